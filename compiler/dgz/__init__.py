@@ -1,0 +1,1 @@
+"""An optimising compiler from Dialog to Z-machine story files."""

@@ -1,0 +1,247 @@
+"""The resolved program: what the front end hands to analysis.
+
+Sugar is gone. Access predicates, topics, slashes, nested queries, closures, negated heads, links, resources
+and (log) have been rewritten into the terms and goals below, and every initial value has been computed.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Final, Literal
+
+from dgz.diagnostics import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Var:
+    index: int  # within its rule, from 0; each `$` has its own
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    value: int
+
+
+@dataclass(frozen=True, slots=True)
+class Object:
+    number: int  # from 1, in dialogc's object order
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str  # lower case and not truncated; special keys are the characters in KEYS
+
+
+@dataclass(frozen=True, slots=True)
+class Nil:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class List:
+    items: tuple[Term, ...]  # never empty
+    tail: Term  # never a List
+
+
+Term = Var | Number | Object | Word | Nil | List
+NIL: Final = Nil()
+KEYS: Final = {"n": "\r", "s": " ", "b": "\b", "u": "\x10", "d": "\x11", "l": "\x12", "r": "\x13"}
+
+
+class Kind(Enum):
+    RULES = "rules"
+    GLOBAL_FLAG = "global flag"
+    GLOBAL_VARIABLE = "global variable"
+    OBJECT_FLAG = "per-object flag"
+    OBJECT_VARIABLE = "per-object variable"
+    PARENT = "object tree"
+
+
+@dataclass(eq=False, slots=True)
+class Predicate:
+    name: str  # the signature without parentheses: "$ is one of $"
+    arity: int
+    kind: Kind = Kind.RULES
+    rules: list[Rule] = field(default_factory=list)  # only for Kind.RULES
+    # The argument tuples that hold at the start, for the other kinds, in the order in which a multi-query
+    # finds them: [()] for a set global flag, [(value,)], [(object,), ...], [(object, value), ...].
+    initial: list[tuple[Term, ...]] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Rule:
+    head: tuple[Term, ...]
+    body: Body
+    variables: list[str]  # names, by Var.index
+    span: Span
+
+
+@dataclass(eq=False, slots=True)
+class StyleClass:
+    name: str
+    properties: dict[str, str]  # CSS property to value, both trimmed; the last declaration wins
+
+
+@dataclass(eq=False, slots=True)
+class Text:
+    """A run of prose."""
+
+    text: str  # as printed, with the spaces inside it settled
+    words: tuple[str, ...]  # what (collect words) gets, as Word.text; empty if it can never run there
+    space_before: bool  # False if its first character takes no automatic space, as a comma does
+    space_after: bool
+
+
+@dataclass(eq=False, slots=True)
+class Print:
+    value: Term
+
+
+@dataclass(eq=False, slots=True)
+class Query:
+    predicate: Predicate
+    args: tuple[Term, ...]
+    multi: bool
+    span: Span
+
+
+@dataclass(eq=False, slots=True)
+class Builtin:
+    """A query to a built-in predicate, named by its signature in the manual: "$ plus $ into $", "just", "stop"."""
+
+    name: str
+    args: tuple[Term, ...]
+    multi: bool
+    span: Span
+
+
+@dataclass(eq=False, slots=True)
+class Now:
+    """An update. Where `truth` is False, None stands for a `$` that means every object or any value."""
+
+    predicate: Predicate
+    args: tuple[Term | None, ...]
+    truth: bool
+    span: Span
+
+
+@dataclass(eq=False, slots=True)
+class Or:
+    branches: tuple[Body, ...]
+
+
+@dataclass(eq=False, slots=True)
+class If:
+    """Also negation: `~G` is If(G, fail, ()). An (elseif) is an If alone in `otherwise`."""
+
+    condition: Body
+    then: Body
+    otherwise: Body
+
+
+@dataclass(eq=False, slots=True)
+class Once:
+    body: Body
+
+
+@dataclass(eq=False, slots=True)
+class Exhaust:
+    body: Body
+
+
+@dataclass(eq=False, slots=True)
+class Stoppable:
+    body: Body
+
+
+@dataclass(eq=False, slots=True)
+class Collect:
+    kind: Literal["values", "words", "sum"]
+    template: Term  # NIL for "words"
+    body: Body
+    into: Term
+
+
+@dataclass(eq=False, slots=True)
+class WordMap:
+    """Which objects a word generator may emit each word for."""
+
+    objects_of: dict[str, tuple[int, ...] | None]  # by Word.text; None: too many to be worth listing
+    always: tuple[int, ...] | None  # candidates whatever the words are; None: the map says nothing
+
+
+@dataclass(eq=False, slots=True)
+class DetermineObject:
+    object: Term
+    generator: Body
+    words: Body
+    input: Term
+    word_map: WordMap
+
+
+SelectForm = Literal["stopping", "cycling", "at random", "purely at random", "then at random", "then purely at random"]
+
+
+@dataclass(eq=False, slots=True)
+class Select:
+    form: SelectForm
+    branches: tuple[Body, ...]
+    site: int  # selects with the same site share one counter
+
+
+@dataclass(eq=False, slots=True)
+class Area:
+    """A div, span, status bar or link around a statement that succeeds at most once."""
+
+    kind: Literal["div", "span", "status bar", "inline status bar", "link"]
+    style: StyleClass | None
+    height: Term | None
+    body: Body
+
+
+@dataclass(eq=False, slots=True)
+class BodyStyle:
+    style: StyleClass | None  # None resets it
+
+
+Goal = (
+    Text
+    | Print
+    | Query
+    | Builtin
+    | Now
+    | Or
+    | If
+    | Once
+    | Exhaust
+    | Stoppable
+    | Collect
+    | DetermineObject
+    | Select
+    | Area
+    | BodyStyle
+)
+Body = tuple[Goal, ...]
+
+
+@dataclass(slots=True)
+class Metadata:
+    ifid: str | None = None
+    title: str | None = None
+    author: str | None = None
+    noun: str | None = None
+    blurb: str | None = None  # paragraphs are separated by "\n"
+    release: int | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Program:
+    predicates: list[Predicate]
+    entry: Predicate
+    error_entry: Predicate
+    objects: list[str]  # names without "#"; object N is at index N - 1
+    dictionary: list[str]  # every Word.text of the game-wide dictionary, also those of unreachable rules
+    endings: list[str]  # (removable word endings)
+    styles: list[StyleClass]
+    metadata: Metadata

@@ -1,0 +1,94 @@
+"""Z-code before assembly: routines of instructions whose operands may still be temporaries and symbols."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Final, NamedTuple
+
+
+class Temp:
+    """A variable of one routine that has no local yet. Temporaries are compared by identity."""
+
+    __slots__ = ()
+
+
+class Variable:
+    """The stack or a local. There is one instance of each, so they are compared by identity too."""
+
+    __slots__ = ("number",)
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
+class Global(NamedTuple):
+    """A global variable; the linker numbers the ones that are used."""
+
+    name: str
+
+
+class Symbol(NamedTuple):
+    """A number known at link time, plus an offset, modulo 65536.
+
+    It names a routine or string (its packed address), a table (its byte address) or a constant.
+    """
+
+    name: str
+    offset: int = 0
+
+
+class Label:
+    __slots__ = ()
+
+
+STACK: Final = Variable(0)
+LOCALS: Final = tuple(Variable(number) for number in range(1, 16))
+RETURN_FALSE: Final = Label()
+RETURN_TRUE: Final = Label()
+
+Place = Temp | Variable | Global
+Operand = int | Symbol | Place
+
+
+class Instr:
+    """One instruction, named as in the Standard, with these conveniences.
+
+    - "call" stands for all eight call opcodes; `args[0]` is the routine, and `store` may be None.
+    - "move" copies `args[0]` to `store`; it becomes store, push, pull or nothing.
+    - "inc", "dec", "inc_chk" and "dec_chk" take the variable itself as `args[0]`, which they read and write.
+    - "jump" has its label in `target`. Any target may be RETURN_FALSE or RETURN_TRUE, and at any distance.
+    - "print" and "print_ret" carry Unicode `text`.
+    - "yield" leaves the routine with `args[0]`, to come back at `target` with the variables as they were.
+      Optimisation and allocation treat it as an opaque jump; its producer expands it before linking.
+
+    A branch is taken when the condition equals `when`. `note` belongs to the producer. Passes keep it, and
+    never merge instructions whose notes differ.
+    """
+
+    __slots__ = ("args", "note", "op", "store", "target", "text", "when")
+
+    def __init__(
+        self,
+        op: str,
+        args: tuple[Operand, ...] = (),
+        store: Place | None = None,
+        target: Label | None = None,
+        when: bool = True,
+        text: str = "",
+        note: object = None,
+    ) -> None:
+        self.op = op
+        self.args = args
+        self.store = store
+        self.target = target
+        self.when = when
+        self.text = text
+        self.note = note
+
+
+@dataclass(eq=False, slots=True)
+class Routine:
+    name: str
+    code: list[Instr | Label]
+    params: list[Temp] = field(default_factory=list)  # at most 7; allocation puts them in the first locals
+    locals: int = 0  # set by allocation, after which `code` has no Temp

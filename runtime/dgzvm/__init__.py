@@ -1,0 +1,1 @@
+"""A Z-machine interpreter."""
