@@ -15,6 +15,7 @@ class Options:
     long_term: int = 500
     optimise: bool = True
     collect_always: bool = False  # collect garbage at every safe point, to test the collector
+    debug: bool = False  # keep every instruction traceable to its rule: no merged code, and a mark in each rule
     word_separators: str = '.,;"()*'
     strip: bool = False
     warn_not_topic: bool | None = None  # None: only when a library is present

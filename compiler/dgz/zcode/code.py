@@ -62,10 +62,11 @@ class Instr:
       Optimisation and allocation treat it as an opaque jump; its producer expands it before linking.
 
     A branch is taken when the condition equals `when`. `note` belongs to the producer. Passes keep it, and
-    never merge instructions whose notes differ.
+    never merge instructions whose notes differ. `origin` is the producer's too: passes keep it where they
+    can but ignore it otherwise, and the linker reports it by address.
     """
 
-    __slots__ = ("args", "note", "op", "store", "target", "text", "when")
+    __slots__ = ("args", "note", "op", "origin", "store", "target", "text", "when")
 
     def __init__(
         self,
@@ -76,6 +77,7 @@ class Instr:
         when: bool = True,
         text: str = "",
         note: object = None,
+        origin: object = None,
     ) -> None:
         self.op = op
         self.args = args
@@ -84,6 +86,7 @@ class Instr:
         self.when = when
         self.text = text
         self.note = note
+        self.origin = origin
 
 
 @dataclass(eq=False, slots=True)
