@@ -1,0 +1,73 @@
+"""What the compiler has to tell the author, as data. `dgz.diagnostics.render` turns it into text."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning", "note"]
+
+
+class Span(NamedTuple):
+    """A stretch of one source line. Lines and columns count from 1, in characters."""
+
+    path: str  # as the author gave it
+    line: int
+    column: int
+    length: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}:{self.column}"
+
+
+class Label(NamedTuple):
+    """Another place that helps to explain a diagnostic."""
+
+    span: Span
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    severity: Severity
+    message: str
+    span: Span | None = None
+    help: str | None = None  # how to put it right
+    related: tuple[Label, ...] = ()
+
+
+@dataclass(slots=True)
+class Report:
+    """The diagnostics of one build, each once, and the source text that they point into."""
+
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    sources: dict[str, str] = field(default_factory=dict)  # by Span.path, decoded, with "\n" ending the lines
+    _seen: set[Diagnostic] = field(default_factory=set, repr=False)
+
+    def add(self, diagnostic: Diagnostic) -> None:
+        if diagnostic not in self._seen:
+            self._seen.add(diagnostic)
+            self.diagnostics.append(diagnostic)
+
+    def error(
+        self, message: str, span: Span | None = None, help: str | None = None, related: tuple[Label, ...] = ()
+    ) -> None:
+        self.add(Diagnostic("error", message, span, help, related))
+
+    def warning(
+        self, message: str, span: Span | None = None, help: str | None = None, related: tuple[Label, ...] = ()
+    ) -> None:
+        self.add(Diagnostic("warning", message, span, help, related))
+
+    def note(
+        self, message: str, span: Span | None = None, help: str | None = None, related: tuple[Label, ...] = ()
+    ) -> None:
+        self.add(Diagnostic("note", message, span, help, related))
+
+    @property
+    def has_errors(self) -> bool:
+        return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
+
+    @property
+    def has_warnings(self) -> bool:
+        return any(diagnostic.severity == "warning" for diagnostic in self.diagnostics)
