@@ -1,13 +1,18 @@
 """The settings of one build."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Final, Literal
+
+FORMATS: Final = ("z5", "z8", "zblorb")
+# In words. The largest that one program can have is lower, and the back end says by how much.
+HEAP_SIZES: Final = {"heap": range(23, 16384), "aux": range(1, 16352), "long_term": range(1, 16352)}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """What the flags of `dgz build` say. The defaults are dialogc's, except that the format is a bare story."""
+    """What the flags of `dgz build` say. The defaults are dialogc's."""
 
     format: Literal["z5", "z8", "zblorb"] = "z8"
     heap: int = 1000
@@ -19,10 +24,23 @@ class Options:
     word_separators: str = '.,;"()*'
     strip: bool = False
     warn_not_topic: bool | None = None  # None: only when a library is present
-    serial: str | None = None  # YYMMDD; None: today
+    strict: bool = False  # a warning fails the build
+    serial: str | None = None  # YYMMDD; None: that of the release date
+    release_date: str | None = None  # YYYY-MM-DD; None: today
     default_unicode: bool = True
     basic_zscii: bool = False
     optimize_alphabet: bool = False
     resources: Path = Path()
     cover: Path | None = None
     cover_alt: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.format not in FORMATS:
+            raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {self.format!r}")
+        for name, sizes in HEAP_SIZES.items():
+            if getattr(self, name) not in sizes:
+                raise ValueError(f"{name} must be from {sizes[0]} to {sizes[-1]} words, not {getattr(self, name)!r}")
+        if self.serial is not None and not re.fullmatch(r"[0-9]{6}", self.serial):
+            raise ValueError(f"serial must be six digits, not {self.serial!r}")
+        if self.release_date is not None and not re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", self.release_date):
+            raise ValueError(f"the release date must have the form YYYY-MM-DD, not {self.release_date!r}")

@@ -1,0 +1,48 @@
+# Needs only Python 3.11 or later: each target creates .venv as far as it needs it.
+
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
+PYTHON ?= python3
+BIN := .venv/bin
+endif
+
+.PHONY: play stories test lint bench fuzz clean
+
+play: .venv/has-dgz
+	@$(BIN)/dgz demo
+
+stories: .venv/has-dgz
+	$(BIN)/dgz demo knaves2 -o build/knaves2.z8
+	$(BIN)/dgz demo lying -o build/lying.z8
+
+test: .venv/has-dev
+	$(BIN)/python -m pytest -n auto --dist worksteal
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/has-dev
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+fuzz: .venv/has-dev
+	$(BIN)/python -m tests.fuzz $(ARGS)
+
+clean:
+	$(PYTHON) -c "import shutil; [shutil.rmtree(name, True) for name in ('build', 'dist', '.venv')]"
+
+.venv/pyvenv.cfg:
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'dgz needs Python 3.11 or later: try make PYTHON=python3.11')"
+	$(PYTHON) -m venv .venv
+
+.venv/has-dgz: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@echo installed > $@
+
+.venv/has-dev: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	@echo installed > $@
+	@echo installed > .venv/has-dgz

@@ -1,0 +1,141 @@
+"""The entry points: picks a command, loads only that one, and turns failures into messages."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Final, NoReturn
+
+from dgz import __version__
+from dgz.cli.errors import AlreadyReported, CommandError, describe_os_error
+from dgz.cli.getopt_forms import spell_out
+from dgz.faults import describe_fault, traceback_wanted
+
+COMMANDS: Final = ("build", "demo", "dis", "fit", "new", "play", "profile", "run", "test")
+TAKING_BUILD_OPTIONS: Final = ("build", "fit", "play", "profile", "test")
+TOUR: Final = """\
+dgz compiles Dialog programs to Z-machine story files, and plays them.
+
+usage: dgz COMMAND [options]
+
+Look around
+  dgz demo                            play a knights-and-knaves game
+  dgz new NAME                        start a small project, with one test
+
+Write a story
+  dgz play FILES... [--watch]         build and play; errors get a backtrace
+  dgz test FILES... --scripts DIR     replay scripts and compare transcripts
+
+Release it
+  dgz build FILES... [-o STORY]       compile, with dialogc's options
+  dgz run STORY                       play any story file
+
+Make it fit
+  dgz fit FILES... --script FILE      find how much memory it needs
+  dgz profile FILES... --script FILE  see which predicates cost the most
+  dgz build FILES... --sizes          see where the bytes go
+  dgz dis STORY                       read the Z-code
+
+FILES are Dialog sources, with your story first and its library last.
+`dgzc` is `dgz build` as one word, for editors and makefiles.
+`dgz COMMAND --help` lists a command's options, and `dgz --version` says which dgz this is.
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message}\n`{self.prog} --help` lists the options.\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs `dgz`. Without `argv` it takes the process to be its own."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] == ["help"]:
+        words = [*words[1:2], "--help"]
+    if not words or words[0] in ("-h", "--help", "-?"):
+        print(TOUR, end="")
+        return 0
+    if words[0] in ("-V", "--version"):
+        print(f"dgz {__version__}")
+        return 0
+    if words[0] not in COMMANDS:
+        print(f"dgz: error: there is no command {words[0]!r}\n{_advice(words)}", file=sys.stderr)
+        return 2
+    return _run(words[0], words[1:], f"dgz {words[0]}", own_process=argv is None)
+
+
+def dgzc(argv: Sequence[str] | None = None) -> int:
+    """Runs `dgz build`, with messages in the form that editor plug-ins for dialogc parse."""
+    words = sys.argv[1:] if argv is None else argv
+    return _run("build", ["--message-format=dialogc", *words], "dgzc", own_process=argv is None)
+
+
+def _advice(words: list[str]) -> str:
+    from dgz.diagnostics.suggest import nearest
+
+    if guess := nearest(words[0], COMMANDS):
+        return f"Did you mean `dgz {guess}`?"
+    if any(word.lower().endswith(".dg") for word in words):
+        return "To compile source files, put `build` before them; to compile and play them, `play`."
+    if os.path.isfile(words[0]):
+        return "To play a story file, put `run` before it."
+    return "`dgz --help` lists the commands."
+
+
+def _run(command: str, words: list[str], program: str, own_process: bool) -> int:
+    if not own_process:
+        return _run_guarded(command, words, program)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a console may lack the letters of a story or a path
+    if command == "build":
+        gc.disable()
+    status = _run_guarded(command, words, program)
+    gc.freeze()  # spares the exit a walk over everything that the compiler made
+    return status
+
+
+def _run_guarded(command: str, words: list[str], program: str) -> int:
+    try:
+        status = _parse_and_run(command, words, program)
+        sys.stdout.flush()
+    except AlreadyReported:
+        return 1
+    except CommandError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit complains again
+        return 1
+    except OSError as error:
+        return _fail(describe_os_error(error))
+    except KeyboardInterrupt:
+        print(file=sys.stderr)
+        return 130
+    except Exception as fault:
+        if traceback_wanted():
+            raise
+        return _fail("\n".join(filter(None, describe_fault(fault))))
+    return status
+
+
+def _parse_and_run(command: str, words: list[str], program: str) -> int:
+    module = import_module(f"dgz.cli.{command}")
+    parser = _Parser(prog=program, description=module.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    module.add_arguments(parser)
+    if command in TAKING_BUILD_OPTIONS:
+        words = spell_out(words)
+    try:
+        # argparse cannot both mix files with options and honour "--".
+        args = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
+    except SystemExit as finished:
+        return int(finished.code or 0)
+    status: int = module.run(args)
+    return status
+
+
+def _fail(message: str) -> int:
+    print(f"dgz: error: {message}", file=sys.stderr)
+    return 1

@@ -1,0 +1,136 @@
+"""What the commands that compile have in common: their options, and showing the compiler's messages."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Final
+
+from dgz.cli.console import wants_colour
+from dgz.cli.errors import AlreadyReported, CommandError
+from dgz.diagnostics import Report
+from dgz.options import FORMATS, HEAP_SIZES, Options
+
+if TYPE_CHECKING:
+    from dgz.pipeline import Build
+
+DEFAULTS: Final = Options()
+
+
+def number_in(allowed: range) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        try:
+            if int(text) in allowed:
+                return int(text)
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"expected a number from {allowed[0]} to {allowed[-1]}, not {text!r}")
+
+    return number
+
+
+def _format(text: str) -> str:
+    if text == "aa":
+        raise argparse.ArgumentTypeError("the Å-machine is not a target of dgz; use dialogc for it, or -t z8")
+    if text not in FORMATS:
+        raise argparse.ArgumentTypeError(f"expected z5, z8 or zblorb, not {text!r}")
+    return text
+
+
+def _date(text: str) -> str:
+    try:
+        Options(release_date=text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return text
+
+
+def add_source_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="Dialog sources, with the library last")
+
+    add = parser.add_argument_group("memory").add_argument
+    for short, name, what in [("-H", "heap", "main"), ("-A", "aux", "auxiliary"), ("-L", "long_term", "long-term")]:
+        add(
+            short,
+            f"--{name.replace('_', '-')}",
+            type=number_in(HEAP_SIZES[name]),
+            default=getattr(DEFAULTS, name),
+            metavar="WORDS",
+            help=f"size of the {what} heap (default: %(default)s)",
+        )
+
+    add = parser.add_argument_group("code").add_argument
+    add("-O", dest="level", choices=("0", "1"), default="1", help="-O0 compiles sooner, to a slower and larger story")
+    add("-s", "--strip", action="store_true", help="leave out the objects' internal names")
+    add("--collect-always", action="store_true", help="collect garbage at every safe point, to test the collector")
+
+    add = parser.add_argument_group("text").add_argument
+    add(
+        "-W",
+        "--word-seps",
+        default=DEFAULTS.word_separators,
+        metavar="CHARS",
+        help="characters that are words by themselves (default: %(default)s)",
+    )
+    add("--no-default-unicode", action="store_true", help="replace the default table of accented letters")
+    add("--basic-zscii", action="store_true", help="accept only the default characters in input")
+    add("--optimize-alphabet", action="store_true", help="fit more non-English letters in each dictionary word")
+
+    add = parser.add_argument_group("story file").add_argument
+    add("-t", "--format", type=_format, default=DEFAULTS.format, help="z5, z8 or zblorb (default: %(default)s)")
+    add("-r", "--resources", type=Path, default=DEFAULTS.resources, metavar="DIR", help="folder of resources")
+    add("-c", "--cover", type=Path, metavar="IMAGE", help="a zblorb's cover: PNG or JPEG, at most 1200 by 1200")
+    add("-a", "--cover-alt", metavar="TEXT", help="a description of the cover")
+    add("--override-serial", type=_date, metavar="YYYY-MM-DD", help="the release date and serial (default: today)")
+
+    add = parser.add_argument_group("messages").add_argument
+    add("--strict", action="store_true", help="fail if there is a warning")
+    add("--message-format", choices=("human", "json", "dialogc"), default="human", help="json and dialogc suit editors")
+    for flag, value, when in [("--warn-not-topic", True, "always"), ("--no-warn-not-topic", False, "never")]:
+        add(flag, dest="topics", action="store_const", const=value, help=f"{when} warn of objects that are no topic")
+
+
+def options_from(args: argparse.Namespace) -> Options:
+    if not args.files:
+        raise CommandError("no source files were given; name your story's .dg files, and then its library")
+    return Options(
+        format=args.format,
+        heap=args.heap,
+        aux=args.aux,
+        long_term=args.long_term,
+        optimise=args.level != "0",
+        collect_always=args.collect_always,
+        word_separators=args.word_seps,
+        strip=args.strip,
+        warn_not_topic=args.topics,
+        strict=args.strict,
+        release_date=args.override_serial,
+        default_unicode=not args.no_default_unicode,
+        basic_zscii=args.basic_zscii,
+        optimize_alphabet=args.optimize_alphabet,
+        resources=args.resources,
+        cover=args.cover,
+        cover_alt=args.cover_alt,
+    )
+
+
+def show(report: Report, args: argparse.Namespace) -> None:
+    if report.diagnostics:
+        from dgz.diagnostics.render import render
+
+        sys.stderr.write(render(report, args.message_format, colour=wants_colour(sys.stderr)))
+        sys.stderr.flush()
+
+
+def build_or_stop(args: argparse.Namespace, options: Options) -> Build:
+    """Compiles the files on the command line, and shows the messages."""
+    from dgz.pipeline import build
+
+    report = Report()
+    built = build(args.files, options, report)
+    show(report, args)
+    if built is None:
+        raise AlreadyReported
+    return built

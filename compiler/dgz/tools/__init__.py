@@ -1,0 +1,1 @@
+"""What the authors' tools do, apart from their command lines."""
