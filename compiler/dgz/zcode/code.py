@@ -7,18 +7,24 @@ from typing import Final, NamedTuple
 
 
 class Temp:
-    """A variable of one routine that has no local yet. Temporaries are compared by identity."""
+    """A variable of one routine that has no local yet. Temporaries are compared by identity.
 
-    __slots__ = ()
+    One that is read before it is written reads 0, unless it is a parameter that the caller supplied.
+    """
+
+    __slots__ = ("bit",)
+
+    bit: int  # its place in sets of variables; given by `flow.number_temps`
 
 
 class Variable:
     """The stack or a local. There is one instance of each, so they are compared by identity too."""
 
-    __slots__ = ("number",)
+    __slots__ = ("bit", "number")
 
     def __init__(self, number: int) -> None:
         self.number = number
+        self.bit = 1 << number >> 1  # the stack is in no set
 
 
 class Global(NamedTuple):
@@ -60,6 +66,9 @@ class Instr:
     - "print" and "print_ret" carry Unicode `text`.
     - "yield" leaves the routine with `args[0]`, to come back at `target` with the variables as they were.
       Optimisation and allocation treat it as an opaque jump; its producer expands it before linking.
+    - "unreachable" takes no bytes. It follows a call that never returns.
+
+    Passes never change an instruction in place, so one may stand in several places.
 
     A branch is taken when the condition equals `when`. `note` belongs to the producer. Passes keep it, and
     never merge instructions whose notes differ. `origin` is the producer's too: passes keep it where they
@@ -87,6 +96,15 @@ class Instr:
         self.text = text
         self.note = note
         self.origin = origin
+
+    def with_operands(self, args: tuple[Operand, ...], store: Place | None) -> Instr:
+        return Instr(self.op, args, store, self.target, self.when, self.text, self.note, self.origin)
+
+    def with_target(self, target: Label, when: bool) -> Instr:
+        return Instr(self.op, self.args, self.store, target, when, self.text, self.note, self.origin)
+
+
+Code = list[Instr | Label]
 
 
 @dataclass(eq=False, slots=True)

@@ -5,9 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
+from dgz.zcode.charset import Charset
 from dgz.zcode.code import Routine, Symbol
+from dgz.zcode.dictionary import Dictionary
 
 Datum = int | Symbol
+
+# Symbols that the linker defines: the addresses of the dictionary, of its first entry, and of object 1's entry.
+# It also defines "@name" as the address of the global `name`.
+LINKER_SYMBOLS = frozenset({"DICTIONARY", "DICTIONARY_ENTRIES", "OBJECT_ENTRIES"})
 
 
 @dataclass(eq=False, slots=True)
@@ -44,3 +50,6 @@ class Image:
     serial: str = "000000"
     ifid: str | None = None
     flags2: int = 0
+    charset: Charset = field(default_factory=Charset)
+    dictionary: Dictionary | None = None  # made with `charset`
+    abbreviations: list[str] = field(default_factory=list)

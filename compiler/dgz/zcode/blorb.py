@@ -1,0 +1,162 @@
+"""Wraps a story in a Blorb file, with its cover and its iFiction record (Treaty of Babel)."""
+
+from __future__ import annotations
+
+import re
+import struct
+from dataclasses import dataclass
+from typing import Final, Literal
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+LARGEST_COVER: Final = 1200
+COVER_NUMBER: Final = 1
+PNG_SIGNATURE: Final = b"\x89PNG\r\n\x1a\n"
+JPEG_FRAME_MARKERS: Final = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+NOT_IN_XML: Final = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class CoverError(Exception):
+    """The message continues a sentence that begins with the file's name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cover:
+    data: bytes
+    format: Literal["png", "jpeg"]
+    width: int
+    height: int
+    description: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Metadata:
+    ifid: str
+    title: str
+    author: str
+    release_date: str  # YYYY-MM-DD
+    compiler: str
+    compiler_version: str
+    headline: str | None = None
+    group: str | None = None
+    description: str | None = None  # an empty line ends a paragraph
+
+
+def read_cover(data: bytes, description: str | None = None) -> Cover:
+    if data.startswith(PNG_SIGNATURE):
+        cover = Cover(data, "png", *_png_size(data), description)
+    elif data.startswith(b"\xff\xd8\xff"):
+        cover = Cover(data, "jpeg", *_jpeg_size(data), description)
+    else:
+        raise CoverError("is neither a PNG nor a JPEG image")
+    if max(cover.width, cover.height) > LARGEST_COVER:
+        raise CoverError(
+            f"is {cover.width} x {cover.height} pixels, and a cover is at most {LARGEST_COVER} x {LARGEST_COVER}"
+        )
+    return cover
+
+
+def _png_size(data: bytes) -> tuple[int, int]:
+    if len(data) < 24 or data[12:16] != b"IHDR":
+        raise CoverError("is a damaged PNG image")
+    return int.from_bytes(data[16:20]), int.from_bytes(data[20:24])
+
+
+def _jpeg_size(data: bytes) -> tuple[int, int]:
+    at = 2
+    while at + 9 <= len(data) and data[at] == 0xFF:
+        marker = data[at + 1]
+        if marker in JPEG_FRAME_MARKERS:
+            return int.from_bytes(data[at + 7 : at + 9]), int.from_bytes(data[at + 5 : at + 7])
+        at += 1 if marker == 0xFF else 2 + int.from_bytes(data[at + 2 : at + 4])
+    raise CoverError("is a damaged JPEG image")
+
+
+def blorb(story: bytes, metadata: Metadata, cover: Cover | None = None) -> bytes:
+    resources = [(b"Exec", 0, _chunk(b"ZCOD", story))]
+    others = _chunk(b"IFmd", ifiction(story, metadata, cover))
+    if cover is not None:
+        resources.append((b"Pict", COVER_NUMBER, _chunk(b"PNG " if cover.format == "png" else b"JPEG", cover.data)))
+        others += _chunk(b"Fspc", COVER_NUMBER.to_bytes(4))
+        if cover.description:
+            text = cover.description.encode(errors="replace")
+            others += _chunk(b"RDes", struct.pack(">I4sII", 1, b"Pict", COVER_NUMBER, len(text)) + text)
+    index = len(resources).to_bytes(4)
+    offset = 12 + 12 + 12 * len(resources)  # the form's header, then the index
+    for usage, number, chunk in resources:
+        index += struct.pack(">4sII", usage, number, offset)
+        offset += len(chunk)
+    return _chunk(b"FORM", b"".join([b"IFRS", _chunk(b"RIdx", index), *(chunk for _, _, chunk in resources), others]))
+
+
+def _chunk(kind: bytes, data: bytes) -> bytes:
+    return kind + len(data).to_bytes(4) + data + bytes(len(data) % 2)
+
+
+def ifiction(story: bytes, metadata: Metadata, cover: Cover | None = None) -> bytes:
+    root = Element("ifindex", version="1.0", xmlns="http://babel.ifarchive.org/protocol/iFiction/")
+    record = SubElement(root, "story")
+    release = int.from_bytes(story[2:4])
+    _section(record, "identification", ifid=metadata.ifid, format="zcode")
+    bibliographic = _section(
+        record,
+        "bibliographic",
+        title=_plain(metadata.title) or "An Interactive Fiction",
+        author=_plain(metadata.author) or "Anonymous",
+        headline=metadata.headline,
+        group=metadata.group,
+    )
+    if cover is not None:
+        _section(
+            record, "cover", format=cover.format, height=cover.height, width=cover.width, description=cover.description
+        )
+    _section(
+        SubElement(SubElement(record, "releases"), "attached"),
+        "release",
+        releasedate=metadata.release_date,
+        version=release,
+        compiler=metadata.compiler,
+        compilerversion=metadata.compiler_version,
+    )
+    _section(
+        record,
+        "colophon",
+        generator=metadata.compiler,
+        generatorversion=metadata.compiler_version,
+        originated=metadata.release_date,
+    )
+    _section(
+        record,
+        "zcode",
+        version=story[0],
+        release=release,
+        serial=story[0x12:0x18].decode("ascii"),
+        checksum=story[0x1C:0x1E].hex(),
+        compiler=f"{metadata.compiler} {metadata.compiler_version}",
+        coverpicture=None if cover is None else COVER_NUMBER,
+    )
+    indent(root)
+    _describe(bibliographic, metadata.description or "")
+    # Some readers match the break as text, without a space.
+    body = tostring(root, encoding="unicode").replace("<br />", "<br/>")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'.encode()
+
+
+def _section(parent: Element, tag: str, **fields: str | int | None) -> Element:
+    section = SubElement(parent, tag)
+    for name, value in fields.items():
+        if value is not None and (text := _plain(str(value))):
+            SubElement(section, name).text = text
+    return section
+
+
+def _describe(bibliographic: Element, description: str) -> None:
+    paragraphs = [text for paragraph in re.split(r"\n\s*\n", description) if (text := _plain(paragraph))]
+    if paragraphs:
+        element = SubElement(bibliographic, "description")
+        element.text = paragraphs[0]
+        for paragraph in paragraphs[1:]:
+            SubElement(element, "br").tail = paragraph
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[ \t\r\n]+", " ", NOT_IN_XML.sub("", text)).strip(" ")

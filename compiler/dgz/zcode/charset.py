@@ -1,0 +1,122 @@
+"""The characters of one story: its ZSCII codes and its alphabets (Standard 1.1, sections 3.5 and 3.8)."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Final
+
+from dgz.zcode.errors import LimitError
+
+NEWLINE: Final = 13
+FIRST_EXTRA: Final = 155
+MOST_EXTRA: Final = 97
+DEFAULT_EXTRA: Final = "äöüÄÖÜß»«ëïÿËÏáéíóúýÁÉÍÓÚÝàèìòùÀÈÌÒÙâêîôûÂÊÎÔÛåÅøØãñõÃÑÕæÆçÇþðÞÐ£œŒ¡¿"
+# A0, A1, and A2 after its two fixed places.
+DEFAULT_ALPHABET: Final = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.,!?_#'\"/\\-:()"
+# What stands in for a character on an interpreter that cannot show it. Any other becomes a question mark.
+LOOKALIKES: Final = {
+    "\u00a0": " ",
+    "\u202f": " ",
+    "\u2013": "-",
+    "\u2014": "--",
+    "\u2018": "'",
+    "\u2019": "'",
+    "\u201c": '"',
+    "\u201d": '"',
+    "\u201e": '"',
+    "\u2022": "*",
+}
+
+
+def is_showable(character: str) -> bool:
+    """Whether `print_unicode` can take it: 16 bits, and neither a control code nor half of a surrogate pair."""
+    return " " <= character <= "~" or "\u00a0" <= character < "\ud800" or "\ue000" <= character <= "\uffff"
+
+
+class Charset:
+    """Gives a ZSCII code to every character of `words`, which are what the player must be able to type.
+
+    Characters that are only printed get no code of their own, so that they can fall back to a lookalike.
+
+    `default_unicode` keeps the Standard's accented letters at their usual codes, as long as there is room.
+    `basic_zscii` adds nothing to them; the characters left out are then listed in `refused`.
+    `optimize_alphabet` gives the shortest encodings to the commonest characters of `words`.
+    """
+
+    def __init__(
+        self,
+        words: Iterable[str] = (),
+        *,
+        default_unicode: bool = True,
+        basic_zscii: bool = False,
+        optimize_alphabet: bool = False,
+    ) -> None:
+        counts = Counter("".join(words))
+        wanted = {character: count for character, count in counts.items() if character > "~" and is_showable(character)}
+        self.extra = DEFAULT_EXTRA if basic_zscii else _extra_characters(wanted, default_unicode)
+        self.codes = {chr(code): code for code in range(32, 127)} | {"\n": NEWLINE}
+        self.codes.update((character, code) for code, character in enumerate(self.extra, FIRST_EXTRA))
+        self.refused = [character for character in counts if character > "~" and character not in self.codes]
+        self.alphabet = self._alphabet_for(counts) if optimize_alphabet else DEFAULT_ALPHABET
+        self.zchars = {character: bytes([5, 6, code >> 5, code & 31]) for character, code in self.codes.items()}
+        self.zchars.update({" ": b"\0", "\n": b"\5\7"})
+        places = [bytes([*shift, z]) for shift, first in (((), 6), ((4,), 6), ((5,), 8)) for z in range(first, 32)]
+        self.zchars.update(zip(self.alphabet, places, strict=True))
+        self._characters = frozenset(self.codes)
+
+    def zscii(self, character: str) -> int | None:
+        return self.codes.get(character)
+
+    def can_encode(self, text: str) -> bool:
+        return self._characters.issuperset(text)
+
+    def split(self, text: str) -> list[str | int]:
+        """Cuts a text into runs that can be encoded, and the code points between them that need `print_unicode`."""
+        showable = (c if c == "\n" or is_showable(c) else "?" for c in text)
+        parts: list[str | int] = []
+        for encodable, run in groupby(showable, self._characters.__contains__):
+            characters = "".join(run)
+            parts.extend([characters] if encodable else map(ord, characters))
+        return parts
+
+    def approximate(self, text: str) -> str:
+        """The nearest text that can be encoded."""
+        return "".join(c if c in self.codes else LOOKALIKES.get(c, "?") for c in text)
+
+    def unicode_table(self) -> bytes:
+        """Empty when the interpreter's default will do."""
+        if self.extra in ("", DEFAULT_EXTRA):
+            return b""
+        return bytes([len(self.extra)]) + self.extra.encode("utf-16-be")
+
+    def alphabet_table(self) -> bytes:
+        """Empty when the interpreter's default will do."""
+        if self.alphabet == DEFAULT_ALPHABET:
+            return b""
+        return bytes(self.codes[character] for character in self.alphabet[:52] + " \n" + self.alphabet[52:])
+
+    def _alphabet_for(self, counts: Counter[str]) -> str:
+        used = [character for character in counts if character in self.codes and character > " "]
+        used.sort(key=lambda character: (-counts[character], self.codes[character]))
+        return "".join(dict.fromkeys([*used, *DEFAULT_ALPHABET]))[: len(DEFAULT_ALPHABET)]
+
+
+def _extra_characters(wanted: dict[str, int], keep_default: bool) -> str:
+    if len(wanted) > MOST_EXTRA:
+        rarest = sorted(wanted, key=wanted.__getitem__)[: min(len(wanted) - MOST_EXTRA, 20)]
+        raise LimitError(
+            "too many different characters in dictionary words",
+            "characters beyond ASCII",
+            len(wanted),
+            MOST_EXTRA,
+            advice=f"The least used are: {' '.join(rarest)}",
+        )
+    if not keep_default:
+        return "".join(wanted)
+    table = [*DEFAULT_EXTRA, *(character for character in wanted if character not in DEFAULT_EXTRA)]
+    unused = [place for place, character in enumerate(DEFAULT_EXTRA) if character not in wanted]
+    while len(table) > MOST_EXTRA:
+        table[unused.pop()] = table.pop()
+    return "".join(table)

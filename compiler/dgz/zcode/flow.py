@@ -1,0 +1,94 @@
+"""Liveness. A set of variables is an int, made of their `bit`s."""
+
+from __future__ import annotations
+
+from itertools import accumulate
+
+from dgz.zcode.code import LOCALS, Code, Instr, Label, Routine, Temp, Variable
+from dgz.zcode.opcodes import ENDS_FLOW, UPDATES
+
+
+def number_temps(code: Code, params: list[Temp]) -> list[Temp]:
+    """Gives each temporary its bit: the parameters first, then the others in order of appearance."""
+    found = dict.fromkeys(params)
+    for instr in code:
+        if type(instr) is Instr:
+            for arg in instr.args:
+                if type(arg) is Temp:
+                    found[arg] = None
+            if type(instr.store) is Temp:
+                found[instr.store] = None
+    for number, temp in enumerate(found):
+        temp.bit = 1 << number
+    return list(found)
+
+
+def written(instr: Instr) -> object:
+    """The place that an instruction writes, if any."""
+    return instr.args[0] if instr.op in UPDATES else instr.store
+
+
+def liveness(code: Code) -> list[int]:
+    """For each position, the variables that may be read after it before they are written.
+
+    One more set follows them: the variables that are live on entry.
+    """
+    after = [0] * (len(code) + 1)
+    at_label: dict[Label, int] = {}
+    while True:
+        assumed: dict[Label, int] = {}
+        passed = set()
+        live = 0
+        position = len(code)
+        for instr in reversed(code):
+            position -= 1
+            if isinstance(instr, Label):
+                after[position] = at_label[instr] = live
+                passed.add(instr)
+                continue
+            if instr.op in ENDS_FLOW:
+                live = 0
+            target = instr.target
+            if target is not None:
+                there = at_label.get(target, 0)
+                live |= there
+                if target not in passed:
+                    assumed[target] = there
+            after[position] = live
+            store = instr.store
+            if type(store) is Temp or type(store) is Variable:
+                live &= ~store.bit
+            for arg in instr.args:
+                if type(arg) is Temp or type(arg) is Variable:
+                    live |= arg.bit
+        if all(at_label.get(label, 0) == there for label, there in assumed.items()):
+            after[-1] = live
+            return after
+
+
+def live_locals(routine: Routine) -> list[int]:
+    """For each position of an allocated routine, the locals that are live after it. See `locals_in`.
+
+    The local that an instruction stores to is in the set, if it is read later.
+    """
+    return liveness(routine.code)[:-1]
+
+
+def locals_in(variables: int) -> list[Variable]:
+    return [local for local in LOCALS if local.bit & variables]
+
+
+def loop_depths(code: Code) -> list[int]:
+    """For each position, how many loops surround it. A loop runs from a label to the last branch back to it."""
+    positions: dict[Label, int] = {}
+    ends: dict[int, int] = {}
+    for position, instr in enumerate(code):
+        if isinstance(instr, Label):
+            positions[instr] = position
+        elif instr.target in positions:
+            ends[positions[instr.target]] = position
+    steps = [0] * (len(code) + 1)
+    for start, end in ends.items():
+        steps[start] += 1
+        steps[end + 1] -= 1
+    return list(accumulate(steps))

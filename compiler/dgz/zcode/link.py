@@ -1,0 +1,161 @@
+"""Turns an image into a story file of version 5 or 8."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Final
+
+from dgz.zcode.assemble import Assembly, assemble
+from dgz.zcode.code import Instr, Routine, Symbol
+from dgz.zcode.encode import Encoder
+from dgz.zcode.errors import CodeError, LimitError
+from dgz.zcode.image import Image
+from dgz.zcode.memory import HEADER_BYTES, MOST_ADDRESSABLE, Memory
+from dgz.zcode.printing import with_encodable_text
+from dgz.zcode.reach import reachable
+from dgz.zcode.text import TextEncoder
+
+# Routines and strings start at multiples of this, and the header counts the file in these units.
+PACKING: Final = {5: 4, 8: 8}
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    data: bytes
+    symbols: dict[str, int]  # the byte address of each routine, string and table, and the value of each constant
+    globals: dict[str, int]  # the byte address of each global
+    routines: dict[str, range]  # the bytes of each routine, in order of address
+    origins: list[tuple[int, object]]  # sorted by address; each holds until the next, and None where there is none
+    sizes: dict[str, int]  # bytes by purpose, which add up to the file
+    dynamic_sizes: dict[str, int]  # the same for dynamic memory alone
+
+    @property
+    def dynamic_bytes(self) -> int:
+        return sum(self.dynamic_sizes.values())
+
+
+def link(image: Image) -> Story:
+    """Links what `image.main` reaches. Raises LimitError if that does not fit. The image is left as it was."""
+    if image.version not in PACKING:
+        raise CodeError(f"cannot link version {image.version}")
+    return _Linker(with_encodable_text(image)).link()
+
+
+class _Linker:
+    def __init__(self, image: Image) -> None:
+        self.image = image
+        self.packing = PACKING[image.version]
+        self.names = reachable(image)
+        self.text = TextEncoder(image.charset, image.abbreviations)
+        self.memory = Memory(image, self.names, self.text)
+        self.addresses = dict(self.memory.addresses)
+        self.sizes = Counter(self.memory.sizes)
+        self.encoder = Encoder(self.value_of, self.memory.global_numbers, self.text)
+
+    def value_of(self, symbol: Symbol) -> int | None:
+        """None for a routine or string that has no address yet."""
+        name, offset = symbol
+        for _ in range(len(self.image.constants) + 1):
+            if name in self.addresses:
+                packed = name in self.image.routines or name in self.image.strings
+                return self.addresses[name] // (self.packing if packed else 1) + offset & 0xFFFF
+            value = self.image.constants.get(name)
+            if not isinstance(value, Symbol):
+                return None if value is None else value + offset & 0xFFFF
+            name, offset = value.name, offset + value.offset
+        raise CodeError(f"the constant {name} is defined by itself")
+
+    def link(self) -> Story:
+        image = self.image
+        # The first instruction must be addressable. The byte before it makes it look like a routine to tools.
+        opening = Routine("the start", [Instr("call", (Symbol(image.main),)), Instr("quit")])
+        start = assemble(opening, self.encoder)
+        if self.memory.size + start.size > MOST_ADDRESSABLE:
+            needed = self.memory.size + start.size
+            raise LimitError("addressable memory is full", "bytes", needed, MOST_ADDRESSABLE, self.memory.sizes)
+        needed_names = set(self.names)
+        routines = {name: assemble(code, self.encoder) for name, code in image.routines.items() if name in needed_names}
+        strings = {name: self.text.encode(text) for name, text in image.strings.items() if name in needed_names}
+        placed = [(self.memory.size, start), *self._place(self.memory.size + start.size, routines, strings)]
+        self._count(start.size + sum(assembly.size for assembly in routines.values()), routines)
+        size = placed[-1][0] + placed[-1][1].size
+        size += -size % self.packing
+        self.sizes["padding"] += size - self.sizes.total()
+        self._check_size(size)
+
+        self.encoder.patch(self.value_of)
+        data = self.memory.contents({symbol: self.value_of(symbol) or 0 for symbol in self.memory.symbols()})
+        for address, assembly in placed:
+            data += bytes(address - len(data))
+            data += b"".join(assembly.pieces)
+        data += bytes(size - len(data))
+        self._write_header(data)
+        return self._story(bytes(data), routines)
+
+    def _place(self, end: int, routines: dict[str, Assembly], strings: dict[str, bytes]) -> list[tuple[int, Assembly]]:
+        placed = []
+        shared: dict[bytes, int] = {}
+        for name, assembly in routines.items():
+            self.addresses[name] = address = end + -end % self.packing
+            placed.append((address, assembly))
+            end = address + assembly.size
+        for name, encoded in strings.items():
+            if encoded not in shared:
+                shared[encoded] = address = end + -end % self.packing
+                placed.append((address, Assembly([encoded], len(encoded), [])))
+                end = address + len(encoded)
+                self.sizes["text"] += len(encoded)
+            self.addresses[name] = shared[encoded]
+        return placed
+
+    def _count(self, code_size: int, routines: dict[str, Assembly]) -> None:
+        inline_text = sum(
+            len(self.text.encode(instr.text))
+            for name in routines
+            for instr in self.image.routines[name].code
+            if type(instr) is Instr and instr.text
+        )
+        self.sizes["code"] += code_size - inline_text
+        self.sizes["text"] += inline_text
+
+    def _check_size(self, size: int) -> None:
+        limit = 0xFFFF * self.packing
+        if size > limit:
+            version = self.image.version
+            advice = "The z8 format holds twice as much." if version == 5 else ""
+            raise LimitError(
+                f"the story is too large for the z{version} format", "bytes", size, limit, self.sizes, advice
+            )
+
+    def _write_header(self, data: bytearray) -> None:
+        image = self.image
+        if len(image.serial) != 6 or not image.serial.isascii():
+            raise CodeError(f"the serial number {image.serial!r} is not six ASCII characters")
+        data[0] = image.version
+        data[0x12:0x18] = image.serial.encode()
+        words = self.memory.header_words | {
+            0x02: image.release,
+            0x04: self.memory.size,
+            0x06: self.memory.size + 1,
+            0x10: image.flags2,
+            0x1A: len(data) // self.packing,
+            0x1C: sum(data[HEADER_BYTES:]),
+        }
+        for address, word in words.items():
+            data[address : address + 2] = (word & 0xFFFF).to_bytes(2)
+
+    def _story(self, data: bytes, routines: dict[str, Assembly]) -> Story:
+        symbols = {name: address for name, address in self.addresses.items() if not name.startswith("@")}
+        for name in self.image.constants:
+            if (value := self.value_of(Symbol(name))) is not None:
+                symbols.setdefault(name, value)
+        return Story(
+            data,
+            symbols,
+            {name[1:]: address for name, address in self.addresses.items() if name.startswith("@")},
+            {name: range(symbols[name], symbols[name] + assembly.size) for name, assembly in routines.items()},
+            [(symbols[name] + at, origin) for name, assembly in routines.items() for at, origin in assembly.origins],
+            dict((+self.sizes).most_common()),
+            self.memory.dynamic_sizes,
+        )
