@@ -3,6 +3,7 @@
 from dgz.api import Result, compile
 from dgz.diagnostics import Diagnostic, Span
 from dgz.options import Options
+from dgz.version import VERSION
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["Diagnostic", "Options", "Result", "Span", "__version__", "compile"]

@@ -13,6 +13,7 @@ from dgz.deep import run_deep
 from dgz.diagnostics import Report
 from dgz.faults import describe_fault, traceback_wanted
 from dgz.options import Options
+from dgz.zcode.errors import LimitError
 
 if TYPE_CHECKING:
     from dgz.codegen.story import Generated
@@ -43,12 +44,14 @@ def rebuild(earlier: Build, options: Options, report: Report) -> Build | None:
 def _guarded(stages: Callable[[], Build | None], report: Report) -> Build | None:
     try:
         return run_deep(stages)
+    except LimitError as limit:
+        report.error(str(limit))
     except Exception as fault:
         if traceback_wanted():
             raise
         message, advice = describe_fault(fault)
         report.error(message, help=advice)
-        return None
+    return None
 
 
 def _dated(options: Options) -> Options:
@@ -78,6 +81,11 @@ def _from_sources(paths: Sequence[Path], options: Options, report: Report) -> Bu
 
 
 def _from_program(program: Program, options: Options, report: Report, seconds: dict[str, float]) -> Build | None:
+    from dgz.release import prepare_wrapper
+
+    wrap = prepare_wrapper(program.metadata, options, report)
+    if report.has_errors:
+        return None
     with _timed("generate code", seconds):
         from dgz.codegen.story import generate
 
@@ -85,8 +93,8 @@ def _from_program(program: Program, options: Options, report: Report, seconds: d
     with _timed("link", seconds):
         from dgz.zcode.link import link
 
-        story = link(generated.image, generated.charset)
+        story = link(generated.image)
     if options.strict and report.has_warnings:
         report.error("--strict makes warnings fail the build")
         return None
-    return Build(options, program, generated, story, story.data, seconds)
+    return Build(options, program, generated, story, wrap(story.data), seconds)

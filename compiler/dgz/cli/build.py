@@ -3,16 +3,16 @@
 import argparse
 from pathlib import Path
 
-from dgz import __version__
 from dgz.cli.errors import AlreadyReported
 from dgz.cli.sources import add_source_arguments, build_or_stop, options_from, show
 from dgz.diagnostics import Report
 from dgz.tools.files import write_whole
+from dgz.version import VERSION
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("-V", "--version", action="version", version=f"dgz {__version__}", help="show the version and exit")
+    add("-V", "--version", action="version", version=f"dgz {VERSION}", help="show the version and exit")
     add("-o", "--output", type=Path, metavar="STORY", help="(default: the first FILE, ending in the format)")
     add("-v", "--verbose", action="count", default=0, help="say what was built; twice, also how long each stage took")
     add_source_arguments(parser)

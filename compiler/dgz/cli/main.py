@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Final, NoReturn
 
-from dgz import __version__
 from dgz.cli.errors import AlreadyReported, CommandError, describe_os_error
 from dgz.cli.getopt_forms import spell_out
 from dgz.faults import describe_fault, traceback_wanted
+from dgz.version import VERSION
 
 COMMANDS: Final = ("build", "demo", "dis", "fit", "new", "play", "profile", "run", "test")
 TAKING_BUILD_OPTIONS: Final = ("build", "fit", "play", "profile", "test")
@@ -59,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(TOUR, end="")
         return 0
     if words[0] in ("-V", "--version"):
-        print(f"dgz {__version__}")
+        print(f"dgz {VERSION}")
         return 0
     if words[0] not in COMMANDS:
         print(f"dgz: error: there is no command {words[0]!r}\n{_advice(words)}", file=sys.stderr)
