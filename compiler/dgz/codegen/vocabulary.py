@@ -1,0 +1,77 @@
+"""The game-wide dictionary: which value each word has, and the tables that input and printing consult."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dgz.codegen.values import ZERO, ValueSpace
+from dgz.options import Options
+from dgz.program.model import KEYS, Program
+from dgz.zcode.charset import Charset
+from dgz.zcode.code import Symbol
+from dgz.zcode.dictionary import ENTRY_BYTES, Dictionary, truncate_word
+from dgz.zcode.errors import LimitError
+from dgz.zcode.image import Image, Table
+from dgz.zcode.text import TextEncoder
+
+_KEY_CODES: Final = {KEYS["b"]: 8, KEYS["n"]: 13, KEYS["u"]: 129, KEYS["d"]: 130, KEYS["l"]: 131, KEYS["r"]: 132}
+_NAMES_PER_INDEX_ENTRY: Final = 8  # print_object_name counts on from there
+_LONGEST_ENDING: Final = 255
+
+
+class Vocabulary:
+    def __init__(self, program: Program, options: Options) -> None:
+        self._program = program
+        listed = [word for word in program.dictionary if len(word) > 1]
+        singles = [word for word in program.dictionary if len(word) == 1]
+        others = "".join([*singles, *program.endings, options.word_separators])
+        # Only what has an entry counts towards the alphabet, which decides where long words are cut.
+        self.charset = Charset(
+            [*listed, *dict.fromkeys(character for character in others if not character.isascii())],
+            default_unicode=options.default_unicode,
+            basic_zscii=options.basic_zscii,
+            optimize_alphabet=options.optimize_alphabet,
+        )
+        self.dictionary = Dictionary(listed, self.charset, options.word_separators)
+        self.space = ValueSpace(len(program.objects), len(self.dictionary), options.heap)
+        if self.space.first_extended > ZERO:
+            counts = {"dictionary words": self.space.words, "objects": self.space.objects}
+            raise LimitError("too many words and objects", "values", self.space.first_extended, ZERO, counts)
+
+    def value(self, word: str) -> int:
+        """Words that differ only beyond what the dictionary keeps of them have the same value."""
+        if len(word) > 1:
+            return self.space.first_word + self.dictionary.index(word)
+        return self.space.first_character + (_KEY_CODES.get(word) or self.charset.zscii(word) or ord(" "))
+
+    def is_kept_whole(self, word: str) -> bool:
+        """Whether the word has a dictionary entry, from which it can be printed in full."""
+        return len(word) > 1 and self.charset.can_encode(word) and truncate_word(word, self.charset) == word
+
+    def add_tables(self, image: Image) -> None:
+        image.charset = self.charset
+        image.dictionary = self.dictionary
+        image.constants["WORD_ENTRIES"] = Symbol("DICTIONARY_ENTRIES", -ENTRY_BYTES * self.space.first_word)
+        image.tables["ENDINGS"] = Table("ENDINGS", self._endings(), purpose="dictionary")
+        self._add_object_names(image)
+
+    def _endings(self) -> bytes:
+        typable = {
+            ending
+            for ending in self._program.endings
+            if self.charset.can_encode(ending) and 0 < len(ending) <= _LONGEST_ENDING
+        }
+        shortest_first = sorted(typable, key=lambda ending: (len(ending), ending))
+        rows = [bytes([len(ending), *map(self.charset.codes.__getitem__, ending)]) for ending in shortest_first]
+        return b"".join(rows) + b"\0"
+
+    def _add_object_names(self, image: Image) -> None:
+        encoder = TextEncoder(self.charset)
+        names = bytearray()
+        index: list[int | Symbol] = []
+        for position, name in enumerate(self._program.objects):
+            if position % _NAMES_PER_INDEX_ENTRY == 0:
+                index.append(Symbol("OBJECT_NAMES", len(names)))
+            names += encoder.encode(name)
+        image.tables["OBJECT_NAMES"] = Table("OBJECT_NAMES", bytes(names), purpose="object names")
+        image.tables["OBJECT_NAME_INDEX"] = Table("OBJECT_NAME_INDEX", index, purpose="object names")
