@@ -5,18 +5,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Final
 
 from dgz.codegen.areas import Areas
 from dgz.codegen.areas_css import BOLD, FIXED_PITCH, ITALIC, REVERSE
 from dgz.codegen.io_calls import CAPITAL_PENDING, RETURN_IF_COLLECTING, call, define
 from dgz.codegen.text import Prose
+from dgz.codegen.text_tidy import tidy
 from dgz.codegen.values import ZERO
 from dgz.codegen.vocabulary import Vocabulary
 from dgz.options import Options
 from dgz.program.model import Area, BodyStyle, Program, Text
 from dgz.support.builtins import BUILTINS
+from dgz.support.library import support_library
 from dgz.version import VERSION
 from dgz.zcode.code import LOCALS, Code, Instr, Operand, Place, Routine
 from dgz.zcode.image import Image
@@ -163,8 +165,14 @@ class InputOutput:
             routine = define(self._image, routine + "_unless_collecting", body, len(operands))
         return [call(routine, *operands)]
 
-    def tidy(self, routine: Routine) -> None:
-        """Simplifies the routine's printing where the spacing state is known."""
+    def tidy(self, routines: Iterable[Routine]) -> None:
+        """Simplifies printing where the spacing state is known. Calls to routines not given here may do anything."""
+        library = support_library(self.features)
+
+        def find(name: str) -> Routine | None:
+            return self._image.routines.get(name) or (library.routine(name) if name in library else None)
+
+        tidy(list(routines), find, self.charset)
 
     def finish(self) -> None:
         """Adds the tables and routines that the support routines expect. Call it before they are supplied."""
