@@ -5,14 +5,18 @@ from __future__ import annotations
 from dgz.zcode.code import LOCALS, Code, Instr, Operand, Routine, Temp, Variable
 from dgz.zcode.errors import CodeError
 from dgz.zcode.flow import liveness, loop_depths, number_temps, written
+from dgz.zcode.optimise import polish
 from dgz.zcode.spill import Spiller, spill
 from dgz.zcode.stack import use_stack
 
 MOST_PARAMS = 7
 
 
-def allocate(routine: Routine, spiller: Spiller | None = None) -> None:
-    """Replaces every temporary by a local or the stack. Those that do not fit go where `spiller` says."""
+def allocate(routine: Routine, spiller: Spiller | None = None, quick: bool = False) -> None:
+    """Replaces every temporary by a local or the stack. Those that do not fit go where `spiller` says.
+
+    Unless `quick`, it then lays out the blocks and combines instructions.
+    """
     if len(routine.params) > MOST_PARAMS:
         raise CodeError(f"{routine.name} has {len(routine.params)} parameters; the most is {MOST_PARAMS}")
     graph = _Graph(routine.code, routine.params)
@@ -21,6 +25,8 @@ def allocate(routine: Routine, spiller: Spiller | None = None) -> None:
         graph, colours = _fit(routine, graph, spiller)
     routine.code = _rewrite(graph.code, {temp: LOCALS[colour] for temp, colour in colours.items()})
     routine.locals = max(colours.values(), default=-1) + 1
+    if not quick:
+        routine.code = polish(routine.code, len(routine.params))
 
 
 class _Group:

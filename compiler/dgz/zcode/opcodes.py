@@ -56,6 +56,19 @@ BY_REFERENCE: Final = UPDATES | {"load", "store", "pull"}
 RETURNS: Final = frozenset({"ret", "rtrue", "rfalse", "ret_popped", "print_ret"})
 # Control never passes from these to the next instruction.
 ENDS_FLOW: Final = RETURNS | {"jump", "yield", "unreachable", "throw", "quit", "restart"}
+# The result of these depends on the operands alone, and they have no other effect.
+ARITHMETIC: Final = frozenset({"add", "sub", "mul", "div", "mod", "and", "or", "not", "log_shift", "art_shift"})
+COMPARISONS: Final = frozenset({"je", "jz", "jl", "jg", "test"})
+# The result of these depends on memory too.
+LOADS: Final = frozenset({"loadw", "loadb", "get_parent", "get_prop", "get_prop_addr", "get_next_prop"})
+OBJECT_TESTS: Final = frozenset({"jin", "test_attr"})
+TESTS: Final = COMPARISONS | OBJECT_TESTS
+SEARCHES: Final = frozenset({"get_child", "get_sibling", "scan_table"})  # they both store and branch
+WITHOUT_EFFECT: Final = ARITHMETIC | LOADS | TESTS | SEARCHES | {"move"}
+# Other code runs, or another state comes back, so any global may change.
+RUNS_CODE: Final = frozenset(
+    {"call", "yield", "read", "aread", "read_char", "sound_effect", "save", "restore", "save_undo", "restore_undo"}
+)
 # These have eight operand types, in two bytes.
 WIDE_CALLS: Final = frozenset({"call_vs2", "call_vn2"})
 
