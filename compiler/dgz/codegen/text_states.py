@@ -28,6 +28,7 @@ _STATE: Final = frozenset({SPACING, CAPITAL_PENDING, COLLECTING})
 _GUARDED: Final = "_unless_collecting"
 _EFFECTS: Final[dict[str, Callable[[int], int]]] = {
     **dict.fromkeys([*BEGINNINGS, "print_number"], lambda states: AUTOMATIC),
+    **dict.fromkeys(["print_value", "print_word", "print_or_collect"], lambda states: AUTOMATIC | TIGHT),
     "end_line": lambda states: NEW_LINE | states & CAPITAL,
     "end_paragraph": lambda states: NEW_LINE | states & CAPITAL,
     "no_space": lambda states: states & ~AUTOMATIC | TIGHT if states & AUTOMATIC else states,
@@ -65,7 +66,7 @@ class SpacingStates:
         return None if states is None else [_widened(each) for each in states]
 
     def _find_audible(self, names: list[str], find: Callable[[str], Routine | None]) -> set[str]:
-        callers = defaultdict(list, {name: [] for name in names})
+        callers: dict[str, list[str]] = defaultdict(list, {name: [] for name in names})
         audible = []
         for name in names:
             routine = find(name)
@@ -125,7 +126,7 @@ class SpacingStates:
                 continue
             before[position] = taken = states
             op = instr.op
-            if result is None or instr.args != (result,):
+            if result is None or instr.args != (result,) or op == "yield":
                 if_true = if_false = states
             result = None
             if op == "call":
@@ -141,7 +142,7 @@ class SpacingStates:
             elif op == "catch":
                 # A throw returns from this routine, from anywhere.
                 at_label[RETURN_TRUE] = at_label[RETURN_FALSE] = ANYTHING
-            if states and _writes_state(instr):
+            if _writes_state(instr):
                 taken = states = _after_write(instr, _widened(states))
             if instr.target is not None and taken & ~at_label[instr.target]:
                 at_label[instr.target] |= taken
@@ -150,13 +151,13 @@ class SpacingStates:
 
     def _after_call(self, instr: Instr, states: int) -> Outcome:
         name = callee(instr)
-        if not states or name == "runtime_error":
+        if name == "runtime_error":
             return Outcome(0, 0)
         if name is None:
             return _UNKNOWN
         effect = _EFFECTS.get(name.removesuffix(_GUARDED))
         if effect is not None:
-            return Outcome(after := effect(_widened(states)), after)
+            return Outcome(after := states and effect(_widened(states)), after)
         return Outcome(*(each & ANYTHING | states if each & _AS_ON_ENTRY else each for each in self._outcome(name)))
 
 
@@ -187,7 +188,7 @@ def _after_write(instr: Instr, states: int) -> int:
 def _leave(instr: Instr, if_true: int, if_false: int, at_label: dict[Label, int]) -> None:
     if instr.op in ("jump", "unreachable", "throw", "quit", "restart"):
         return
-    value = instr.args[0] if instr.args else {"rfalse": 0, "ret_popped": None}.get(instr.op, 1)
+    value = instr.args[0] if instr.op == "ret" else {"rfalse": 0, "rtrue": 1}.get(instr.op)
     if value != 0:
         at_label[RETURN_TRUE] |= if_true
     if type(value) is not int or value == 0:

@@ -1,0 +1,1 @@
+"""From the resolved program to the intermediate form: modes, types and indexing."""

@@ -1,0 +1,225 @@
+"""One way through a rule: the code so far, and what is known about the variables at its end.
+
+Nothing is put on the heap until something needs it there. Until then a new variable is an `Unknown`, which
+unification binds at compile time, and a list is a `Cons`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from dgz.ir import nodes, types
+from dgz.ir.operands import Constant, Constants, Operand, Slot
+from dgz.ir.types import Type
+from dgz.program import model
+
+
+class Unknown:
+    __slots__ = ()
+
+
+class Cons:
+    __slots__ = ("parts",)
+
+    def __init__(self, head: Value, tail: Value) -> None:
+        self.parts = head, tail
+
+
+Value = Unknown | Cons | Slot | Constant
+
+
+class DeadEnd(Exception):
+    """Raised when a path cannot go on. Its code has been finished off."""
+
+
+def instantiate(term: model.Term, variables: list[Unknown], constants: Constants) -> Value:
+    if isinstance(term, model.Var):
+        return variables[term.index]
+    if not isinstance(term, model.List):
+        return constants.atom(term)
+    result = instantiate(term.tail, variables, constants)
+    for item in reversed(term.items):
+        head = instantiate(item, variables, constants)
+        if isinstance(head, Constant) and isinstance(result, Constant):
+            result = constants.pair(head, result)
+        else:
+            result = Cons(head, result)
+    return result
+
+
+class Path:
+    __slots__ = ("bindings", "code", "constants", "made", "types")
+
+    def __init__(self, constants: Constants, code: nodes.Block) -> None:
+        self.constants = constants
+        self.code = code
+        self.bindings: dict[Value, Value] = {}  # also from a slot to a better name for its value
+        self.types: dict[Slot, Type] = {}
+        self.made: dict[Value, Slot] = {}  # the heap copy of a Cons, or the stem of a slot
+
+    def fork(self, code: nodes.Block) -> Path:
+        other = Path(self.constants, code)
+        other.bindings = self.bindings.copy()
+        other.types = self.types.copy()
+        other.made = self.made.copy()
+        return other
+
+    def end(self, last: nodes.Node | None = None) -> DeadEnd:
+        self.code.append(last or nodes.Fail())
+        return DeadEnd()
+
+    def slot(self, type: Type) -> Slot:
+        slot = Slot()
+        self.types[slot] = type
+        return slot
+
+    def resolve(self, value: Value) -> Value:
+        while value in self.bindings:
+            value = self.bindings[value]
+        return value
+
+    def type_of(self, value: Value) -> Type:
+        value = self.resolve(value)
+        if isinstance(value, Slot):
+            return self.types[value]
+        if isinstance(value, Constant):
+            return value.type
+        if isinstance(value, Unknown):
+            return types.ANY
+        return types.pair(self.type_of(value.parts[0]), self.type_of(value.parts[1]))
+
+    def known_type(self, slot: Slot) -> Type:
+        """The type of this very slot, with whatever has been learnt through its other names."""
+        if slot not in self.bindings:
+            return self.types[slot]
+        return types.meet(self.types[slot], types.unifiable(self.type_of(slot)))
+
+    def narrow(self, value: Value, type: Type) -> None:
+        """Learns that a value is within `type`."""
+        value = self.resolve(value)
+        if isinstance(value, Slot):
+            narrowed = self.types[value] = types.meet(self.types[value], type)
+            if not narrowed & types.KINDS:
+                raise self.end()
+        elif isinstance(value, Cons):
+            if not type & types.PAIR:
+                raise self.end()
+            self.narrow(value.parts[0], types.element(type) | types.REFERENCES)
+            self.narrow(value.parts[1], types.tail(type) | types.REFERENCES)
+
+    def leaves(self, values: Iterable[Value]) -> list[Unknown]:
+        """The variables within some values that exist only at compile time so far."""
+        found: dict[Unknown, None] = {}
+        pending = list(values)
+        while pending:
+            value = self.resolve(pending.pop())
+            if isinstance(value, Unknown):
+                found[value] = None
+            elif isinstance(value, Cons):
+                pending += value.parts
+        return list(found)
+
+    def operand(self, value: Value) -> Operand:
+        """Gives a value a run-time form. It is dereferenced if it is surely bound."""
+        value = self.resolve(value)
+        if isinstance(value, Slot) and self.types[value] & (types.FREE | types.REFERENCE) == types.REFERENCE:
+            return self.dereferenced(value)
+        return self.raw(value)
+
+    def raw(self, value: Value) -> Operand:
+        value = self.resolve(value)
+        if isinstance(value, Unknown):
+            slot = self.bindings[value] = self.slot(types.ANY)
+            self.code.append(nodes.MakeVariable(slot))
+            return slot
+        return self._built(value) if isinstance(value, Cons) else value
+
+    def dereferenced(self, value: Value) -> Operand:
+        """A value as it is now. If it is still unbound, it must be dereferenced again before its next use."""
+        source = self.raw(value)
+        if isinstance(source, Constant) or not self.types[source] & types.REFERENCE:
+            return source
+        type = self.types[source]
+        slot = self.bindings[source] = self.slot(type if type & types.FREE else type & ~types.REFERENCE)
+        self.code.append(nodes.Deref(slot, source))
+        return slot
+
+    def stem(self, slot: Slot) -> Slot:
+        """What to compare with dictionary words, for a slot that is bound and dereferenced."""
+        type = self.types[slot]
+        if not type & types.EXTENDED:
+            return slot
+        if slot not in self.made:
+            self.made[slot] = self.slot(type | types.WORD)
+            self.code.append(nodes.Stem(self.made[slot], slot, type))
+        return self.made[slot]
+
+    def part(self, pair: Slot, part: int) -> Slot:
+        slot = self.slot((types.tail if part else types.element)(self.types[pair]))
+        self.code.append(nodes.Load(slot, pair, part))
+        return slot
+
+    def require(self, value: Value, kinds: Type) -> Operand:
+        """Goes on only if a value is bound to one of `kinds`, and gives it dereferenced."""
+        if isinstance(self.resolve(value), Unknown) or not self.type_of(value) & kinds:
+            raise self.end()
+        operand = self.dereferenced(value)
+        if isinstance(operand, Slot):
+            type = self.types[operand]
+            if type & (types.KINDS | types.FREE) & ~kinds:
+                self.code.append(nodes.IsKind(operand, type, kinds))
+                self.types[operand] = types.only(type, kinds) & ~types.REFERENCE
+        return operand
+
+    def _built(self, cons: Cons) -> Operand:
+        if slot := self.made.get(cons):
+            self.types[slot] = types.meet(self.types[slot], self.type_of(cons) | types.INNER_REFERENCE)
+            return slot
+        head, tail = self.operand(cons.parts[0]), self.operand(cons.parts[1])
+        if isinstance(head, Constant) and isinstance(tail, Constant):
+            return self.constants.pair(head, tail)
+        slot = self.made[cons] = self.slot(types.pair(self.type_of(head), self.type_of(tail)))
+        self.code.append(nodes.MakePair(slot, head, tail))
+        return slot
+
+
+def needs_heap_variable(ends: list[Path], open_variables: list[Unknown]) -> bool:
+    """Whether joining these paths would put a variable on the heap that one of them has not bound."""
+    changed = _changed(ends, open_variables)
+    return any(end.leaves(changed) for end in ends)
+
+
+def join(start: Path, ends: list[Path], open_variables: list[Unknown]) -> None:
+    """Makes `start` the path on from where `ends`, which forked from it, meet.
+
+    `open_variables` were unbound at the fork and are needed later.
+    """
+    if len(ends) == 1:
+        start.bindings, start.types, start.made = ends[0].bindings, ends[0].types, ends[0].made
+        return
+    merged: dict[Unknown, Operand] = {}
+    merged_types: dict[Slot, Type] = {}
+    # Building one variable's value can put another on the heap, which then needs merging too.
+    while changed := [variable for variable in _changed(ends, open_variables) if variable not in merged]:
+        for variable in changed:
+            operands = [end.operand(variable) for end in ends]
+            if all(operand is operands[0] for operand in operands):
+                merged[variable] = operands[0]
+                continue
+            slot = merged[variable] = Slot()
+            merged_types[slot] = 0
+            for end, operand in zip(ends, operands, strict=True):
+                end.code.append(nodes.Move(slot, operand))
+                merged_types[slot] |= end.type_of(operand)
+    for slot in start.types:
+        type = 0
+        for end in ends:
+            type |= end.known_type(slot)
+        start.types[slot] = type
+    start.types.update(merged_types)
+    for variable, operand in merged.items():
+        start.bindings[variable] = operand
+
+
+def _changed(ends: list[Path], variables: list[Unknown]) -> list[Unknown]:
+    return [variable for variable in variables if any(variable in end.bindings for end in ends)]

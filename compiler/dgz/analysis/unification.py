@@ -1,0 +1,113 @@
+"""Unification, done at compile time as far as the types allow."""
+
+from dgz.analysis.path import Cons, Path, Unknown, Value
+from dgz.ir import nodes, types
+from dgz.ir.operands import Constant, Slot
+
+
+def unify(path: Path, first: Value, second: Value) -> None:
+    first, second = path.resolve(first), path.resolve(second)
+    if first is second:
+        return
+    if isinstance(second, Unknown) and not isinstance(first, Unknown):
+        first, second = second, first
+    if isinstance(first, Unknown):
+        _bind(path, first, second)
+    elif isinstance(first, Slot):
+        _unify_slot(path, first, second)
+    elif isinstance(second, Slot):
+        _unify_slot(path, second, first)
+    else:
+        assert not isinstance(second, Unknown)
+        if not first.parts or not second.parts:
+            raise path.end()
+        unify(path, first.parts[0], second.parts[0])
+        unify(path, first.parts[1], second.parts[1])
+
+
+def require_one_of(path: Path, value: Value, atoms: tuple[Constant, ...]) -> None:
+    """Goes on only if a bound value unifies with one of some atoms."""
+    possible = types.unifiable(path.type_of(value))
+    atoms = tuple(atom for atom in atoms if atom.type & possible)
+    resolved = path.resolve(value)
+    if not atoms or not (isinstance(resolved, Slot) or resolved in atoms):
+        raise path.end()
+    slot = path.dereferenced(resolved)
+    if isinstance(slot, Slot):
+        has_word = any(atom.type == types.WORD for atom in atoms)
+        path.code.append(nodes.OneOf(path.stem(slot) if has_word else slot, atoms))
+        learn_one_of(path, slot, atoms)
+
+
+def learn_one_of(path: Path, slot: Slot, atoms: tuple[Constant, ...]) -> None:
+    kinds = 0
+    for atom in atoms:
+        kinds |= atom.type
+    path.narrow(slot, types.unifiable(kinds))
+    if len(atoms) == 1 and not path.types[slot] & types.EXTENDED:
+        path.bindings[slot] = atoms[0]
+
+
+def as_pair(path: Path, value: Value) -> Slot:
+    """Goes on only if a run-time value is a pair, making it one if it is unbound."""
+    if not path.type_of(value) & types.FREE:
+        pair = path.require(value, types.PAIR)
+        assert isinstance(pair, Slot)
+        return pair
+    source = path.raw(value)
+    pair = path.bindings[source] = path.slot(types.PAIR | types.CONTENTS)
+    path.code.append(nodes.Helper("as_pair", (source,), pair, binds=True, allocates=True))
+    return pair
+
+
+def _bind(path: Path, variable: Unknown, value: Value) -> None:
+    if isinstance(value, Cons) and variable in path.leaves([value]):
+        # A cyclic term can only exist on the heap.
+        path.code.append(nodes.Helper("unify", (path.raw(variable), path.raw(value)), binds=True))
+    else:
+        path.bindings[variable] = value
+
+
+def _unify_slot(path: Path, slot: Slot, other: Value) -> None:
+    own_type, other_type = path.types[slot], path.type_of(other)
+    if not types.meet(own_type, types.unifiable(other_type)) & types.KINDS:
+        raise path.end()
+    if isinstance(other, Constant) and not other.parts:
+        if own_type & types.FREE:
+            path.code.append(nodes.Helper("unify_atom", (slot, other), binds=True))
+            learn_one_of(path, slot, (other,))
+        else:
+            require_one_of(path, slot, (other,))
+    elif isinstance(other, Cons) and (other_type & types.UNBOUND or not own_type & types.FREE):
+        pair = as_pair(path, slot)
+        head = path.part(pair, 0)
+        unify(path, other.parts[0], head)
+        tail = path.part(pair, 1)
+        unify(path, other.parts[1], tail)
+        path.narrow(pair, types.pair(path.known_type(head), path.known_type(tail)) | types.REFERENCES)
+    else:
+        _unify_at_run_time(path, slot, other)
+
+
+def _unify_at_run_time(path: Path, first: Value, second: Value) -> None:
+    if path.type_of(first) & types.UNBOUND and not path.type_of(second) & types.UNBOUND:
+        first, second = second, first
+    left = path.operand(first)
+    if path.type_of(second) & types.UNBOUND:
+        right = path.raw(second)
+        if path.type_of(left) & (types.PAIR | types.EXTENDED):
+            path.code.append(nodes.Helper("unify", (left, right), binds=True))
+        else:
+            path.code.append(nodes.Helper("unify_atom", (right, left), binds=True))
+    else:
+        right = path.operand(second)
+        path.code.append(nodes.Same(left, path.type_of(left), right, path.type_of(right)))
+    for value in (first, left):
+        path.narrow(value, types.unifiable(path.type_of(right)))
+    for value in (second, right):
+        path.narrow(value, types.unifiable(path.type_of(left)))
+    # The side that needs no dereferencing is the better name for both.
+    type = path.type_of(left)
+    if isinstance(right, Slot) and right is not left and path.types[right] & types.REFERENCE:
+        if not type & types.UNBOUND and not types.has_words(type):
+            path.bindings[right] = left

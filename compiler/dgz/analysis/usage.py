@@ -1,0 +1,70 @@
+"""What a program uses, found by following queries from its entry points."""
+
+from dataclasses import dataclass, field
+
+from dgz.analysis import goals
+from dgz.program import model
+from dgz.program.model import Kind, Predicate
+
+
+@dataclass(slots=True)
+class Usage:
+    features: set[str] = field(default_factory=set)  # built-ins by signature, and the statements that need support
+    sizes: dict[Predicate, int] = field(default_factory=dict)  # roughly, in goals
+    may_stop: set[Predicate] = field(default_factory=set)
+    object_sets: dict[Predicate, tuple[int, ...]] = field(default_factory=dict)  # predicates that only list objects
+
+
+def find_usage(program: model.Program) -> Usage:
+    usage = Usage()
+    callers: dict[Predicate, list[Predicate]] = {program.entry: [], program.error_entry: []}
+    reached = list(callers)
+    stopping: list[Predicate] = []
+    for predicate in reached:
+        size = len(predicate.rules)
+        for rule in predicate.rules:
+            for goal in goals.walk(rule.body):
+                size += 1 + len(goal.text) // 16 if isinstance(goal, model.Text) else 1
+                if isinstance(goal, model.Query):
+                    if goal.predicate not in callers:
+                        callers[goal.predicate] = []
+                        reached.append(goal.predicate)
+                    callers[goal.predicate].append(predicate)
+                elif feature := _feature(goal):
+                    usage.features.add(feature)
+                    if feature == "stop":
+                        stopping.append(predicate)
+        usage.sizes[predicate] = size
+        if (members := _listed_objects(predicate)) is not None:
+            usage.object_sets[predicate] = members
+    while stopping:
+        predicate = stopping.pop()
+        if predicate not in usage.may_stop:
+            usage.may_stop.add(predicate)
+            stopping += callers[predicate]
+    if "determine object" in usage.features:
+        usage.features.add("collect words")
+    return usage
+
+
+def _feature(goal: model.Goal) -> str:
+    match goal:
+        case model.Builtin():
+            return goal.name
+        case model.Area():
+            return goal.kind
+        case model.Collect(kind="words"):
+            return "collect words"
+        case model.DetermineObject():
+            return "determine object"
+        case model.BodyStyle():
+            return "body style"
+    return ""
+
+
+def _listed_objects(predicate: Predicate) -> tuple[int, ...] | None:
+    if predicate.kind is not Kind.RULES or predicate.arity != 1:
+        return None
+    heads = [rule.head[0] for rule in predicate.rules if not rule.body]
+    members = tuple(dict.fromkeys(head.number for head in heads if isinstance(head, model.Object)))
+    return members if len(members) == len(predicate.rules) else None

@@ -1,0 +1,1 @@
+"""The intermediate form: trees of moded, typed operations, with backtracking left implicit."""

@@ -1,0 +1,402 @@
+"""The operations of the intermediate form.
+
+A block runs from first to last. An operation that fails goes back to the latest choice: an `Or`, a generator
+or a multi-query. A nested block that runs off its end goes on after the operation that holds it. Operands are
+already dereferenced unless an operation says otherwise.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Literal
+
+from dgz.diagnostics import Span
+from dgz.ir.operands import Constant, Operand, Slot
+from dgz.ir.types import Type
+from dgz.program import model
+
+
+class Demand(Enum):
+    """What a caller does with the solutions of a query."""
+
+    FIRST = "first solution"
+    EACH = "one solution at a time"
+    ALL = "all solutions, for their effects"  # such a variant always fails in the end
+
+
+@dataclass(eq=False, slots=True)
+class Variant:
+    """A predicate compiled for one way of calling it. Its outputs are parameters that arrive as new variables."""
+
+    predicate: model.Predicate
+    demand: Demand
+    is_output: tuple[bool, ...]
+    input_types: list[Type]
+    params: list[Slot] = field(default_factory=list)
+    body: Block = field(default_factory=list)
+    succeeds: bool = False
+    output_types: list[Type] = field(default_factory=list)
+    types_after: list[Type] = field(default_factory=list)  # of the inputs, once it has succeeded
+
+
+class Node:
+    __slots__ = ()
+
+    def blocks(self) -> list[Block]:
+        return []
+
+
+Block = list[Node]
+node = dataclass(eq=False, slots=True)
+
+
+# Terms
+
+
+@node
+class Move(Node):
+    """The only way in which a slot is written twice: once in each branch that leads to a join."""
+
+    target: Slot
+    source: Operand
+
+
+@node
+class Deref(Node):
+    target: Slot
+    source: Slot
+
+
+@node
+class Stem(Node):
+    """Replaces an extended word with the dictionary word that it begins with, if any."""
+
+    target: Slot
+    source: Slot
+    type: Type
+
+
+@node
+class Load(Node):
+    target: Slot
+    pair: Slot
+    part: int  # 0 for the head, 1 for the tail
+
+
+@node
+class MakePair(Node):
+    target: Slot
+    head: Operand  # neither need be dereferenced
+    tail: Operand
+
+
+@node
+class MakeVariable(Node):
+    target: Slot
+
+
+@node
+class Helper(Node):
+    """A call to a support routine, which decides whether its arguments must be dereferenced."""
+
+    routine: str
+    args: tuple[Operand | model.WordMap, ...]
+    target: Slot | None = None
+    fails: bool = True  # by returning 0
+    binds: bool = False
+    allocates: bool = False
+
+
+# Tests
+
+
+@node
+class IsKind(Node):
+    """Succeeds if the value, which has `type`, is bound to one of `kinds`."""
+
+    value: Slot
+    type: Type
+    kinds: Type
+
+
+@node
+class OneOf(Node):
+    value: Slot
+    atoms: tuple[Constant, ...]
+
+
+@node
+class Same(Node):
+    """Succeeds if two values without unbound parts would unify."""
+
+    first: Operand
+    first_type: Type
+    second: Operand
+    second_type: Type
+
+
+@node
+class Less(Node):
+    first: Operand
+    second: Operand
+
+
+@node
+class Arithmetic(Node):
+    operator: Literal["plus", "minus", "times", "divided", "modulo", "random"]
+    target: Slot
+    first: Operand
+    second: Operand
+
+
+# The state of the world
+
+
+@node
+class HasFlag(Node):
+    """Tests a global flag, or an object's flag; the latter may be a predicate that only lists objects."""
+
+    predicate: model.Predicate
+    object: Operand | None
+
+
+@node
+class Read(Node):
+    """Fetches a variable or a parent, and fails if it is unset."""
+
+    target: Slot
+    predicate: model.Predicate
+    object: Operand | None
+    type: Type
+
+
+@node
+class SetFlag(Node):
+    predicate: model.Predicate
+    object: Operand | None
+    truth: bool
+
+
+@node
+class Write(Node):
+    predicate: model.Predicate
+    object: Operand | None
+    value: Operand | None  # None unsets it
+    type: Type
+
+
+@node
+class ClearAll(Node):
+    predicate: model.Predicate
+
+
+# Generators
+
+
+@node
+class Repeat(Node):
+    pass
+
+
+@node
+class EachObject(Node):
+    target: Slot
+
+
+@node
+class EachFlagged(Node):
+    target: Slot
+    predicate: model.Predicate
+
+
+@node
+class EachChild(Node):
+    target: Slot
+    parent: Operand
+
+
+@node
+class EachRow(Node):
+    targets: tuple[Slot, ...]
+    rows: list[tuple[Constant, ...]]
+
+
+@node
+class EachIfUnbound(Node):
+    """Binds an unbound value to each atom in turn, with `turn` counting from 1. A bound one passes with turn 0."""
+
+    target: Slot
+    turn: Slot
+    value: Slot
+    atoms: list[Constant]
+
+
+@node
+class OnTurn(Node):
+    """Succeeds if `turn`, from EachIfUnbound, is 0 or `number`."""
+
+    turn: Slot
+    number: int
+
+
+# Control
+
+
+@node
+class Call(Node):
+    variant: Variant
+    inputs: tuple[Operand, ...]  # dereferenced unless they may be unbound
+    outputs: tuple[Slot, ...]
+
+
+@node
+class Exit(Node):
+    outputs: tuple[Operand, ...]
+
+
+@node
+class Fail(Node):
+    pass
+
+
+@node
+class Just(Node):
+    pass
+
+
+@node
+class Stop(Node):
+    pass
+
+
+@node
+class Error(Node):
+    code: int
+
+
+@node
+class EnterRule(Node):
+    """Marks what follows as part of a rule; `matched` once its head has matched."""
+
+    span: Span
+    matched: bool
+
+
+@node
+class Or(Node):
+    branches: list[Block]
+
+    def blocks(self) -> list[Block]:
+        return self.branches
+
+
+@node
+class If(Node):
+    condition: Block
+    then: Block
+    otherwise: Block
+
+    def blocks(self) -> list[Block]:
+        return [self.condition, self.then, self.otherwise]
+
+
+@node
+class Switch(Node):
+    """Runs the one case that lists the value, or `pair` for a pair. Fails if there is none."""
+
+    value: Slot
+    type: Type
+    cases: list[tuple[tuple[Constant, ...], Block]]
+    pair: Block | None
+
+    def blocks(self) -> list[Block]:
+        return [block for _, block in self.cases] + ([] if self.pair is None else [self.pair])
+
+
+@node
+class Select(Node):
+    goal: model.Select
+    branches: list[Block]
+
+    def blocks(self) -> list[Block]:
+        return self.branches
+
+
+@node
+class Scope(Node):
+    """An operation around one block."""
+
+    body: Block
+
+    def blocks(self) -> list[Block]:
+        return [self.body]
+
+
+@node
+class Once(Scope):
+    pass
+
+
+@node
+class Stoppable(Scope):
+    pass
+
+
+@node
+class Area(Scope):
+    goal: model.Area
+    height: Operand | None
+
+
+@node
+class Collect(Scope):
+    """Runs its body until it fails. Each `Keep` in it adds a value."""
+
+    kind: Literal["values", "words", "sum", "match"]
+    target: Slot
+    type: Type = 0  # of the values
+    input: Operand | None = None  # for "match": succeeds if all of these are among the words
+
+
+@node
+class Keep(Node):
+    value: Operand
+    type: Type
+
+
+# Output
+
+
+@node
+class Text(Node):
+    goal: model.Text
+
+
+@node
+class Print(Node):
+    value: Operand  # need not be dereferenced
+    type: Type
+
+
+@node
+class BodyStyle(Node):
+    goal: model.BodyStyle
+
+
+@node
+class System(Node):
+    """One of the built-ins in `support.builtins`."""
+
+    name: str
+    args: tuple[Operand, ...]
+    target: Slot | None
+
+
+def walk(block: Block) -> list[Node]:
+    """Every operation in a block, at any depth."""
+    found = list(block)
+    for item in found:
+        for inner in item.blocks():
+            found += inner
+    return found

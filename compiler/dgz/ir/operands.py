@@ -1,0 +1,77 @@
+"""What operations work on: slots, which are written once, and constants."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from dgz.ir import types
+from dgz.program import model
+
+
+class Slot:
+    """A value that is computed at run time."""
+
+    __slots__ = ()
+
+
+class Constant:
+    """An atom with its run-time `value`, or a list of constants with its `parts`. Equal ones are identical."""
+
+    __slots__ = ("parts", "type", "value")
+
+    def __init__(self, type: types.Type, value: int = 0, parts: tuple[Constant, Constant] | None = None) -> None:
+        self.type = type
+        self.value = value
+        self.parts = parts
+
+    def items(self) -> Iterator[Constant]:
+        rest = self
+        while rest.parts:
+            head, rest = rest.parts
+            yield head
+
+
+Operand = Slot | Constant
+Atom = model.Number | model.Object | model.Word | model.Nil
+_KINDS = {model.Number: types.NUMBER, model.Object: types.OBJECT, model.Word: types.WORD, model.Nil: types.NIL}
+
+
+class Constants:
+    """Makes the constants of one program. `encode` gives the run-time value of an atom."""
+
+    def __init__(self, encode: Callable[[Atom], int]) -> None:
+        self._encode = encode
+        self._by_term: dict[Atom, Constant] = {}
+        self._by_value: dict[int, Constant] = {}
+        self._pairs: dict[tuple[Constant, Constant], Constant] = {}
+        self.nil = self.atom(model.NIL)
+        self.zero = self.number(0)
+
+    def atom(self, term: Atom) -> Constant:
+        constant = self._by_term.get(term)
+        if constant is None:
+            value = self._encode(term)
+            constant = self._by_term[term] = self._by_value.setdefault(value, Constant(_KINDS[type(term)], value))
+        return constant
+
+    def number(self, value: int) -> Constant:
+        return self.atom(model.Number(value))
+
+    def pair(self, head: Constant, tail: Constant) -> Constant:
+        constant = self._pairs.get((head, tail))
+        if constant is None:
+            constant = self._pairs[head, tail] = Constant(types.pair(head.type, tail.type), parts=(head, tail))
+        return constant
+
+    def list(self, items: Sequence[Constant], tail: Constant | None = None) -> Constant:
+        result = tail or self.nil
+        for item in reversed(items):
+            result = self.pair(item, result)
+        return result
+
+    def of(self, term: model.Term) -> Constant:
+        """The constant for a term without variables."""
+        assert not isinstance(term, model.Var)
+        if isinstance(term, model.List):
+            return self.list([self.of(item) for item in term.items], self.of(term.tail))
+        return self.atom(term)

@@ -1,0 +1,162 @@
+"""Splitting a run of text into words and simple values."""
+
+import re
+from collections.abc import Iterator
+from typing import Final, Literal
+
+from dgz.diagnostics import Diagnostic, Span
+from dgz.syntax.limits import MAX_NUMBER
+from dgz.syntax.source import SPACE, Source
+from dgz.syntax.tree import GLUE, Mention, Number, Object, Topic, Value, Variable, Word
+
+NO_SPACE_BEFORE: Final = frozenset(".,:;!?)]}>%-")
+NO_SPACE_AFTER: Final = frozenset("([{<-")
+KEY_ESCAPES: Final = {"n": "\r", "s": " ", "b": "\b", "u": "\x10", "d": "\x11", "l": "\x12", "r": "\x13"}
+
+# A bare word is text to print in a body, part of a name in a phrase, and a dictionary word in a list.
+Mode = Literal["body", "phrase", "list"]
+Items = tuple[str | Value, ...]
+
+_ESCAPE: Final = r"\\[^\x00-\x1f]"
+_NAME: Final = rf"(?:[^\x00-*,./:;=?@\[-^`{{-\x7f\xa0]|{_ESCAPE})*+"
+_CHUNK: Final = re.compile(rf"(?:[^{SPACE}\\]++|\\[^\x00-\x1f]?)++")
+_PIECE: Final = re.compile(
+    rf"\$(?P<variable>{_NAME})|#(?P<object>{_NAME})|@(?P<word>(?:[^*|%/\\]|{_ESCAPE})*+)"
+    rf"|(?P<bare>%|(?:[^%*$@#|\\]|{_ESCAPE})(?:[^%*$@#\\]|{_ESCAPE})*+)|(?P<other>.)"
+)
+
+
+class _Mistake(Exception):
+    """Its args are a message and a way to put it right."""
+
+
+class Splitter:
+    """Splits the runs of one file. It works on chunks, the stretches between spaces, and remembers each."""
+
+    def __init__(self, source: Source, separators: str) -> None:
+        self.objects: dict[str, Mention] = {}
+        self.errors: list[Diagnostic] = []
+        self._source = source
+        self._separators = frozenset(separators)
+        self._around_separators = re.compile(f"([{re.escape(separators)}])" if separators else "(?!)")
+        self._known: dict[Mode, dict[str, Items]] = {"body": {}, "phrase": {}, "list": {}}
+
+    def split(self, run: str, offset: int, mode: Mode) -> Items:
+        known = self._known[mode]
+        items: list[str | Value] = []
+        for match in _CHUNK.finditer(run):
+            chunk = match[0]
+            found = known.get(chunk)
+            if found is None:
+                if chunk.isalpha() and mode != "list" and self._separators.isdisjoint(chunk):
+                    found = known[chunk] = (chunk,)
+                else:
+                    found = self._learn(chunk, offset + match.start(), mode)
+            items += found
+        return tuple(items)
+
+    def _learn(self, chunk: str, offset: int, mode: Mode) -> Items:
+        items: list[str | Value] = []
+        errors = len(self.errors)
+        for piece in _PIECE.finditer(chunk):
+            try:
+                if piece.lastgroup == "bare":
+                    items += self._bare(piece, mode)
+                    continue
+                value = self._value(piece, mode)
+            except _Mistake as mistake:
+                message, help = mistake.args
+                self.errors.append(Diagnostic("error", message, self._span(piece, offset), help))
+                items.append(Word("?"))
+                break
+            items.append(value)
+            if isinstance(value, Object) and value.name not in self.objects:
+                self.objects[value.name] = Mention(value.name, self._span(piece, offset))
+        if len(self.errors) == errors:
+            self._known[mode][chunk] = tuple(items)
+        return tuple(items)
+
+    def _span(self, piece: re.Match[str], offset: int) -> Span:
+        return self._source.span(offset + piece.start(), len(piece[0]))
+
+    def _value(self, piece: re.Match[str], mode: Mode) -> Value:
+        written, name = piece[0], piece[0][1:]
+        if written[0] == "$":
+            return Variable(_unescape(name))
+        if written == "*":
+            return Topic()
+        if written == "#":
+            raise _Mistake("`#` must be followed by the name of an object", "write \\# for the character itself")
+        if written == "@":
+            raise _Mistake("`@` must be followed by a dictionary word", "write \\@ for the character itself")
+        if written[0] == "#":
+            return Object(_unescape(name))
+        if written[0] == "@":
+            return self._word(re.sub(r"\\(.)", lambda escape: KEY_ESCAPES.get(escape[1], escape[1]), name), mode)
+        if written == "|":
+            raise _Mistake("`|` only belongs in a list, before its tail", "write \\| for the character itself")
+        raise _Mistake("this backslash has no character to escape", "write \\\\ for a backslash")
+
+    def _word(self, text: str, mode: Mode) -> Word:
+        if len(text) > 1:
+            for char in text:
+                if char in self._separators:
+                    example = "write \\@ if this is text to print, or else " if mode == "body" else ""
+                    raise _Mistake(
+                        f"`{char}` separates words, so it cannot be part of the dictionary word `{text}`",
+                        f"{example}put spaces around `{char}` to make it a word of its own, or remove it",
+                    )
+                if char <= " " and mode != "list":
+                    raise _Mistake(
+                        "a key such as @\\n or @\\s cannot be part of a longer dictionary word", "remove the backslash"
+                    )
+        return Word(text)
+
+    def _bare(self, piece: re.Match[str], mode: Mode) -> Iterator[str | Value]:
+        text = _unescape(piece[0])
+        if mode == "list":
+            yield _number(text, mode) or self._word(text, mode)
+            return
+        parts = [part for part in self._around_separators.split(text) if part]
+        for index, part in enumerate(parts):
+            yield _number(part, mode) or part
+            if mode == "body":
+                following = parts[index + 1][0] if index + 1 < len(parts) else piece.string[piece.end() :][:1]
+                if self._glued(part, following, last=index + 1 == len(parts)):
+                    yield GLUE
+
+    def _glued(self, part: str, following: str, last: bool) -> bool:
+        """Whether the cut made at a separator needs glue, to print without a space as it was written."""
+        if following in NO_SPACE_BEFORE:
+            return False
+        if part in self._separators:
+            return part not in NO_SPACE_AFTER and not (last and following in ("", "*"))
+        return not last
+
+
+def _number(text: str, mode: Mode) -> Number | None:
+    if not (text.isdigit() and text.isascii()) or (text[0] == "0" and len(text) > 1):
+        return None
+    if len(text) <= 5 and int(text) <= MAX_NUMBER:
+        return Number(int(text))
+    if mode == "body":
+        return None
+    raise _Mistake(
+        f"{text} is too large: numbers go from 0 to {MAX_NUMBER}",
+        f"count in larger units, or write @{text} if it only needs to be printed and compared",
+    )
+
+
+def _unescape(text: str) -> str:
+    return re.sub(r"\\(.)", r"\1", text) if "\\" in text else text
+
+
+def signature(items: Items | list[str | Value]) -> tuple[str, tuple[Value, ...]]:
+    """The name and the arguments of a phrase."""
+    words = [_escape(item) if isinstance(item, str) else "$" for item in items]
+    return " ".join(words), tuple([item for item in items if not isinstance(item, str)])
+
+
+def _escape(word: str) -> str:
+    """Keeps apart the names that would be alike: (pay \\$) and (pay $), (a\\ b) and (a b)."""
+    return word if word.isalnum() else re.sub(r"([$ \\])", r"\\\1", word)

@@ -1,0 +1,96 @@
+"""Generated programs as trees of text, and the smaller trees that a shrinker may try."""
+
+from dataclasses import dataclass, replace
+
+# Stands for the number of the program in its story, so that many programs can share one.
+SERIAL = "%"
+
+
+@dataclass(frozen=True)
+class Node:
+    parts: tuple
+
+    def __str__(self):
+        return " ".join(filter(None, map(str, self.parts)))
+
+
+class Term(Node):
+    pass
+
+
+class Goal(Node):
+    pass
+
+
+class Several(Node):
+    """Any of its parts may be left out."""
+
+
+class Block(Several):
+    pass
+
+
+class Program(Several):
+    def __str__(self):
+        return "".join(f"{rule}\n" for rule in self.parts)
+
+
+def goal(*parts):
+    return Goal(parts)
+
+
+def braces(block):
+    return Node(("{", block, "}"))
+
+
+def list_of(elements, tail=None):
+    return Term(("[", Several(tuple(elements)), *(("|", tail) if tail else ()), "]"))
+
+
+def inner(node, kind):
+    """The outermost nodes of a kind below this one."""
+    for part in node.parts:
+        if isinstance(part, kind):
+            yield part
+        elif isinstance(part, Node):
+            yield from inner(part, kind)
+
+
+def smaller(node):
+    """Trees that differ from this one by one cut, the boldest first."""
+
+    def with_parts(index, *parts):
+        return replace(node, parts=node.parts[:index] + parts + node.parts[index + 1 :])
+
+    if isinstance(node, Several):
+        for index in reversed(range(len(node.parts))):
+            yield with_parts(index)
+    if isinstance(node, Block):
+        for index, part in enumerate(node.parts):
+            for block in inner(part, Block):
+                yield with_parts(index, *block.parts)
+    if isinstance(node, Term):
+        yield from inner(node, Term)
+        yield Term(("1",))
+    for index, part in enumerate(node.parts):
+        if isinstance(part, Node):
+            for other in smaller(part):
+                yield with_parts(index, other)
+
+
+def shrink(program, still_fails):
+    """Cuts the program down for as long as `still_fails` holds."""
+    tried = {str(program)}
+    progress = True
+    while progress:
+        progress = False
+        position = 0
+        while position < len(candidates := list(smaller(program))):
+            text = str(candidates[position])
+            if text not in tried and len(text) < len(str(program)):
+                tried.add(text)
+                if still_fails(candidates[position]):
+                    program, progress = candidates[position], True
+                    continue
+            position += 1
+    return program
