@@ -53,9 +53,18 @@ class Probes:
         watch = self.watches[variable] = Watch(on_write)
         return watch
 
-    def break_at(self, routine: int, on_call: Callable[[list[Call]], None]) -> None:
-        """Gives `on_call` the call stack whenever the routine at a byte address is called."""
-        self.breakpoints[routine] = on_call
+    def break_at(self, address: int, on_reach: Callable[[list[Call]], None]) -> None:
+        """Gives `on_reach` the call stack just before the instruction at an address runs.
+
+        From version 5 on, a routine's first instruction is one byte after the routine's own address.
+        """
+        self.breakpoints[address] = on_reach
+
+    def reached(self, address: int) -> None:
+        if self.count_executions:
+            self.executions[address] += 1
+        if address in self.breakpoints:
+            self.breakpoints[address](self.call_stack())
 
     def call_stack(self) -> list[Call]:
         """The routines in progress, outermost first."""

@@ -35,6 +35,11 @@ class Windows:
         self.row = self.column = 0
         self.status: tuple[str, str] | None = None  # the two ends of the status line, up to version 3
 
+    def copy(self) -> "Windows":
+        twin = Windows()
+        vars(twin).update(vars(self), rows=[row.copy() for row in self.rows])
+        return twin
+
 
 class Screen:
     """A screen whose main window is plain text, handed to `write_main`. A richer one overrides the hooks."""

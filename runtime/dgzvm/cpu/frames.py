@@ -19,7 +19,7 @@ UNWIND = 0x10000
 STACK_LIMIT = 32768
 # Z-code calls nest as Python calls. After this many stack words they are spilled into Frame objects, which keeps
 # Python's own stack within its default recursion limit.
-NESTED_WORDS = 1100
+NESTED_WORDS = 512
 MAX_CHECKED_WORDS = 64
 
 
@@ -70,6 +70,10 @@ class Meter:
     def _set_safe_depths(self) -> None:
         deepest = min(self.peak, self._spill_at) * WORD + FRAME_MASK
         self.safe_depths[:] = range(deepest, deepest - MAX_CHECKED_WORDS * WORD, -WORD)
+
+    def rewind(self, count: int, peak: int) -> None:
+        self.count, self.peak = count, peak
+        self._set_safe_depths()
 
     def start_nesting(self, depth: int) -> None:
         """Notes the frame from which calls will now nest."""

@@ -52,18 +52,20 @@ class Interpreter:
         self._seen = seen
         self._linker = linker
 
-    def run(self, frame: Frame) -> int:
+    def run(self, frame: Frame, entering: bool = False) -> int:
         """Runs a frame until it returns, and gives its result."""
         seen, meter, operations, read = self._seen, self._meter, self._operations, self.read
-        executions = self._probes.executions if self._probes.count_executions else None
+        if entering:
+            meter.enter(frame.depth, len(frame.locals) or 1)
+        probed = self._probes.count_executions or self._probes.breakpoints
         pc = frame.pc
         while True:
             frame.pc = pc
             meter.count += 1
             if meter.count > meter.limit:
                 meter.check_limit()
-            if executions is not None:
-                executions[pc] += 1
+            if probed:
+                self._probes.reached(pc)
             instruction = seen.get(pc) or self._decode(pc)
             _, name, kind, operands, store, branch_when, target, _, pc = instruction
             values = []

@@ -1,31 +1,21 @@
-"""Joins the interpreter and translated code, and keeps the call stack.
+"""Keeps the call stack and runs it.
 
 While a story runs, its calls are Python calls. Whenever the machine needs the frames (for input, a save or a fault)
 an exception ends them all, and they are rebuilt from its traceback. They then resume one at a time, innermost first.
 """
 
 import sys
-from collections.abc import Iterator
-from functools import partial
-from types import FrameType, FunctionType, TracebackType
-from typing import Any
 
 from dgzvm.cpu.decoder import Decoder, decode_branch
-from dgzvm.cpu.expressions import operation_name
 from dgzvm.cpu.frames import UNWIND, Frame, Meter, Spill
-from dgzvm.cpu.interpreter import Interpreter, Request, RoutineFunction, throw
-from dgzvm.cpu.library import shared_library
-from dgzvm.cpu.region import Entry
-from dgzvm.cpu.tables import lookup_tables
-from dgzvm.cpu.translator import Instruments, Site, Translation
+from dgzvm.cpu.interpreter import Request
+from dgzvm.cpu.linker import Linker
+from dgzvm.cpu.recovery import Recovered, live_activations, raised_through, recover
 from dgzvm.errors import Fault
 from dgzvm.memory import Memory
 from dgzvm.operations import Operation
 from dgzvm.probes import Probes
 from dgzvm.story import Story
-
-# A Python frame and the line it is on.
-Activation = tuple[FrameType, int]
 
 
 class Processor:
@@ -33,65 +23,46 @@ class Processor:
         self, story: Story, memory: Memory, operations: dict[str, Operation], meter: Meter, probes: Probes
     ) -> None:
         self.frames: list[Frame] = []  # those that are not running, outermost first
-        self._story = story
+        self.decoder = Decoder(story, memory)
+        self.linker = Linker(story, memory, operations, meter, probes)
         self._memory = memory
         self._meter = meter
         self._probes = probes
-        self._decoder = Decoder(story, memory)
-        self._library = shared_library(story, Instruments(probes.count_executions, frozenset(probes.watches)))
-        self._interpreter = Interpreter(story, memory, operations, meter, probes, self._library.seen, self)
-        self._routines: dict[int, list[RoutineFunction | None]] = {}  # by argument count, then packed address
-        self._loops: dict[Entry, tuple[Translation, FunctionType]] = {}
-        self._names: dict[str, Any] = {
-            **{operation_name(name): operation for name, operation in operations.items()},
-            "W": memory.words,
-            "SAFE": meter.safe_depths,
-            "meter": meter,
-            "link": self.routine,
-            "throw": throw,
-            "executions": probes.executions,
-            "watches": probes.watches,
-        }
+        self._interpreter = self.linker.interpreter
         probes.memory, probes.frames = memory, self._all_frames
 
     def run(self, floor: int = 0) -> Request | int:
         """Runs until an instruction needs the machine, or until only `floor` frames are left, giving the result."""
         while True:
+            frame = self.frames.pop()
             try:
-                result = self._resume(self.frames.pop())
-                del self.frames[max(len(self.frames) + result // UNWIND, 0) :]
-                if len(self.frames) <= floor:
-                    if not floor or result < 0 and len(self.frames) < floor:
-                        raise Fault("return from the outermost routine")
-                    return result % UNWIND
-                caller = self.frames[-1]
-                if caller.store is not None:
-                    self._interpreter.write(caller, caller.store, result % UNWIND)
-                caller.pc = caller.return_pc
+                self._meter.start_nesting(frame.depth)
+                result = self._interpreter.run(frame)
             except Request as request:
-                self._recover(request.__traceback__)
+                self._recover(request)
                 self._meter.check_limit()
                 return request.with_traceback(None)
             except Spill as spill:
-                self._recover(spill.__traceback__)
-            except Fault as fault:
-                self._recover(fault.__traceback__)
-                raise fault.with_traceback(None) from None
+                self._recover(spill)
             except (TypeError, IndexError) as trap:
-                if not self._retry(trap.__traceback__):
+                if not self._retry(trap):
                     raise
-
-    def _resume(self, frame: Frame) -> int:
-        self._meter.start_nesting(frame.depth)
-        result = self._interpreter.run(frame)
-        if not self.frames:
-            self.frames.append(frame)
-            raise Fault("return from the main routine")
-        return result
+            except Fault as fault:
+                self._recover(fault)
+                raise fault.with_traceback(None) from None
+            else:
+                remaining = len(self.frames) + result // UNWIND
+                if remaining < max(floor, 1):
+                    self.frames.append(frame)
+                    raise Fault("throw out of an interrupt routine" if floor else "return from the main routine")
+                del self.frames[remaining:]
+                if remaining == floor:
+                    return result % UNWIND
+                self._return(result % UNWIND)
 
     def push_call(self, packed: int) -> None:
         """Starts a routine on top of the frames, as an interrupt does."""
-        start, initial_locals = self._decoder.routine(packed)
+        start, initial_locals = self.decoder.routine(packed)
         self.frames.append(Frame(start, self.frames[-1].callee_depth(), 0, list(initial_locals), []))
 
     def finish(self, results_at: int, value: int, *, branches: bool = False) -> None:
@@ -101,43 +72,42 @@ class Processor:
             self._interpreter.write(frame, self._memory.byte(results_at), value)
             frame.pc = results_at + 1
             return
-        branch_when, target, frame.pc = decode_branch(self._memory.byte, results_at)
-        if branch_when == bool(value):
-            if target in (0, 1):
-                self._return(self.frames.pop(), target)
-            else:
-                frame.pc = target
+        branch_when, target, after = decode_branch(self._memory.byte, results_at)
+        if branch_when != bool(value):
+            frame.pc = after
+        elif target not in (0, 1):
+            frame.pc = target
+        elif len(self.frames) == 1:
+            raise Fault("return from the main routine")
+        else:
+            self.frames.pop()
+            self._return(target)
 
-    # Linking
+    def _return(self, value: int) -> None:
+        caller = self.frames[-1]
+        if caller.store is not None:
+            self._interpreter.write(caller, caller.store, value)
+        caller.pc = caller.return_pc
 
-    def routine(self, packed: int, argument_count: int) -> RoutineFunction:
-        table = self._routine_table(argument_count)
-        function = table[packed]
-        if function is None:
-            function = table[packed] = self._cold_routine(packed, argument_count) if packed else _no_routine
-        return function
+    def _recover(self, exception: Exception) -> Recovered:
+        recovered = recover(raised_through(exception), self.linker.library)
+        self.frames += recovered.frames
+        self._meter.count += recovered.uncounted
+        return recovered
 
-    def _routine_table(self, argument_count: int) -> list[RoutineFunction | None]:
-        if argument_count not in self._routines:
-            self._routines[argument_count] = [None] * 0x10000
-        return self._routines[argument_count]
+    def _retry(self, trap: Exception) -> bool:
+        """Hands the interpreter an instruction whose quick form raised. False if something else did."""
+        innermost, _ = list(raised_through(trap))[-1]
+        translation = self.linker.library.translation_of(innermost.f_code)
+        if translation is None:
+            return False
+        address = self._recover(trap).frames[-1].pc
+        self._meter.count -= 1
+        if self._probes.count_executions:
+            self._probes.executions[address] -= 1
+        self.linker.note_trap(translation, address)
+        return True
 
-    def _cold_routine(self, packed: int, argument_count: int) -> RoutineFunction:
-        address = packed * self._story.packing + self._story.routine_offset
-        on_call = self._probes.breakpoints.get(address)
-        is_static = address >= self._story.static_base
-        entry: Entry | None = None
-
-        def interpret(depth: int, *arguments: int) -> int:
-            nonlocal entry
-            if entry is None or not is_static:
-                start, initial = self._decoder.routine(packed)
-                entry = Entry(start, argument_count, len(initial), 0, initial)
-            if is_static and not on_call and (translation := self._library.visit(entry)):
-                function = self._routines[argument_count][packed] = self._install(translation, packed)
-                return int(function(depth, *arguments))
-            locals_ = [*arguments[: entry.local_count], *(entry.initial_locals or ())[argument_count:]]
-            frame = Frame(entry.address, depth, argument_count, locals_, [])
-            return self._enter(frame, on_call)
-
-        return interpret
+    def _all_frames(self) -> list[Frame]:
+        running = live_activations(sys._getframe(), Processor.run.__code__)
+        return self.frames + recover(running, self.linker.library).frames

@@ -5,7 +5,7 @@ lie in. It is cut into trees: an instruction that several others lead to is a *l
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from dgzvm.cpu.decoder import FIRST_GLOBAL, POP, STACK, Instruction, jump_target
@@ -35,12 +35,14 @@ class Point(NamedTuple):
 
 
 class Region:
-    def __init__(self, entry: Entry, seen: dict[int, Instruction], plain_globals: range) -> None:
+    def __init__(self, entry: Entry, seen: dict[int, Instruction], plain_globals: range, breaks: Set[int]) -> None:
         self.start = Point(entry.address, entry.height)
         self.instructions: dict[Point, Instruction] = {}
         self.successors: dict[Point, list[Point]] = {}
         self.tree_sizes: dict[Point, int] = {}
+        self.gaps: set[int] = set()  # addresses that it leads to, which had not run
         self._entry = entry
+        self._breaks = breaks
         self._seen = seen
         self._plain_globals = plain_globals
         self._visits: Counter[int] = Counter()
@@ -76,8 +78,12 @@ class Region:
 
     def _admit(self, point: Point) -> bool:
         instruction = self._seen.get(point.address)
+        if instruction is None:
+            self.gaps.add(point.address)
+            return False
         # A loop that keeps pushing would otherwise be unrolled, once for each height.
-        if instruction is None or self._visits[point.address] == 2 or len(self.instructions) == MAX_INSTRUCTIONS:
+        unrolled = self._visits[point.address] == 2
+        if unrolled or point.address in self._breaks or len(self.instructions) == MAX_INSTRUCTIONS:
             return False
         height = self._height_after(instruction, point.height)
         if height is None:

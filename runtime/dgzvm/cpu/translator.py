@@ -22,6 +22,7 @@ class Instruments(NamedTuple):
 
     count_executions: bool
     watched: frozenset[int]
+    breaks: frozenset[int]
 
 
 class Site(NamedTuple):
@@ -33,13 +34,13 @@ class Site(NamedTuple):
     call: Instruction | None = None
 
 
-class Translation:
-    def __init__(self, entry: Entry, code: CodeType, sites: list[Site], callees: set[tuple[int | None, int]]) -> None:
-        self.entry = entry
-        self.code = code
-        self.sites = sites  # by line number
-        self.callees = callees  # packed address, if known, and argument count
-        self.setbacks = 0  # how often it has had to hand over to the interpreter
+class Translation(NamedTuple):
+    serial: int
+    entry: Entry
+    code: CodeType
+    sites: list[Site]  # by line number
+    callees: set[tuple[int | None, int]]  # packed address, if known, and argument count
+    gaps: set[int]
 
 
 class Line(NamedTuple):
@@ -56,14 +57,17 @@ def plain_globals(story: Story) -> range:
 
 
 class Translator:
-    def __init__(self, story: Story, entry: Entry, region: Region, unusual: set[int], instruments: Instruments) -> None:
+    def __init__(
+        self, serial: int, story: Story, entry: Entry, region: Region, unusual: set[int], instruments: Instruments
+    ) -> None:
+        self._serial = serial
         self._entry = entry
         self._region = region
         self._unusual = unusual
         self._instruments = instruments
         self._expressions = Expressions(story)
         self._variable_zero = (story.globals + 1) // 2 - FIRST_GLOBAL
-        self._locals = [f"l{number + 1}" for number in range(entry.local_count)]
+        self._locals = local_names(entry.local_count)
         self._callees: set[tuple[int | None, int]] = set()
         self._uncounted_at = {0: 0}  # by label: the first jump to it sets this, and later ones make up the difference
         self._last_sources = list(range(len(region.labels)))
@@ -84,19 +88,20 @@ class Translator:
             if label is not None:
                 lines += [Line(indent + 1 + line.indent, line.text, line.site) for line in trees[label]]
         source = "\n".join([" " * line.indent + line.text for line in lines])
-        module = compile(source, f"<Z-code at {self._entry.address:#x}>", "exec")
+        module = compile(source, f"<Z-code {self._serial} at {self._entry.address:#x}>", "exec")
         code = next(constant for constant in module.co_consts if isinstance(constant, CodeType))
-        return Translation(self._entry, code, [lines[0].site, *(line.site for line in lines)], self._callees)
+        sites = [lines[0].site, *(line.site for line in lines)]
+        return Translation(self._serial, self._entry, code, sites, self._callees, self._region.gaps)
 
     def _prologue(self) -> list[Line]:
         entry = self._entry
         self._lines, self._indent, self._site = [], 0, Site(entry.address, entry.height, 0)
         if entry.initial_locals is None:
-            self._emit(f"def loop({','.join(['frame', 'd', *self._locals, *_slots(entry.height)])}):")
+            self._emit(f"def loop({','.join(['frame', 'd', *self._locals, *slot_names(entry.height)])}):")
             self._indent = 1
         else:
             # Surplus arguments land in variables that nothing reads.
-            self._emit(f"def routine({','.join(['d', *(f'l{n + 1}' for n in range(entry.argument_count))])}):")
+            self._emit(f"def routine({','.join(['d', *local_names(entry.argument_count)])}):")
             self._indent = 1
             for local, value in list(zip(self._locals, entry.initial_locals, strict=True))[entry.argument_count :]:
                 self._emit(f"{local}={value}")
@@ -165,8 +170,8 @@ class Translator:
         self._emit("continue" if label == self._label else f"L={label};break")
 
     def _leave(self, point: Point, uncounted: int) -> None:
-        state = f"{point.address},[{','.join(self._locals)}],[{','.join(_slots(point.height))}]"
-        hand_over = "leave_loop(frame" if self._entry.initial_locals is None else "leave_routine(d"
+        state = f"{point.address},[{','.join(self._locals)}],[{','.join(slot_names(point.height))}]"
+        hand_over = f"leave_loop({self._serial},frame" if self._entry.initial_locals is None else f"leave_routine({self._serial},d"
         self._emit(f"{_count(uncounted)}return {hand_over},{state})")
 
     def _variable(self, variable: int) -> str:
@@ -256,7 +261,11 @@ class Translator:
         return None
 
 
-def _slots(height: int) -> list[str]:
+def local_names(count: int) -> list[str]:
+    return [f"l{number + 1}" for number in range(count)]
+
+
+def slot_names(height: int) -> list[str]:
     return [f"s{slot}" for slot in range(height)]
 
 
