@@ -11,6 +11,7 @@ from dgz.zcode.charset import Charset
 
 PADDING: Final = b"\5"
 MOST_ABBREVIATIONS: Final = 96
+REFERENCE_ZCHARS: Final = 2
 
 
 def pack(zchars: bytes) -> bytes:
@@ -28,8 +29,16 @@ class TextEncoder:
         self._charset = charset
         self._zchars = {ord(character): zchars.decode() for character, zchars in charset.zchars.items()}
         self._references = {text: bytes([1 + number // 32, number % 32]) for number, text in enumerate(abbreviations)}
-        longest_first = sorted(abbreviations, key=len, reverse=True)
-        self._pattern = re.compile("(" + "|".join(map(re.escape, longest_first)) + ")")
+        self._pattern = re.compile(f"(?=({_longest_of(abbreviations)}))")
+        # Where one abbreviation matches, so do those that it begins with.
+        self._choices = {
+            text: [
+                (other, len(other), len(self.spell(other)) - REFERENCE_ZCHARS)
+                for other in abbreviations
+                if text.startswith(other)
+            ]
+            for text in abbreviations
+        }
         self._encoded: dict[str, bytes] = {}
 
     def encode(self, text: str) -> bytes:
@@ -44,5 +53,34 @@ class TextEncoder:
         return text.translate(self._zchars).encode()
 
     def _abbreviated(self, text: str) -> bytes:
-        parts = self._pattern.split(text)
-        return b"".join(self._references[part] if at & 1 else self.spell(part) for at, part in enumerate(parts))
+        """Uses the set of matches that saves the most."""
+        matches = [(match.start(), match[1]) for match in self._pattern.finditer(text)]
+        saved = [0] * (len(text) + 1)  # from each position to the end
+        known = len(text)
+        best = 0
+        taken = []
+        for start, longest in reversed(matches):
+            saved[start:known] = [best] * (known - start)
+            known = start
+            choice = None
+            for abbreviation, length, saving in self._choices[longest]:
+                if saving + saved[start + length] > best:
+                    best, choice = saving + saved[start + length], abbreviation
+            if choice is not None:
+                saved[start] = best
+                taken.append((start, choice))
+        parts = []
+        done = 0
+        for start, abbreviation in reversed(taken):
+            if start >= done:
+                parts += [self.spell(text[done:start]), self._references[abbreviation]]
+                done = start + len(abbreviation)
+        return b"".join(parts) + self.spell(text[done:])
+
+
+def _longest_of(texts: Sequence[str]) -> str:
+    """A pattern in the shape of a trie, which is far faster than a list of alternatives."""
+    rests: dict[str, list[str]] = {}
+    for text in sorted(texts, reverse=True):
+        rests.setdefault(text[:1], []).append(text[1:])
+    return "(?:" + "|".join(first and re.escape(first) + _longest_of(rest) for first, rest in rests.items()) + ")"
