@@ -2,8 +2,10 @@
 
 import random
 
+from dgz.zcode.allocate import allocate
 from dgz.zcode.code import LOCALS, RETURN_FALSE, RETURN_TRUE, STACK, Global, Instr, Label, Routine, Symbol, Temp
 from dgz.zcode.image import Image, Table, ZObject
+from dgz.zcode.optimise import optimise
 
 FUEL = Global("fuel")
 GLOBALS = [Global("g0"), Global("g1")]
@@ -239,3 +241,11 @@ def _through_table(instr, table, slots):
     stay = Label()
     inverted = Instr(instr.op, tuple(args), store, stay, not instr.when)
     return [*loads, inverted, *saves, Instr("jump", target=instr.target), stay, *saves]
+
+
+def compiled(image, quick=False):
+    for routine in list(image.routines.values()):
+        optimise(routine, quick)
+        allocate(routine, spill_to_table(image, routine.name), quick)
+        expand_yields(routine)
+    return image
