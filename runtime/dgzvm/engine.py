@@ -76,6 +76,7 @@ class Engine:
         strict: bool = False,
         stack_limit: int = STACK_LIMIT,
         probes: Probes | None = None,
+        history: list[str] | None = None,
     ) -> None:
         self.story = story
         self.screen = screen
@@ -93,6 +94,8 @@ class Engine:
         self._saving = Saving(story, memory, self.processor, screen, files, self.meter.stack_limit)
         self._keyboard = Keyboard(story, memory, self.output, self._operations.tokeniser)
         self._replay = Replay(files)
+        self._replay.lines += history or []
+        self._history = history
         self._interrupts: list[Interrupt] = []
         self._turns = Turns()
 
@@ -118,6 +121,9 @@ class Engine:
         with self._running():
             self._interrupts.append(Interrupt(prompt, printable(typed), len(self.processor.frames)))
             self.processor.push_call(prompt.interrupt)
+
+    def replaying(self) -> bool:
+        return bool(self._replay.lines)
 
     def counters(self) -> Counters:
         meter, turns, story = self.meter, self._turns, self.story
@@ -207,7 +213,7 @@ class Engine:
         if not self._replay.lines:
             self.prompt = prompt
             return
-        line, key = self._replay.next_entry()
+        line, key = self._replay.peek()
         if prompt.wants_line:
             self._answer(prompt, printable(line), key)
         else:
@@ -235,8 +241,12 @@ class Engine:
         self._turns = self._turns._replace(inputs=self._turns.inputs + 1)
         self.screen.input_received()
         describe_size(self.story, self.memory, self.screen)
-        if not self._replay.lines:
+        if self._replay.lines:
+            self._replay.lines.popleft()
+        else:
             self.output.record(recorded(line, key))
+            if self._history is not None:
+                self._history.append(recorded(line, key))
         if prompt.wants_line:
             self._keyboard.store_line(prompt, prompt.begun + line, tokenise=key != TIMED_OUT)
         if prompt.instruction.store is None:

@@ -77,9 +77,9 @@ class Replay:
         elif stream == 1 and not self.lines and (data := self._files.read(FileKind.COMMANDS)):
             self.lines.extend(decode_text(data).splitlines())
 
-    def next_entry(self) -> tuple[str, int]:
-        """The text, and the key that ended it."""
-        line = self.lines.popleft()
+    def peek(self) -> tuple[str, int]:
+        """The text of the next input, and the key that ended it."""
+        line = self.lines[0]
         code = _KEY_CODE.search(line)
         return (line[: code.start()], int(code[1])) if code else (line, NEWLINE)
 

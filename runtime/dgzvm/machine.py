@@ -110,8 +110,7 @@ class Machine:
     @property
     def status(self) -> str:
         """The status bar or upper window, a line for each row."""
-        rows = ("".join(character for character, _ in row).rstrip() for row in self._engine.screen.upper_rows())
-        return "\n".join(rows)
+        return "\n".join(self._engine.screen.upper_text())
 
     @property
     def waiting(self) -> Literal["line", "key"] | None:

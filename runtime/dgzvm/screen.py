@@ -90,6 +90,9 @@ class Screen:
         line = f" {left[:room]:{room}} {right} "
         return [[(character, Style(REVERSE)) for character in line], *self.windows.rows]
 
+    def upper_text(self) -> list[str]:
+        return ["".join(character for character, _ in row).rstrip() for row in self.upper_rows()]
+
     def input_received(self) -> None:
         del self.windows.rows[self.windows.split :]
 

@@ -153,6 +153,6 @@ class Expressions:
             case "jin", [number, parent]:
                 return f"({self._object_access('get_parent', [number])})=={parent}"
             case _, [number] if name in links:
-                index = f"OBJECT[{number}]+{links[name] // 2}"
-                return f"(W[(t:={index})]&255)<<8|W[t+1]>>8" if odd else f"W[{index}]"
+                place = f"OBJECT[{number}]+{links[name] // 2}"
+                return f"(W[(t:={place})]&255)<<8|W[t+1]>>8" if odd else f"W[{place}]"
         return None

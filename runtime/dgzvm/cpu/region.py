@@ -107,7 +107,9 @@ class Region:
         if store is not None:
             variables.append(store)
         for variable in variables:
-            if variable > self._entry.local_count and not (variable >= FIRST_GLOBAL and variable in self._plain_globals):
+            if variable > self._entry.local_count and not (
+                variable >= FIRST_GLOBAL and variable in self._plain_globals
+            ):
                 return None
         return height + (store == STACK)
 

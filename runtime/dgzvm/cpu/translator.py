@@ -171,7 +171,11 @@ class Translator:
 
     def _leave(self, point: Point, uncounted: int) -> None:
         state = f"{point.address},[{','.join(self._locals)}],[{','.join(slot_names(point.height))}]"
-        hand_over = f"leave_loop({self._serial},frame" if self._entry.initial_locals is None else f"leave_routine({self._serial},d"
+        hand_over = (
+            f"leave_loop({self._serial},frame"
+            if self._entry.initial_locals is None
+            else f"leave_routine({self._serial},d"
+        )
         self._emit(f"{_count(uncounted)}return {hand_over},{state})")
 
     def _variable(self, variable: int) -> str:

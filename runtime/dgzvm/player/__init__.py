@@ -1,0 +1,1 @@
+"""Plays a story with a person or a script on standard input and output."""

@@ -1,0 +1,66 @@
+"""One sitting with a story, from the choice of console to the last input."""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from dgzvm.engine import Counters, Engine
+from dgzvm.player.console import Console, Leave
+from dgzvm.player.folder import SaveFolder
+from dgzvm.player.linear import LinearConsole
+from dgzvm.probes import Probes
+from dgzvm.story import StorySource, load_story
+
+
+class Sitting:
+    """`name` is the default for saves. `status` is whether linear play reads out the upper window.
+
+    The inputs in `history` are replayed first, and the player's are added to it. `stop` is polled, possibly from
+    another thread, and ends the sitting when it returns true.
+    """
+
+    def __init__(
+        self,
+        story: StorySource,
+        name: str,
+        *,
+        saves: Path = Path(),
+        plain: bool = False,
+        status: bool | None = None,
+        seed: int | None = None,
+        limit: int | None = None,
+        probes: Probes | None = None,
+        history: list[str] | None = None,
+        stop: Callable[[], bool] | None = None,
+    ) -> None:
+        loaded = load_story(story)
+        self._console = _choose_console(plain, status, stop)
+        files = SaveFolder(saves, name, self._console)
+        self._engine = Engine(loaded, self._console, files, seed=seed, limit=limit, probes=probes, history=history)
+
+    def play(self) -> bool:
+        """Returns true if the story ended, and false if the player or `stop` left it. May raise a `Fault`."""
+        with suppress(Leave):
+            self._console.host(self._engine, self._play)
+            return True
+        return False
+
+    @property
+    def counters(self) -> Counters:
+        return self._engine.counters()
+
+    def _play(self) -> None:
+        self._engine.start()
+        while self._engine.prompt:
+            self._console.attend(self._engine)
+
+
+def _choose_console(plain: bool, status: bool | None, stop: Callable[[], bool] | None) -> Console:
+    at_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+    if plain or not at_terminal or os.environ.get("TERM", "").lower() in ("dumb", "unknown"):
+        return LinearConsole(at_terminal=at_terminal, reads_status=at_terminal if status is None else status, stop=stop)
+    from dgzvm.player.fullscreen import FullScreenConsole  # slow to import
+
+    return FullScreenConsole(stop)
