@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 Severity = Literal["error", "warning", "note"]
+MAX_SHOWN: Final = 200  # of each severity
 
 
 class Span(NamedTuple):
@@ -43,11 +45,20 @@ class Report:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)  # by Span.path, decoded, with "\n" ending the lines
     _seen: set[Diagnostic] = field(default_factory=set, repr=False)
+    _counts: Counter[Severity] = field(default_factory=Counter, repr=False)
 
     def add(self, diagnostic: Diagnostic) -> None:
-        if diagnostic not in self._seen:
-            self._seen.add(diagnostic)
-            self.diagnostics.append(diagnostic)
+        severity = diagnostic.severity
+        if diagnostic in self._seen or self.is_full(severity):
+            return
+        self._seen.add(diagnostic)
+        self._counts[severity] += 1
+        if self.is_full(severity):
+            diagnostic = Diagnostic(severity, f"there are more than {MAX_SHOWN} {severity}s; the rest are not shown")
+        self.diagnostics.append(diagnostic)
+
+    def is_full(self, severity: Severity) -> bool:
+        return self._counts[severity] > MAX_SHOWN
 
     def error(
         self, message: str, span: Span | None = None, help: str | None = None, related: tuple[Label, ...] = ()

@@ -66,7 +66,8 @@ def _visible(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(
-        char if char == "\n" or unicodedata.category(char) not in ("Cc", "Cf", "Cs", "Zl", "Zp") else "?" for char in text
+        char if char == "\n" or unicodedata.category(char) not in ("Cc", "Cf", "Cs", "Zl", "Zp") else "?"
+        for char in text
     )
 
 

@@ -20,7 +20,9 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
         other = candidate.casefold()
         if len(letters.symmetric_difference(other)) > 2 * limit:
             continue
-        slips = min(1, _distance(wanted, other, 1)) if sorted(other.split()) == words else _distance(wanted, other, limit)
+        slips = (
+            min(1, _distance(wanted, other, 1)) if sorted(other.split()) == words else _distance(wanted, other, limit)
+        )
         if slips <= limit:
             best, limit = candidate, slips - 1
     return best

@@ -98,6 +98,7 @@ PARENT: Final = "$ has parent $"
 ENTRY: Final = "program entry point"
 ERROR_ENTRY: Final = "error $ entry point"
 CLOSURES: Final = "query $ $"
+RESOURCES: Final = "(resource) $"  # no source can write a name with parentheses in it
 
 # Built-ins that the front end turns into goals of other kinds, or gives rules of its own.
 STATEMENTS: Final = frozenset({"body style $", "reset body style", "trace on", "trace off"})
@@ -127,4 +128,22 @@ HOOKS: Final = frozenset(
     }
 )
 
-ALL: Final = RESERVED | HOOKS | {PARENT}
+ALL: Final = RESERVED | HOOKS | {PARENT, RESOURCES}
+
+# These do nothing inside (collect words).
+LAYOUT: Final = frozenset(
+    {
+        "no space",
+        "nbsp",
+        "space",
+        "space $",
+        "line",
+        "par",
+        "roman",
+        "bold",
+        "italic",
+        "reverse",
+        "fixed pitch",
+        "unstyle",
+    }
+)

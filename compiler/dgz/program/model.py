@@ -241,7 +241,8 @@ class Program:
     entry: Predicate
     error_entry: Predicate
     objects: list[str]  # names without "#"; object N is at index N - 1
-    dictionary: list[str]  # every Word.text of the game-wide dictionary, also those of unreachable rules
+    dictionary: list[str]  # every Word.text of the game-wide dictionary, which may be more than the rules use
     endings: list[str]  # (removable word endings)
     styles: list[StyleClass]
     metadata: Metadata
+    unused_rules: list[tuple[str, Span]] = field(default_factory=list)  # left out because they can never run

@@ -2,7 +2,14 @@
 
 from typing import Final
 
-SELECT_FORMS: Final = ("stopping", "cycling", "at random", "purely at random", "then at random", "then purely at random")
+SELECT_FORMS: Final = (
+    "stopping",
+    "cycling",
+    "at random",
+    "purely at random",
+    "then at random",
+    "then purely at random",
+)
 
 # These govern the one statement that follows them.
 STYLED: Final = ("div $", "span $", "status bar $", "status bar $ with height $", "inline status bar $")

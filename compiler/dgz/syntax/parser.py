@@ -40,14 +40,15 @@ class _FileParser:
         return self._original.split("\n")
 
     def run(self) -> File:
+        complete = True
         try:
             for start, end in self._clauses():
                 self._clause(start, end)
         except LimitExceeded as limit:
             self._report.error(*limit.args)
-            self._damaged.append("")
+            complete = False
         objects = tuple(self._splitter.objects.values())
-        return File(tuple(self._items), objects, tuple(self._damaged), self._lexer.count)
+        return File(tuple(self._items), objects, tuple(self._damaged), self._lexer.count, complete)
 
     def _error(self, error: Diagnostic) -> None:
         self._errors += 1
@@ -68,7 +69,9 @@ class _FileParser:
         first = self._skip_comments(0, len(text))
         if first < len(text) and first and text[first - 1] != "\n":
             help = "remove the indent from the rule head; only the lines of a rule's body are indented"
-            self._error(Diagnostic("error", "this line is indented, but no rule is open", self._source.span(first), help))
+            self._error(
+                Diagnostic("error", "this line is indented, but no rule is open", self._source.span(first), help)
+            )
             start = first if text[first] in "(~@#" else None
         for match in _MARGIN.finditer(text):
             offset = match.start()

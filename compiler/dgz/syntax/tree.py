@@ -167,3 +167,4 @@ class File:
     objects: tuple[Mention, ...]  # the first mention of each
     damaged: tuple[str, ...]  # the predicate names seen in clauses that did not parse; "" if a head was lost
     tokens: int
+    complete: bool  # False if a limit stopped the reading

@@ -1,0 +1,122 @@
+"""Values and unification for queries that run at compile time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from dgz.program.model import NIL, List, Nil, Number, Object, Term, Var, Word
+from dgz.program.terms import make_list
+from dgz.syntax.limits import MAX_NESTING
+
+MAX_STEPS: Final = 200_000  # of one query
+MAX_PROGRAM_STEPS: Final = 3_000_000
+
+
+class TooLong(Exception):
+    """The computation has used up its steps."""
+
+
+class Cell:
+    __slots__ = ("value",)
+
+    def __init__(self) -> None:
+        self.value: Value | None = None
+
+
+class Pair:
+    __slots__ = ("head", "tail")
+
+    def __init__(self, head: Value, tail: Value) -> None:
+        self.head = head
+        self.tail = tail
+
+
+Value = Cell | Pair | Number | Object | Word | Nil
+
+
+def chain(items: Sequence[Value], tail: Value = NIL) -> Value:
+    for item in reversed(items):
+        tail = Pair(item, tail)
+    return tail
+
+
+class Heap:
+    """Every operation counts its steps, since a value can be cyclic."""
+
+    def __init__(self) -> None:
+        self.trail: list[Cell] = []
+        self.steps = 0
+        self._limit = 0
+
+    def begin(self) -> None:
+        self._limit = min(self.steps + MAX_STEPS, MAX_PROGRAM_STEPS)
+
+    def step(self) -> None:
+        self.steps += 1
+        if self.steps > self._limit:
+            raise TooLong
+
+    def undo(self, mark: int) -> None:
+        while len(self.trail) > mark:
+            self.trail.pop().value = None
+
+    def resolve(self, value: Value) -> Value:
+        while type(value) is Cell and value.value is not None:
+            self.steps += 1
+            value = value.value
+        return value
+
+    def build(self, term: Term, cells: list[Cell]) -> Value:
+        if isinstance(term, Var):
+            return self.resolve(cells[term.index])
+        if isinstance(term, List):
+            self.steps += len(term.items)
+            return chain([self.build(item, cells) for item in term.items], self.build(term.tail, cells))
+        return term
+
+    def unify(self, left: Value, right: Value) -> bool:
+        pending = [(left, right)]
+        while pending:
+            self.step()
+            left, right = map(self.resolve, pending.pop())
+            if left is right:
+                continue
+            if isinstance(left, Cell):
+                left.value = right
+                self.trail.append(left)
+            elif isinstance(right, Cell):
+                right.value = left
+                self.trail.append(right)
+            elif isinstance(left, Pair) and isinstance(right, Pair):
+                pending += (left.tail, right.tail), (left.head, right.head)
+            elif left != right:
+                return False
+        return True
+
+    def items(self, value: Value) -> tuple[list[Value], Value]:
+        """The elements of a list, and what ends it."""
+        items = []
+        while isinstance(value := self.resolve(value), Pair):
+            self.step()
+            items.append(self.resolve(value.head))
+            value = value.tail
+        return items, value
+
+    def copy(self, value: Value, depth: int = 0) -> Value:
+        """As (collect) copies: each unbound variable becomes a new one."""
+        items, tail = self._items_at(value, depth)
+        return chain([self.copy(item, depth + 1) for item in items], Cell() if isinstance(tail, Cell) else tail)
+
+    def ground(self, value: Value, depth: int = 0) -> Term | None:
+        """None if there is an unbound variable in it."""
+        items, tail = self._items_at(value, depth)
+        terms = [self.ground(item, depth + 1) for item in items]
+        if isinstance(tail, Cell | Pair) or None in terms:
+            return None
+        return make_list(tuple(term for term in terms if term is not None), tail)
+
+    def _items_at(self, value: Value, depth: int) -> tuple[list[Value], Value]:
+        if depth > MAX_NESTING:
+            raise TooLong
+        return self.items(value)

@@ -1,0 +1,66 @@
+"""From paths to trees."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dgz.diagnostics import Report, Span
+from dgz.syntax.encoding import NotText, decode
+from dgz.syntax.limits import MAX_SOURCE_BYTES, MAX_TOKENS
+from dgz.syntax.parser import parse
+from dgz.syntax.tree import File
+
+
+class SourceFile(NamedTuple):
+    path: str
+    tree: File
+
+
+def read_sources(paths: Sequence[Path], separators: str, report: Report) -> list[SourceFile] | None:
+    """Returns None if a file cannot be read or is past a limit, because checking the rest would only mislead."""
+    files = []
+    bytes_left, tokens_left = MAX_SOURCE_BYTES, MAX_TOKENS
+    for path in paths:
+        name = str(path)
+        data = _read(path, bytes_left + 1, report)
+        if data is None:
+            continue
+        bytes_left -= len(data)
+        if bytes_left < 0:
+            message = f"with {name}, the source files come to more than {MAX_SOURCE_BYTES >> 20} MB"
+            report.error(message, help="no story file can hold that much: check that this is the file you meant")
+            return None
+        text = _decode(name, data, report)
+        if text is None:
+            continue
+        tree = parse(name, text, separators, report, tokens_left)
+        if not tree.complete:
+            return None
+        tokens_left -= tree.tokens
+        files.append(SourceFile(name, tree))
+    return files if len(files) == len(paths) else None
+
+
+def _read(path: Path, most: int, report: Report) -> bytes | None:
+    try:
+        with open(path, "rb") as stream:
+            return stream.read(most)
+    except (OSError, ValueError) as problem:
+        reason = problem.strerror if isinstance(problem, OSError) else str(problem)
+        report.error(f"cannot read {path}: {reason}")
+        return None
+
+
+def _decode(name: str, data: bytes, report: Report) -> str | None:
+    try:
+        text, guessed = decode(data)
+    except NotText as problem:
+        span = Span(name, problem.line, 1) if problem.line else None
+        report.error(f"{name} is not readable as text: {problem}", span, "save the source as plain text in UTF-8")
+        return None
+    report.sources[name] = text
+    if guessed:
+        offset = next(index for index, character in enumerate(text) if not character.isascii())
+        span = Span(name, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
+        report.note("this file is not UTF-8, so it is read as Windows-1252", span, "save it as UTF-8 to be sure")
+    return text
