@@ -103,7 +103,7 @@ def read_numbers(text: str) -> Board:
 
 def _side(entry: _Entry) -> int:
     if not (side := entry.number()):
-        raise entry.fault("the size comes first, as two numbers from 1 up")
+        raise entry.fault(f"the size comes first, as two numbers from 1 to {LONGEST_SIDE}")
     return side
 
 
