@@ -28,6 +28,8 @@ class Objects:
         self._strict = strict
         self._link = memory.byte if layout.small else memory.word
         self._set_link = memory.set_byte if layout.small else memory.set_word
+        # A guess at the sibling before each object, checked before use. It saves walking a family of hundreds.
+        self._elders: dict[int, int] = {}
 
     def _exists(self, number: int) -> bool:
         if self._strict and not number:
@@ -50,26 +52,45 @@ class Objects:
         return self.get_parent(number) == parent
 
     def remove_obj(self, number: int) -> None:
-        layout = self._layout
-        if not (parent := self.get_parent(number)):
+        if not self._exists(number):
             return
-        link = self._entry(parent) + layout.child
+        zero, size, link = self._layout.entry_zero, self._layout.entry_size, self._link
+        parents, siblings, children = zero + self._layout.parent, zero + self._layout.sibling, zero + self._layout.child
+        if not (parent := link(parents + size * number)):
+            return
+        younger = link(siblings + size * number)
+        if (first := link(children + size * parent)) == number:
+            self._set_link(children + size * parent, younger)
+        else:
+            elder = self._elders.get(number)
+            if not (elder and link(siblings + size * elder) == number and link(parents + size * elder) == parent):
+                elder = self._find_elder(first, number)
+            self._set_link(siblings + size * elder, younger)
+            self._elders[younger] = elder
+        self._set_link(parents + size * number, 0)
+        self._set_link(siblings + size * number, 0)
+
+    def _find_elder(self, first: int, number: int) -> int:
+        elder = first
         for _ in range(0x10000):
-            if (found := self._link(link)) in (0, number):
+            if not elder:
                 break
-            link = self._entry(found) + layout.sibling
-        if found != number:
-            raise Fault(f"the object tree is damaged: object {number} is not among its parent's children")
-        self._set_link(link, self.get_sibling(number))
-        self._set_link(self._entry(number) + layout.parent, 0)
-        self._set_link(self._entry(number) + layout.sibling, 0)
+            younger = self.get_sibling(elder)
+            self._elders[younger] = elder
+            if younger == number:
+                return elder
+            elder = younger
+        raise Fault(f"the object tree is damaged: object {number} is not among its parent's children")
 
     def insert_obj(self, number: int, parent: int) -> None:
-        if self._exists(number) and self._exists(parent):
+        if self._exists(parent) and self._exists(number):
             self.remove_obj(number)
-            self._set_link(self._entry(number) + self._layout.parent, parent)
-            self._set_link(self._entry(number) + self._layout.sibling, self.get_child(parent))
-            self._set_link(self._entry(parent) + self._layout.child, number)
+            entry, child = self._entry(number), self._entry(parent) + self._layout.child
+            younger = self._link(child)
+            self._set_link(entry + self._layout.parent, parent)
+            self._set_link(entry + self._layout.sibling, younger)
+            self._set_link(child, number)
+            self._elders[younger] = number
 
     def test_attr(self, number: int, attribute: int) -> bool:
         address = self._entry(number) + attribute // 8

@@ -20,6 +20,7 @@ class Style(NamedTuple):
 
 
 Cell = tuple[str, Style]
+BLANK = " ", Style()
 
 
 class Windows:
@@ -72,14 +73,15 @@ class Screen:
         if not windows.upper_selected:
             self.write_main(text)
             return
-        for character in text:
-            if character == "\n":
+        for index, line in enumerate(text.split("\n")):
+            if index:
                 windows.row, windows.column = windows.row + 1, 0
-            elif windows.row < len(windows.rows) and windows.column < self.width:
+            if line and windows.row < len(windows.rows) and (start := windows.column) < self.width:
                 row = windows.rows[windows.row]
-                row += [(" ", Style())] * (windows.column + 1 - len(row))
-                row[windows.column] = (character, windows.style)
-                windows.column += 1
+                cells = [(character, windows.style) for character in line[: self.width - start].replace("\t", " ")]
+                row += [BLANK] * (start - len(row))
+                windows.column += len(cells)
+                row[start : windows.column] = cells
 
     def upper_rows(self) -> list[list[Cell]]:
         """The status line and the upper window as they stand."""

@@ -1,5 +1,8 @@
 """Decodes and encodes Z-characters (section 3 of the Standard)."""
 
+import re
+import struct
+
 from dgzvm.errors import Fault
 from dgzvm.memory import Memory
 from dgzvm.story import Header, Story
@@ -10,6 +13,7 @@ VERSION_1_PUNCTUATION = " 0123456789.,!?_#'\"/\\<-:()"
 ESCAPE = 52  # the place in the alphabet table that starts a ten-bit code
 PAD = 5
 MAX_CACHED_STRINGS = 50_000
+_STRING = re.compile(rb"(?s)(?:[\0-\x7f].)*+..")
 
 # Runs of ZSCII text, and the numbers of the abbreviations between them.
 Pieces = list[str | int]
@@ -85,8 +89,11 @@ class Text:
         return pieces
 
     def _words(self, address: int) -> tuple[int, ...]:
+        data = self._story.data
+        if address >= self._story.static_base and (found := _STRING.match(data, address)):
+            return struct.unpack(f">{len(found[0]) // 2}H", found[0])
         words = []
-        for at in range(address, len(self._story.data) - 1, 2):
+        for at in range(address, len(data) - 1, 2):
             words.append(self._memory.word(at))
             if words[-1] & 0x8000:
                 return tuple(words)

@@ -79,6 +79,8 @@ def _arithmetic(name: str, operands: list[Operand]) -> str | None:
             return f"{value}<<{places}&65535"
         case "log_shift", [value, int(places)] if signed(places) < 0:
             return f"{value}>>{-signed(places)}"
+        case "log_shift", [value, str(places)]:
+            return f"{value}>>65536-{places} if {places}>32767 else {operation_name(name)}({value},{places})"
         case "push", [value]:
             return f"{value}"
     return None
@@ -150,6 +152,9 @@ class Expressions:
                 if name == "test_attr":
                     return f"{word}&{mask}"
                 return f"{word}|={mask}" if name == "set_attr" else f"{word}&={mask ^ 0xFFFF}"
+            case "test_attr" | "set_attr" | "clear_attr", [number, str(attribute)]:
+                word, mask = f"W[OBJECT[{number}]+ATTRIBUTE_WORD[{attribute}]]", f"ATTRIBUTE_BIT[{attribute}]"
+                return word + {"test_attr": "&", "set_attr": "|=", "clear_attr": "&=65535^"}[name] + mask
             case "jin", [number, parent]:
                 return f"({self._object_access('get_parent', [number])})=={parent}"
             case _, [number] if name in links:

@@ -6,8 +6,10 @@ from itertools import count
 from types import CodeType
 
 from dgzvm.cpu.decoder import Instruction
+from dgzvm.cpu.opcodes import VARIABLE
 from dgzvm.cpu.region import MAX_HEIGHT, Entry, Region
-from dgzvm.cpu.translator import Instruments, Translation, Translator, plain_globals
+from dgzvm.cpu.tables import plain_globals
+from dgzvm.cpu.translator import Instruments, Translation, Translator
 from dgzvm.story import Story
 
 # Translating an instruction costs about as much as interpreting it this many times.
@@ -39,11 +41,17 @@ class Library:
 
     def _translate(self, entry: Entry) -> Translation:
         serial, story = next(self._serials), self._story
-        region = Region(entry, self.seen, plain_globals(story), self._instruments.breaks)
+        region = Region(entry, self.seen, plain_globals(story), self._is_barred)
         translation = Translator(serial, story, entry, region, self._unusual, self._instruments).translate()
         self._current[entry] = self.translations[serial] = translation
         self._by_file_name[translation.code.co_filename] = translation
         return translation
+
+    def _is_barred(self, instruction: Instruction) -> bool:
+        # A variable whose number is computed is taken to be a global that nobody watches.
+        computed = instruction.kind == VARIABLE and instruction.operands[0] < 0
+        doubtful = instruction.address in self._unusual or bool(self._instruments.watched)
+        return (computed and doubtful) or instruction.address in self._instruments.breaks
 
     def note_exit(self, translation: Translation, address: int) -> bool:
         """Notes that a translation ran into code that it lacks. Returns whether to ask for a new one."""

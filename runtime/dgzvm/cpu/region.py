@@ -5,7 +5,7 @@ lie in. It is cut into trees: an instruction that several others lead to is a *l
 """
 
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from dgzvm.cpu.decoder import FIRST_GLOBAL, POP, STACK, Instruction, jump_target
@@ -35,14 +35,16 @@ class Point(NamedTuple):
 
 
 class Region:
-    def __init__(self, entry: Entry, seen: dict[int, Instruction], plain_globals: range, breaks: Set[int]) -> None:
+    def __init__(
+        self, entry: Entry, seen: dict[int, Instruction], plain_globals: range, is_barred: Callable[[Instruction], bool]
+    ) -> None:
         self.start = Point(entry.address, entry.height)
         self.instructions: dict[Point, Instruction] = {}
         self.successors: dict[Point, list[Point]] = {}
         self.tree_sizes: dict[Point, int] = {}
         self.gaps: set[int] = set()  # addresses that it leads to, which had not run
         self._entry = entry
-        self._breaks = breaks
+        self._is_barred = is_barred
         self._seen = seen
         self._plain_globals = plain_globals
         self._visits: Counter[int] = Counter()
@@ -83,7 +85,7 @@ class Region:
             return False
         # A loop that keeps pushing would otherwise be unrolled, once for each height.
         unrolled = self._visits[point.address] == 2
-        if unrolled or point.address in self._breaks or len(self.instructions) == MAX_INSTRUCTIONS:
+        if unrolled or self._is_barred(instruction) or len(self.instructions) == MAX_INSTRUCTIONS:
             return False
         height = self._height_after(instruction, point.height)
         if height is None:
@@ -96,11 +98,11 @@ class Region:
     def _height_after(self, instruction: Instruction, height: int) -> int | None:
         """None if the instruction is left to the interpreter: it is rare, or it faults."""
         _, name, kind, operands, store, *_ = instruction
-        if kind == REQUEST or (kind in (JUMP, VARIABLE) and operands[0] < 0):
+        if kind == REQUEST or (kind in (JUMP, VARIABLE) and operands[0] < 0 and name not in ("load", "store")):
             return None
         variables = [~operand for operand in operands if operand < 0]
         height -= operands.count(POP) + (name == "pull")
-        if kind == VARIABLE:
+        if kind == VARIABLE and operands[0] >= 0:
             variables.append(operands[0])
         if height < (kind == VARIABLE and operands[0] == STACK) or height >= MAX_HEIGHT:
             return None

@@ -14,7 +14,7 @@ from dgzvm.cpu.frames import FRAME_MASK, UNWIND, call_step
 from dgzvm.cpu.nesting import arrange
 from dgzvm.cpu.opcodes import CALL, JUMP, RETURN, VARIABLE
 from dgzvm.cpu.region import Entry, Point, Region
-from dgzvm.story import HEADER_SIZE, Story
+from dgzvm.story import Story
 
 
 class Instruments(NamedTuple):
@@ -47,13 +47,6 @@ class Line(NamedTuple):
     indent: int
     text: str
     site: Site
-
-
-def plain_globals(story: Story) -> range:
-    """The variables that translated code may treat as plain words of memory. In a sound story, all globals."""
-    if story.globals < HEADER_SIZE:
-        return range(0)
-    return range(FIRST_GLOBAL, min(FIRST_GLOBAL + (story.static_base - story.globals) // 2, 256))
 
 
 class Translator:
@@ -207,6 +200,11 @@ class Translator:
         counted = _count(self._site.uncounted)
         if kind == CALL:
             self._call(instruction, operands[0], operands[1:])
+        elif kind == VARIABLE and isinstance(operands[0], str):
+            if store is None:
+                self._emit(f"W[GLOBAL[{operands[0]}]]={operands[1]}")
+            else:
+                self._store(store, f"W[GLOBAL[{operands[0]}]]")
         elif kind == VARIABLE:
             return self._change_variable(instruction, operands[-1])
         elif kind == RETURN:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 
 from dgzvm.player.page import Page, width_of, wrap
-from dgzvm.screen import BOLD, ITALIC, REVERSE, Cell, Screen, Style
+from dgzvm.screen import BLANK, BOLD, ITALIC, REVERSE, Cell, Screen, Style
 
 MORE = [(character, Style(REVERSE)) for character in "[MORE]"]
 
@@ -46,7 +46,7 @@ def compose(screen: Screen, page: Page, typing: Typing | None, scrolled: int) ->
     if typing and windows.upper_selected:
         row = windows.row + (windows.status is not None)
         if row < len(upper):
-            upper[row] += [(" ", Style())] * (windows.column + 1 - len(upper[row]))
+            upper[row] += [BLANK] * (windows.column + 1 - len(upper[row]))
             upper[row][windows.column : windows.column + len(typed)] = typed
             cursor = row, windows.column + typing.cursor
         typing, typed = None, []
