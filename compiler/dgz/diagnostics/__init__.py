@@ -57,6 +57,11 @@ class Report:
             diagnostic = Diagnostic(severity, f"there are more than {MAX_SHOWN} {severity}s; the rest are not shown")
         self.diagnostics.append(diagnostic)
 
+    def sort(self, paths: list[str]) -> None:
+        """Puts what has been said so far in the order of the source, and what has no place last."""
+        rank = {path: index for index, path in enumerate(paths)}
+        self.diagnostics.sort(key=lambda d: (rank.get(d.span.path, -1), *d.span[1:3]) if d.span else (len(paths),))
+
     def is_full(self, severity: Severity) -> bool:
         return self._counts[severity] > MAX_SHOWN
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 _LONGEST = 200
 
 
-def nearest(name: str, candidates: Iterable[str]) -> str | None:
+def nearest(name: str, candidates: Iterable[str], most_slips: int = 3) -> str | None:
     """The first of the candidates that the fewest slips turn into `name`, if it is near enough to be likely."""
     if len(name) > _LONGEST:
         return None
@@ -13,7 +13,7 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
     letters, words = set(wanted), sorted(wanted.split())
     best = None
     # About one slip in four letters, so that short names do not match everything.
-    limit = min(3, (len(wanted.replace("$", "").replace(" ", "")) + 1) // 4)
+    limit = min(most_slips, (len(wanted.replace("$", "").replace(" ", "")) + 1) // 4)
     for candidate in candidates:
         if candidate == name or abs(len(candidate) - len(name)) > limit:
             continue

@@ -172,7 +172,7 @@ class ClauseReader:
 
     def _taken(self, name: str, span: Span) -> None:
         what = "special syntax" if name in SPECIAL else "built in"
-        help = "indent it if it belongs to the rule above, or choose another name"
+        help = "indent it if it belongs to the rule above; otherwise remove it, or choose another name"
         self._report.error(f"({name}) is {what} and cannot be given a definition", span, help)
 
     def _closure_rules(self) -> None:

@@ -36,6 +36,7 @@ class Procedure:
     interface: Interface | None = None
     queried_at: list[Span] = field(default_factory=list)
     dynamic_at: Span | None = None  # the declaration or (now) that made it dynamic
+    updates: list[Update] = field(default_factory=list)
     fails: bool = False  # whatever its arguments, and with no effect
     modes: int = 0  # none if it is never reached
     members: int | None = None  # if it is a fixed flag: bit N says whether it holds for object N

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from dgz.diagnostics import Label, Report
 from dgz.diagnostics.suggest import nearest
 from dgz.program import builtins
@@ -10,6 +12,11 @@ from dgz.program.model import Kind
 from dgz.syntax import tree
 from dgz.syntax.keywords import SPECIAL
 from dgz.syntax.reader import SourceFile
+
+_UNDEFINED_HELP: Final = (
+    "give it a rule, or an (interface) if it is meant to have none; to print parentheses, write \\( and \\)",
+    "give it a rule, or an (interface) if it is meant to have none",
+)
 
 
 def check_predicates(procedures: Procedures, excused: set[str], report: Report) -> None:
@@ -32,9 +39,9 @@ def check_predicates(procedures: Procedures, excused: set[str], report: Report) 
         related: tuple[Label, ...] = ()
         if meant in unused:
             related = (Label(unused.pop(meant).rules[0].span, f"({meant}) is defined here, and never queried"),)
-        help = f"did you mean ({meant})?" if meant else "give it a rule, or an (interface) if it is meant to have none"
+        help = f"did you mean ({meant})?" if meant else _UNDEFINED_HELP[procedure.arity > 0]
         message = f"({procedure.name}) has no rules, so this query always fails"
-        report.warning(message, min(procedure.queried_at), help, related)
+        report.warning(message, procedure.queried_at[0], help, related)
     queried = [name for name, procedure in procedures.items() if procedure.queried_at] + sorted(builtins.HOOKS)
     for name, procedure in unused.items():
         if report.is_full("warning"):
@@ -65,7 +72,7 @@ def _meant(name: str, candidates: list[str]) -> str | None:
     return None
 
 
-def check_topics(files: list[SourceFile], report: Report) -> None:
+def check_topics(files: list[SourceFile], only_slips: bool, report: Report) -> None:
     topics = {item.name: item for file in files for item in file.tree.items if isinstance(item, tree.Mention)}
     seen = set(topics)
     for file in files:
@@ -77,4 +84,8 @@ def check_topics(files: list[SourceFile], report: Report) -> None:
             related: tuple[Label, ...] = ()
             if meant := nearest(mention.name, topics):
                 help, related = f"did you mean #{meant}?", (Label(topics[meant].span, f"#{meant} is declared here"),)
+            elif only_slips:
+                continue
+            elif mention.name[0].isdigit():
+                help = f"to print a number sign, write \\#{mention.name}"
             report.warning(f"the object #{mention.name} is never declared as a topic", mention.span, help, related)

@@ -14,7 +14,9 @@ from dgz.program.emit import Emitter
 from dgz.program.evaluator import Evaluator
 from dgz.program.flags import find_fixed_flags
 from dgz.program.initial import InitialStates
+from dgz.program.lint_indents import check_indents
 from dgz.program.lint_names import check_predicates
+from dgz.program.lint_state import check_state
 from dgz.program.lint_story import check_story
 from dgz.program.metadata import read_endings, read_metadata
 from dgz.program.model import Metadata, Program, StyleClass, Word
@@ -39,14 +41,18 @@ def load_program(paths: Sequence[Path], options: Options, report: Report) -> Pro
     reader = ClauseReader(names, places)
     reader.read(files)
     damaged = {name for file in files for name in file.tree.damaged}
+    explained = damaged | check_indents(files, procedures, places, report)
+    if not damaged:
+        explained |= check_state(procedures, report)
     if "" not in damaged:
-        check_predicates(procedures, damaged, report)
+        check_predicates(procedures, explained, report)
     bypass_forwarders(procedures, keep_written=options.debug)
     dropped = drop_failing_rules(procedures)
     if not damaged:
         check_story(files, procedures, options, report)
     styles = read_styles(names.styles_used, reader.style_rules, report, places)
     metadata, endings = read_metadata(procedures, report), read_endings(procedures, report)
+    report.sort([file.path for file in files])
     program = None if report.has_errors else _resolve(names, styles, metadata, endings, options)
     if program:
         unreached = (each for each in procedures.values() if not each.modes and not each.builtin)

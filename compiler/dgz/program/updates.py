@@ -52,7 +52,7 @@ class Updates:
     def _change(self, call: Call, truth: bool, scope: Scope) -> Goal:
         procedure, span = call.procedure, call.span
         if truth:
-            return Update(procedure, call.args, True, span)
+            return _noted(Update(procedure, call.args, True, span))
         args: list[Term | None] = [
             None if isinstance(arg, Var) and arg.index in scope.anonymous else arg for arg in call.args
         ]
@@ -63,4 +63,9 @@ class Updates:
             each = scope.fresh()
             loop = self._procedures.call("object $", (each,), span, True), Update(procedure, (each, None), False, span)
             return Group("exhaust", (), (loop,), span)
-        return Update(procedure, tuple(args), False, span)
+        return _noted(Update(procedure, tuple(args), False, span))
+
+
+def _noted(update: Update) -> Update:
+    update.procedure.updates.append(update)
+    return update

@@ -13,6 +13,9 @@ _MARKS: Final = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
+# From the surrogate that stands for an undecodable byte. Five bytes have no character, and stay surrogates.
+_WINDOWS_1252: Final = {0xDC00 + byte: bytes([byte]).decode("cp1252", "surrogateescape") for byte in range(0x80, 0x100)}
+_UNDEFINED: Final = re.compile("[\udc80-\udcff]")
 
 
 class NotText(ValueError):
@@ -25,27 +28,31 @@ class NotText(ValueError):
 
 class Decoded(NamedTuple):
     text: str  # lines end in "\n" and accents are composed
-    guessed: bool  # the bytes were not valid Unicode and were read as Windows-1252
+    guessed_from: int | None  # where in it the first character stands that was read as Windows-1252
+    mixed: bool = False  # the others were read as UTF-8
 
 
 def decode(data: bytes) -> Decoded:
-    """Reads UTF-8, UTF-16 or UTF-32 with or without a byte-order mark, or else Windows-1252."""
+    """Reads UTF-8, UTF-16 or UTF-32 with or without a byte-order mark, and Windows-1252 where it is not UTF-8."""
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked_encoding(data)
-    guessed = False
+    guessed_from, mixed = None, False
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as problem:
-        if encoding != "utf-8" or _mostly_utf8(data):
-            line = _unify_newlines(problem.object[: problem.start].decode(problem.encoding, "replace")).count("\n") + 1
-            name = encoding.upper().removesuffix("-SIG")
-            raise NotText(f"byte 0x{problem.object[problem.start]:02X} is not valid {name}", line) from None
-        try:
-            text, guessed = data.decode("cp1252"), True
-        except UnicodeDecodeError:
-            raise NotText("it is not UTF-8, UTF-16 or Windows-1252") from None
+        before = _tidy(problem.object[: problem.start].decode(problem.encoding, "replace"))
+        text, guessed_from = data.decode(encoding, "surrogateescape" if "8" in encoding else "replace"), len(before)
+        mixed = encoding == "utf-8-sig" or _mostly_utf8(text)
+        text = (text if mixed else data.decode("ascii", "surrogateescape")).translate(_WINDOWS_1252)
+        if "\0" not in text and ("8" not in encoding or _UNDEFINED.search(text)):
+            name = "UTF-8 or Windows-1252" if "8" in encoding else encoding.upper()
+            raise NotText(f"it is not valid {name}", before.count("\n") + 1) from None
     if "\0" in text:
         raise NotText("it holds binary data")
-    return Decoded(_compose(_unify_newlines(text)), guessed)
+    return Decoded(_tidy(text), guessed_from, mixed)
+
+
+def _tidy(text: str) -> str:
+    return _compose(_unify_newlines(text))
 
 
 def _unmarked_encoding(data: bytes) -> str:
@@ -56,11 +63,10 @@ def _unmarked_encoding(data: bytes) -> str:
     return "utf-8"
 
 
-def _mostly_utf8(data: bytes) -> bool:
-    """A damaged UTF-8 file read as Windows-1252 would garble all of its other accents."""
-    text = data.decode("utf-8", "replace")
-    damaged = text.count("\ufffd")
-    return len(text) - len(text.encode("ascii", "ignore")) - damaged >= damaged
+def _mostly_utf8(text: str) -> bool:
+    """A UTF-8 file with a stray byte, read as Windows-1252, would have all of its other accents garbled."""
+    stray = len(text) - len(text.encode("utf-8", "ignore").decode())
+    return len(text) - len(text.encode("ascii", "ignore")) - stray >= stray
 
 
 def _unify_newlines(text: str) -> str:

@@ -21,6 +21,8 @@ class Rejected(Exception):
 
 def parse_clause(tokens: list[Token]) -> tuple[Query, Body]:
     """Returns the head and the body, or raises Rejected."""
+    if tokens[0].type == "QUERY" and all(token.type in ("QUERY", "PROSE") for token in tokens):
+        return tokens[0].value, tuple([token.value for token in tokens[1:]])  # half of all clauses are this simple
     clause: tuple[Query, Body] = _parser().parse(lexer=tokens, tokenfunc=partial(next, iter(tokens), None))
     return clause
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dgz.diagnostics import Report, Span
+from dgz.syntax.cache import Entry
 from dgz.syntax.encoding import NotText, decode
 from dgz.syntax.limits import MAX_SOURCE_BYTES, MAX_TOKENS
-from dgz.syntax.parser import parse
 from dgz.syntax.tree import File
 
 
@@ -33,12 +33,27 @@ def read_sources(paths: Sequence[Path], separators: str, report: Report) -> list
         text = _decode(name, data, report)
         if text is None:
             continue
-        tree = parse(name, text, separators, report, tokens_left)
+        tree = _tree(name, text, separators, report, tokens_left)
         if not tree.complete:
             return None
         tokens_left -= tree.tokens
         files.append(SourceFile(name, tree))
     return files if len(files) == len(paths) else None
+
+
+def _tree(name: str, text: str, separators: str, report: Report, budget: int) -> File:
+    entry = Entry(name, text, separators)
+    tree = entry.load()
+    if tree is None or tree.tokens > budget:
+        from dgz.syntax.parser import parse  # with PLY, which a build from the cache does not need
+
+        own = Report()
+        tree = parse(name, text, separators, own, budget)
+        for diagnostic in own.diagnostics:
+            report.add(diagnostic)
+        if not own.diagnostics:
+            entry.store(tree)
+    return tree
 
 
 def _read(path: Path, most: int, report: Report) -> bytes | None:
@@ -53,14 +68,14 @@ def _read(path: Path, most: int, report: Report) -> bytes | None:
 
 def _decode(name: str, data: bytes, report: Report) -> str | None:
     try:
-        text, guessed = decode(data)
+        text, offset, mixed = decode(data)
     except NotText as problem:
         span = Span(name, problem.line, 1) if problem.line else None
         report.error(f"{name} is not readable as text: {problem}", span, "save the source as plain text in UTF-8")
         return None
     report.sources[name] = text
-    if guessed:
-        offset = next(index for index, character in enumerate(text) if not character.isascii())
+    if offset is not None:
         span = Span(name, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
-        report.note("this file is not UTF-8, so it is read as Windows-1252", span, "save it as UTF-8 to be sure")
+        what = "this character, unlike most of the file," if mixed else "this file"
+        report.note(f"{what} is not UTF-8, so it is read as Windows-1252", span, "save the file as UTF-8 to be sure")
     return text

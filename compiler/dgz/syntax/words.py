@@ -44,14 +44,15 @@ class Splitter:
     def split(self, run: str, offset: int, mode: Mode) -> Items:
         known = self._known[mode]
         items: list[str | Value] = []
-        for match in _CHUNK.finditer(run):
-            chunk = match[0]
+        position = 0
+        for chunk in _CHUNK.findall(run):
             found = known.get(chunk)
             if found is None:
                 if chunk.isalpha() and mode != "list" and self._separators.isdisjoint(chunk):
                     found = known[chunk] = (chunk,)
                 else:
-                    found = self._learn(chunk, offset + match.start(), mode)
+                    start, position = _locate(chunk, run, position)
+                    found = self._learn(chunk, offset + start, mode)
             items += found
         return tuple(items)
 
@@ -63,7 +64,7 @@ class Splitter:
                 if piece.lastgroup == "bare":
                     items += self._bare(piece, mode)
                     continue
-                value = self._value(piece, mode)
+                value = self._value(piece, offset, mode)
             except _Mistake as mistake:
                 message, help = mistake.args
                 self.errors.append(Diagnostic("error", message, self._span(piece, offset), help))
@@ -79,7 +80,7 @@ class Splitter:
     def _span(self, piece: re.Match[str], offset: int) -> Span:
         return self._source.span(offset + piece.start(), len(piece[0]))
 
-    def _value(self, piece: re.Match[str], mode: Mode) -> Value:
+    def _value(self, piece: re.Match[str], offset: int, mode: Mode) -> Value:
         written, name = piece[0], piece[0][1:]
         if written[0] == "$":
             return Variable(_unescape(name))
@@ -87,6 +88,8 @@ class Splitter:
             return Topic()
         if written == "#":
             raise _Mistake("`#` must be followed by the name of an object", "write \\# for the character itself")
+        if written == "@" and self._source.text.startswith("(", offset + piece.end()):
+            raise _Mistake("an access predicate must start at the left margin", "remove what stands before the `@`")
         if written == "@":
             raise _Mistake("`@` must be followed by a dictionary word", "write \\@ for the character itself")
         if written[0] == "#":
@@ -132,6 +135,10 @@ class Splitter:
         if part in self._separators:
             return part not in NO_SPACE_AFTER and not (last and following in ("", "*"))
         return not last
+
+
+def _locate(chunk: str, run: str, position: int) -> tuple[int, int]:
+    return next(match.span() for match in _CHUNK.finditer(run, position) if match[0] == chunk)
 
 
 def _number(text: str, mode: Mode) -> Number | None:
