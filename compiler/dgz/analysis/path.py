@@ -6,7 +6,8 @@ unification binds at compile time, and a list is a `Cons`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from dgz.ir import nodes, types
 from dgz.ir.operands import Constant, Constants, Operand, Slot
@@ -40,7 +41,7 @@ def instantiate(term: model.Term, variables: list[Unknown], constants: Constants
     result = instantiate(term.tail, variables, constants)
     for item in reversed(term.items):
         head = instantiate(item, variables, constants)
-        if isinstance(head, Constant) and isinstance(result, Constant):
+        if isinstance(head, Constant) and isinstance(result, Constant) and constants.folds_lists:
             result = constants.pair(head, result)
         else:
             result = Cons(head, result)
@@ -48,7 +49,7 @@ def instantiate(term: model.Term, variables: list[Unknown], constants: Constants
 
 
 class Path:
-    __slots__ = ("bindings", "code", "constants", "made", "types")
+    __slots__ = ("among", "bindings", "code", "constants", "made", "parts", "types")
 
     def __init__(self, constants: Constants, code: nodes.Block) -> None:
         self.constants = constants
@@ -56,13 +57,36 @@ class Path:
         self.bindings: dict[Value, Value] = {}  # also from a slot to a better name for its value
         self.types: dict[Slot, Type] = {}
         self.made: dict[Value, Slot] = {}  # the heap copy of a Cons, or the stem of a slot
+        self.parts: dict[tuple[Slot, int], Slot] = {}  # the heads and tails that have been loaded
+        self.among: dict[Slot, tuple[Constant, ...]] = {}  # atoms, one of which a slot is known to unify with
 
     def fork(self, code: nodes.Block) -> Path:
         other = Path(self.constants, code)
         other.bindings = self.bindings.copy()
         other.types = self.types.copy()
         other.made = self.made.copy()
+        other.parts = self.parts.copy()
+        other.among = self.among.copy()
         return other
+
+    def adopt(self, other: Path) -> None:
+        self.bindings, self.types, self.made = other.bindings, other.types, other.made
+        self.parts, self.among = other.parts, other.among
+
+    @contextmanager
+    def inside(self, scope: nodes.Scope) -> Iterator[None]:
+        """Appends an operation, and goes on in its body for a while."""
+        outer = self.code
+        outer.append(scope)
+        self.code = scope.body
+        try:
+            yield
+        finally:
+            self.code = outer
+
+    def solving(self, demand: nodes.Demand) -> AbstractContextManager[None]:
+        """Commits to the first solution of what is generated meanwhile, if that is all that is wanted."""
+        return self.inside(nodes.Once([])) if demand is nodes.Demand.FIRST else nullcontext()
 
     def end(self, last: nodes.Node | None = None) -> DeadEnd:
         self.code.append(last or nodes.Fail())
@@ -90,9 +114,15 @@ class Path:
 
     def known_type(self, slot: Slot) -> Type:
         """The type of this very slot, with whatever has been learnt through its other names."""
-        if slot not in self.bindings:
-            return self.types[slot]
-        return types.meet(self.types[slot], types.unifiable(self.type_of(slot)))
+        type = self.types[slot]
+        name = self.resolve(slot)
+        if name is not slot:
+            better = self.known_type(name) if isinstance(name, Slot) else self.type_of(name)
+            return types.meet(type, types.unifiable(better))
+        if type & types.UNBOUND and (slot, 0) in self.parts and (slot, 1) in self.parts:
+            whole = types.pair(self.known_type(self.parts[slot, 0]), self.known_type(self.parts[slot, 1]))
+            return types.meet(type, whole | types.REFERENCES)
+        return type
 
     def narrow(self, value: Value, type: Type) -> None:
         """Learns that a value is within `type`."""
@@ -155,8 +185,10 @@ class Path:
         return self.made[slot]
 
     def part(self, pair: Slot, part: int) -> Slot:
-        slot = self.slot((types.tail if part else types.element)(self.types[pair]))
-        self.code.append(nodes.Load(slot, pair, part))
+        slot = self.parts.get((pair, part))
+        if slot is None:
+            slot = self.parts[pair, part] = self.slot((types.tail if part else types.element)(self.types[pair]))
+            self.code.append(nodes.Load(slot, pair, part))
         return slot
 
     def require(self, value: Value, kinds: Type) -> Operand:
@@ -176,7 +208,7 @@ class Path:
             self.types[slot] = types.meet(self.types[slot], self.type_of(cons) | types.INNER_REFERENCE)
             return slot
         head, tail = self.operand(cons.parts[0]), self.operand(cons.parts[1])
-        if isinstance(head, Constant) and isinstance(tail, Constant):
+        if isinstance(head, Constant) and isinstance(tail, Constant) and self.constants.folds_lists:
             return self.constants.pair(head, tail)
         slot = self.made[cons] = self.slot(types.pair(self.type_of(head), self.type_of(tail)))
         self.code.append(nodes.MakePair(slot, head, tail))
@@ -195,7 +227,7 @@ def join(start: Path, ends: list[Path], open_variables: list[Unknown]) -> None:
     `open_variables` were unbound at the fork and are needed later.
     """
     if len(ends) == 1:
-        start.bindings, start.types, start.made = ends[0].bindings, ends[0].types, ends[0].made
+        start.adopt(ends[0])
         return
     merged: dict[Unknown, Operand] = {}
     merged_types: dict[Slot, Type] = {}
@@ -211,11 +243,13 @@ def join(start: Path, ends: list[Path], open_variables: list[Unknown]) -> None:
             for end, operand in zip(ends, operands, strict=True):
                 end.code.append(nodes.Move(slot, operand))
                 merged_types[slot] |= end.type_of(operand)
+    joined: dict[Slot, Type] = {}
     for slot in start.types:
         type = 0
         for end in ends:
             type |= end.known_type(slot)
-        start.types[slot] = type
+        joined[slot] = type
+    start.types = joined
     start.types.update(merged_types)
     for variable, operand in merged.items():
         start.bindings[variable] = operand

@@ -34,6 +34,12 @@ def require_one_of(path: Path, value: Value, atoms: tuple[Constant, ...]) -> Non
         raise path.end()
     slot = path.dereferenced(resolved)
     if isinstance(slot, Slot):
+        if known := path.among.get(slot):
+            atoms = tuple(atom for atom in atoms if atom in known)
+            if not atoms:
+                raise path.end()
+            if len(set(atoms)) == len(known):
+                return
         has_word = any(atom.type == types.WORD for atom in atoms)
         path.code.append(nodes.OneOf(path.stem(slot) if has_word else slot, atoms))
         learn_one_of(path, slot, atoms)
@@ -46,6 +52,8 @@ def learn_one_of(path: Path, slot: Slot, atoms: tuple[Constant, ...]) -> None:
     path.narrow(slot, types.unifiable(kinds))
     if len(atoms) == 1 and not path.types[slot] & types.EXTENDED:
         path.bindings[slot] = atoms[0]
+    else:
+        path.among[slot] = atoms
 
 
 def as_pair(path: Path, value: Value) -> Slot:

@@ -11,37 +11,38 @@ from dgz.program.model import Kind, Predicate
 class Usage:
     features: set[str] = field(default_factory=set)  # built-ins by signature, and the statements that need support
     sizes: dict[Predicate, int] = field(default_factory=dict)  # roughly, in goals
-    may_stop: set[Predicate] = field(default_factory=set)
+    collecting: set[Predicate] = field(default_factory=set)  # may run inside (collect words)
     object_sets: dict[Predicate, tuple[int, ...]] = field(default_factory=dict)  # predicates that only list objects
 
 
 def find_usage(program: model.Program) -> Usage:
     usage = Usage()
-    callers: dict[Predicate, list[Predicate]] = {program.entry: [], program.error_entry: []}
-    reached = list(callers)
-    stopping: list[Predicate] = []
+    callees: dict[Predicate, list[Predicate]] = {program.entry: [], program.error_entry: []}
+    reached = list(callees)
+    collecting: list[Predicate] = []
     for predicate in reached:
         size = len(predicate.rules)
         for rule in predicate.rules:
             for goal in goals.walk(rule.body):
                 size += 1 + len(goal.text) // 16 if isinstance(goal, model.Text) else 1
                 if isinstance(goal, model.Query):
-                    if goal.predicate not in callers:
-                        callers[goal.predicate] = []
+                    if goal.predicate not in callees:
+                        callees[goal.predicate] = []
                         reached.append(goal.predicate)
-                    callers[goal.predicate].append(predicate)
+                    callees[predicate].append(goal.predicate)
                 elif feature := _feature(goal):
                     usage.features.add(feature)
-                    if feature == "stop":
-                        stopping.append(predicate)
+                    if feature in ("collect words", "determine object"):
+                        inside = goals.walk(goals.bodies(goal)[-1])
+                        collecting += (query.predicate for query in inside if isinstance(query, model.Query))
         usage.sizes[predicate] = size
         if (members := _listed_objects(predicate)) is not None:
             usage.object_sets[predicate] = members
-    while stopping:
-        predicate = stopping.pop()
-        if predicate not in usage.may_stop:
-            usage.may_stop.add(predicate)
-            stopping += callers[predicate]
+    while collecting:
+        predicate = collecting.pop()
+        if predicate not in usage.collecting:
+            usage.collecting.add(predicate)
+            collecting += callees[predicate]
     if "determine object" in usage.features:
         usage.features.add("collect words")
     return usage

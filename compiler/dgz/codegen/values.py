@@ -48,6 +48,7 @@ class ValueSpace:
     objects: int
     words: int
     heap: int
+    long_term: int
 
     @property
     def nil(self) -> int:
@@ -67,7 +68,8 @@ class ValueSpace:
 
     @property
     def first_pair(self) -> int:
-        return FIRST_REFERENCE + self.heap
+        """Handles into the long-term heap lie below it too."""
+        return FIRST_REFERENCE + max(self.heap, self.long_term)
 
     @property
     def first_static(self) -> int:

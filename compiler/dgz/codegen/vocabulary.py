@@ -33,7 +33,7 @@ class Vocabulary:
             optimize_alphabet=options.optimize_alphabet,
         )
         self.dictionary = Dictionary(listed, self.charset, options.word_separators)
-        self.space = ValueSpace(len(program.objects), len(self.dictionary), options.heap)
+        self.space = ValueSpace(len(program.objects), len(self.dictionary), options.heap, options.long_term)
         if self.space.first_extended > ZERO:
             counts = {"dictionary words": self.space.words, "objects": self.space.objects}
             raise LimitError("too many words and objects", "values", self.space.first_extended, ZERO, counts)

@@ -7,8 +7,9 @@ already dereferenced unless an operation says otherwise.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import Enum
+from functools import cache
 from typing import Literal
 
 from dgz.diagnostics import Span
@@ -37,7 +38,7 @@ class Variant:
     body: Block = field(default_factory=list)
     succeeds: bool = False
     output_types: list[Type] = field(default_factory=list)
-    types_after: list[Type] = field(default_factory=list)  # of the inputs, once it has succeeded
+    types_after: list[Type] = field(default_factory=list)  # once it has succeeded, of inputs with unbound parts
 
 
 class Node:
@@ -158,7 +159,14 @@ class HasFlag(Node):
     """Tests a global flag, or an object's flag; the latter may be a predicate that only lists objects."""
 
     predicate: model.Predicate
-    object: Operand | None
+    object: Operand | None  # bound, but perhaps no object
+    type: Type
+
+
+@node
+class HasParent(Node):
+    object: Operand
+    parent: Operand
 
 
 @node
@@ -219,17 +227,20 @@ class EachChild(Node):
 @node
 class EachRow(Node):
     targets: tuple[Slot, ...]
-    rows: list[tuple[Constant, ...]]
+    rows: list[tuple[Constant, ...]]  # at least one
 
 
 @node
 class EachIfUnbound(Node):
-    """Binds an unbound value to each atom in turn, with `turn` counting from 1. A bound one passes with turn 0."""
+    """Binds an unbound value to each atom in turn, with `turn` counting from 1. A bound one passes with turn 0.
+
+    None among the atoms stands for a pair of new variables.
+    """
 
     target: Slot
     turn: Slot
     value: Slot
-    atoms: list[Constant]
+    atoms: list[Constant | None]
 
 
 @node
@@ -391,6 +402,23 @@ class System(Node):
     name: str
     args: tuple[Operand, ...]
     target: Slot | None
+
+
+GENERATORS = (Repeat, EachObject, EachFlagged, EachChild, EachRow, EachIfUnbound)
+
+
+def operands(item: Node) -> list[Operand]:
+    """What an operation reads or writes, apart from its blocks."""
+    found: list[Operand] = []
+    for name in _operand_fields(type(item)):
+        value = getattr(item, name)
+        found += value if isinstance(value, tuple) else (value,)
+    return [operand for operand in found if isinstance(operand, Slot | Constant)]
+
+
+@cache
+def _operand_fields(kind: type) -> list[str]:
+    return [each.name for each in fields(kind) if "Slot" in str(each.type) or "Operand" in str(each.type)]
 
 
 def walk(block: Block) -> list[Node]:

@@ -37,9 +37,13 @@ _KINDS = {model.Number: types.NUMBER, model.Object: types.OBJECT, model.Word: ty
 
 
 class Constants:
-    """Makes the constants of one program. `encode` gives the run-time value of an atom."""
+    """Makes the constants of one program. `encode` gives the run-time value of an atom.
 
-    def __init__(self, encode: Callable[[Atom], int]) -> None:
+    Unless it `folds_lists`, the lists that rules spell out are built on the heap each time, and take no memory.
+    """
+
+    def __init__(self, encode: Callable[[Atom], int], folds_lists: bool = True) -> None:
+        self.folds_lists = folds_lists
         self._encode = encode
         self._by_term: dict[Atom, Constant] = {}
         self._by_value: dict[int, Constant] = {}

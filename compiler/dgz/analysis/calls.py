@@ -1,0 +1,34 @@
+"""Queries to predicates that have rules."""
+
+from collections.abc import Sequence
+
+from dgz.analysis.path import Cons, Path, Unknown, Value
+from dgz.analysis.variants import Variants
+from dgz.ir import nodes, types
+from dgz.ir.nodes import Demand
+from dgz.program.model import Predicate
+
+
+def call(variants: Variants, path: Path, predicate: Predicate, args: Sequence[Value], demand: Demand) -> None:
+    if not predicate.rules:
+        raise path.end()
+    # A variable that is also inside another argument, or is passed twice, cannot be an output.
+    for arg in args:
+        if isinstance(path.resolve(arg), Cons):
+            path.operand(arg)
+    values = [path.resolve(arg) for arg in args]
+    is_output = tuple(variants.optimise and isinstance(value, Unknown) and values.count(value) == 1 for value in values)
+    given = [value for value, output in zip(values, is_output, strict=True) if not output]
+    inputs = tuple(path.operand(value) for value in given)
+    input_types = [path.type_of(operand) if variants.optimise else types.ANY for operand in inputs]
+    variant = variants.request(predicate, demand, is_output, input_types)
+    outputs = tuple(path.slot(type) for type in variant.output_types)
+    path.code.append(nodes.Call(variant, inputs, outputs))
+    if not variant.succeeds:
+        raise path.end()
+    wanted = (value for value, output in zip(values, is_output, strict=True) if output)
+    path.bindings.update(zip(wanted, outputs, strict=True))
+    for value, operand, before, after in zip(given, inputs, input_types, variant.types_after, strict=True):
+        if before & types.UNBOUND and after != types.ANY:
+            path.narrow(value, after | types.REFERENCES)
+            path.narrow(operand, after | types.REFERENCES)

@@ -1,0 +1,156 @@
+"""Finds the ways in which each predicate is called, and the types that flow between them, to a fixed point."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from typing import Final
+
+from dgz.analysis.goals import VariableSets
+from dgz.analysis.prelude import Prelude
+from dgz.analysis.usage import Usage
+from dgz.ir import types
+from dgz.ir.nodes import Demand, Variant
+from dgz.ir.operands import Constants
+from dgz.ir.types import Type
+from dgz.program.model import Predicate
+
+# The byte budget: the larger a predicate is, in goals, the fewer ways of calling it get code of their own.
+SMALL: Final = 8
+MEDIUM: Final = 40
+MOST_FINE_VARIANTS: Final = 4
+
+
+class Variants:
+    """`translate` fills in a variant from its input types. It runs again when something that it asked for grows."""
+
+    def __init__(
+        self, usage: Usage, constants: Constants, optimise: bool, translate: Callable[[Variants, Variant], None]
+    ) -> None:
+        self.usage = usage
+        self.constants = constants
+        self.optimise = optimise
+        self.prelude = Prelude()
+        self.variable_sets = VariableSets()
+        self.stored_types: dict[Predicate | None, Type] = {}  # of each variable; None: of collected words
+        self._translate = translate
+        self._by_key: dict[Hashable, Variant] = {}
+        self._fine_variants: Counter[Predicate] = Counter()
+        self._dependents: dict[Variant | Predicate | None, dict[Variant, None]] = {}
+        self._in_progress: list[Variant] = []
+        self._queue: list[tuple[int, int, Variant]] = []
+        self._queued: set[Variant] = set()
+        self._tickets = 0
+
+    def request(
+        self, predicate: Predicate, demand: Demand, is_output: tuple[bool, ...], inputs: Sequence[Type]
+    ) -> Variant:
+        """The variant to call. What it says of its results holds so far."""
+        size = self._size(predicate)
+        if size > SMALL:
+            inputs = [types.coarse(type) if size > MEDIUM and type & types.UNBOUND else type for type in inputs]
+        key = self._key(predicate, demand, is_output, inputs)
+        variant = self._same_as_caller(predicate, demand, is_output, inputs) or self._by_key.get(key)
+        if variant is None:
+            variant = self._by_key[key] = Variant(predicate, demand, is_output, list(inputs))
+            self._start(variant)
+        else:
+            wider = [old | new for old, new in zip(variant.input_types, inputs, strict=True)]
+            if wider != variant.input_types:
+                variant.input_types = wider
+                self._enqueue(variant)
+        self._depend_on(variant)
+        return variant
+
+    def stored_type(self, variable: Predicate | None) -> Type:
+        self._depend_on(variable)
+        return self._stored(variable)
+
+    def store(self, variable: Predicate | None, type: Type) -> None:
+        if type & ~self._stored(variable):
+            self.stored_types[variable] |= type
+            self._changed(variable)
+
+    def settle(self) -> None:
+        while self._queue:
+            variant = heapq.heappop(self._queue)[2]
+            self._queued.remove(variant)
+            self._run(variant)
+
+    def _stored(self, variable: Predicate | None) -> Type:
+        if variable not in self.stored_types:
+            type = 0
+            for row in variable.initial if variable else ():
+                type |= self.constants.of(row[-1]).type
+            if not self.optimise:
+                type = types.GROUND & ~types.REFERENCES if variable else types.ANY
+            self.stored_types[variable] = type
+        return self.stored_types[variable]
+
+    def _size(self, predicate: Predicate) -> int:
+        return self.usage.sizes.get(predicate, 0)
+
+    def _same_as_caller(
+        self, predicate: Predicate, demand: Demand, is_output: tuple[bool, ...], inputs: Sequence[Type]
+    ) -> Variant | None:
+        """A recursive call stays in its variant, so that it can become a loop."""
+        caller = self._in_progress[-1] if self._in_progress else None
+        if caller is None or (caller.predicate, caller.demand, caller.is_output) != (predicate, demand, is_output):
+            return None
+        pairs = zip(caller.input_types, inputs, strict=True)
+        return None if any(new & ~old & types.UNBOUND for old, new in pairs) else caller
+
+    def _key(
+        self, predicate: Predicate, demand: Demand, is_output: tuple[bool, ...], inputs: Sequence[Type]
+    ) -> Hashable:
+        size = self._size(predicate)
+        if size <= SMALL:
+            key = predicate, demand, is_output, tuple(map(_type_class, inputs))
+            if key in self._by_key:
+                return key
+            if not size or self._fine_variants[predicate] < MOST_FINE_VARIANTS:
+                self._fine_variants[predicate] += 1
+                return key
+        if size <= MEDIUM:
+            return predicate, demand, is_output, tuple(bool(type & types.UNBOUND) for type in inputs), None
+        return predicate, demand, is_output
+
+    def _start(self, variant: Variant) -> None:
+        outputs = sum(variant.is_output)
+        variant.output_types = [0] * outputs
+        variant.types_after = [0 if self.optimise else types.ANY] * len(variant.input_types)
+        # Assuming success where it adds nothing to the types saves a second round through every recursion.
+        variant.succeeds = variant.demand is not Demand.ALL and not outputs
+        self._run(variant)
+
+    def _run(self, variant: Variant) -> None:
+        before = variant.succeeds, variant.output_types.copy(), variant.types_after.copy()
+        self._in_progress.append(variant)
+        self._translate(self, variant)
+        self._in_progress.pop()
+        if before != (variant.succeeds, variant.output_types, variant.types_after):
+            self._changed(variant)
+
+    def _depend_on(self, subject: Variant | Predicate | None) -> None:
+        if self._in_progress:
+            self._dependents.setdefault(subject, {})[self._in_progress[-1]] = None
+
+    def _changed(self, subject: Variant | Predicate | None) -> None:
+        for dependent in self._dependents.get(subject, ()):
+            self._enqueue(dependent)
+
+    def _enqueue(self, variant: Variant) -> None:
+        if variant not in self._queued:
+            self._queued.add(variant)
+            self._tickets += 1
+            # Small ones first, so that a large one sees many changes at once.
+            heapq.heappush(self._queue, (self._size(variant.predicate) // MEDIUM > 0, self._tickets, variant))
+
+
+def _type_class(type: Type) -> str:
+    if type & types.UNBOUND:
+        return "free" if type & types.FREE else "partial"
+    if not type & types.PAIR:
+        return {types.OBJECT: "object", types.NUMBER: "number", types.NIL: "list"}.get(type, "atom")
+    return "nested" if types.element(type) & types.PAIR else "list"

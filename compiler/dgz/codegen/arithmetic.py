@@ -1,0 +1,52 @@
+"""Code for numbers, which are kept as ZERO plus their value."""
+
+from dgz.codegen.emitter import Emitter
+from dgz.codegen.values import LARGEST_NUMBER, ZERO
+from dgz.ir import nodes
+from dgz.zcode.code import Operand
+
+
+@Emitter.handles(nodes.Less)
+def _less(e: Emitter, node: nodes.Less) -> None:
+    e.fail_if("jl", e.operand(node.first), e.operand(node.second), when=False)
+
+
+@Emitter.handles(nodes.Arithmetic)
+def _arithmetic(e: Emitter, node: nodes.Arithmetic) -> None:
+    first, second, result = e.operand(node.first), e.operand(node.second), e.target(node.target)
+    if isinstance(first, int) and node.operator in ("plus", "times"):
+        first, second = second, first
+    match node.operator:
+        case "plus":
+            e.emit("add", first, _plain(e, second), store=result)
+            e.fail_if("jl", result, 0)
+        case "minus" if isinstance(second, int):
+            e.emit("sub", first, second - ZERO, store=result)
+            e.fail_if("jl", result, ZERO)
+        case "minus":
+            e.fail_if("jl", first, second)
+            e.emit("sub", first, _plain(e, second), store=result)
+        case "times":
+            # Products wrap at ZERO, so the operands can keep it.
+            product = e.compute("mul", first, second - ZERO if isinstance(second, int) else second)
+            e.emit("or", e.compute("and", product, LARGEST_NUMBER), ZERO, store=result)
+        case "modulo" if isinstance(second, int) and second > ZERO and not ZERO % (second - ZERO):
+            e.emit("and", first, second - 1, store=result)
+        case "divided" if isinstance(second, int) and second > ZERO and not ZERO % (second - ZERO):
+            e.emit("add", e.compute("div", first, second - ZERO), ZERO - ZERO // (second - ZERO), store=result)
+        case "divided" | "modulo":
+            e.fail_if("je", second, ZERO)
+            if second == ZERO:
+                e.leave("unreachable")
+                return
+            divisor = _plain(e, second)
+            outcome = e.compute("div" if node.operator == "divided" else "mod", _plain(e, first), divisor)
+            e.emit("add", outcome, ZERO, store=result)
+        case "random":
+            e.fail_if("jl", second, first)
+            below = first - 1 if isinstance(first, int) else e.compute("sub", first, 1)
+            e.emit("add", e.compute("random", e.compute("sub", second, below)), below, store=result)
+
+
+def _plain(e: Emitter, number: Operand) -> Operand:
+    return number - ZERO if isinstance(number, int) else e.compute("sub", number, ZERO)

@@ -1,0 +1,198 @@
+"""Choice points that exist only at compile time.
+
+Failure is a branch to a label. What has to be restored there depends on what the ways to that label did, so the
+code at a choice is written last, and saves and restores only what some failure really needs.
+"""
+
+from __future__ import annotations
+
+from typing import Final, NamedTuple
+
+from dgz.analysis.survey import ALLOCATES, BINDS, STOPS
+from dgz.zcode.code import RETURN_FALSE, Code, Global, Instr, Label, Symbol, Temp
+
+HEAP: Final = Global("heap")
+TRAIL: Final = Global("trail")
+STOPPING: Final = Global("stopping")  # set while (stop) is on its way out, as a failure that takes no alternative
+
+
+class Version:
+    """Stands for one height of the heap or the trail. `before` is the last one, if only a pair was added since."""
+
+    __slots__ = ("before", "pair", "tail")
+
+    def __init__(self, before: Version | None = None, pair: object = None, tail: object = None) -> None:
+        self.before = before
+        self.pair = pair
+        self.tail = tail
+
+
+class Mark:
+    """A place in the code where a version can be saved, should anything ask for it."""
+
+    __slots__ = ("code", "register", "temp")
+
+    def __init__(self, register: Global) -> None:
+        self.register = register
+        self.code: Code = []
+        self.temp = Temp()
+
+    def saved(self) -> Temp:
+        if not self.code:
+            self.code.append(Instr("move", (self.register,), self.temp))
+        return self.temp
+
+    def restore(self) -> Instr:
+        return Instr("move", (self.saved(),), self.register)
+
+
+class Level(NamedTuple):
+    version: Version
+    mark: Mark | None = None
+
+    def marked(self) -> Mark:
+        assert self.mark is not None
+        return self.mark
+
+
+class State(NamedTuple):
+    fail: Choice
+    trail: Level
+    heap: Level
+    variables: bool  # whether any unbound variable may be within reach
+
+    def changes_since(self, trail: Level, heap: Level) -> int:
+        return BINDS * (self.trail.version is not trail.version) | ALLOCATES * (self.heap.version is not heap.version)
+
+    def failure(self, effects: int = 0) -> Label:
+        """Where to go in order to fail, just after something with these effects."""
+        return self.fail.label(effects | self.changes_since(self.fail.trail, self.fail.heap))
+
+
+class Choice:
+    """An alternative. `barrier` is where (stop) goes instead of taking it; None if it is the barrier itself."""
+
+    def __init__(self, trail: Level, heap: Level, variables: bool, barrier: Choice | None) -> None:
+        self.trail = trail
+        self.heap = heap
+        self.effects = 0
+        self.failed_to = False
+        self.kept = False  # code that is yet to come may fail to it
+        self.code: Code = []
+        self.entered_from_above = False
+        self.restores_heap = True
+        self._variables = variables
+        self._barrier = barrier
+        self._labels: dict[int, Label] = {}
+
+    @property
+    def reachable(self) -> bool:
+        return self.failed_to or self.kept or bool(self.effects & STOPS)
+
+    def keep(self) -> None:
+        self.kept = True
+
+    def label(self, effects: int, failing: bool = True) -> Label:
+        if not self.restores_heap:
+            effects &= ~ALLOCATES
+        self.failed_to |= failing
+        self.effects |= effects
+        if effects & STOPS and self._barrier is not None:
+            self._barrier.label(STOPS, False)
+        step = STOPS if effects & STOPS else BINDS if effects & BINDS else effects
+        return self._labels.setdefault(step, Label())
+
+    def finish(self) -> None:
+        steps: Code = []
+        effects = self.effects
+        if effects & STOPS:
+            steps.append(self._labels[STOPS])
+            if self._barrier is not None:
+                steps.append(Instr("jz", (STOPPING,), target=self._barrier.label(STOPS, False), when=False))
+            else:
+                steps.append(Instr("move", (0,), STOPPING))
+                effects |= BINDS | ALLOCATES
+        if effects & BINDS:
+            steps += [self._labels.get(BINDS, Label()), *self._undo()]
+        if effects & ALLOCATES:
+            steps += [self._labels.get(ALLOCATES, Label()), self.heap.marked().restore()]
+        clean = self._labels.get(0, Label())
+        if self.entered_from_above and sum(isinstance(step, Instr) for step in steps) > 1:
+            self.code.append(Instr("jump", target=clean))
+        self.code += [*steps, clean]
+
+    def _undo(self) -> Code:
+        mark = self.trail.marked()
+        if not self._variables:
+            return [mark.restore()]
+        done = Label()
+        undo = Instr("call", (Symbol("undo_trail"), mark.saved()))
+        return [Instr("je", (TRAIL, mark.saved()), target=done), undo, done]
+
+
+class Return(Choice):
+    """The failure of a whole routine. One that is `sealed` drops what it added to the heap and the trail."""
+
+    def __init__(self, trail: Level, heap: Level, sealed: bool) -> None:
+        super().__init__(trail, heap, False, None)
+        self.sealed = sealed
+
+    def label(self, effects: int, failing: bool = True) -> Label:
+        self.failed_to |= failing
+        self.effects |= effects
+        if not self.sealed or not effects & ~STOPS:
+            return RETURN_FALSE
+        return super().label(effects & ~STOPS, failing)
+
+    def finish(self) -> None:
+        if self._labels:
+            stops, self.effects = self.effects & STOPS, self.effects & ~STOPS
+            super().finish()
+            self.code.append(Instr("rfalse"))
+            self.effects = stops
+
+
+class Relay(Choice):
+    """Passes a failure on: after some tidying up, or to one of several choices, by the number in `gate`."""
+
+    def __init__(self, state: State, onward: list[State], tidy: Code, gate: Temp | None = None) -> None:
+        super().__init__(state.trail, state.heap, state.variables, None)
+        self._onward = onward
+        self._tidy = tidy
+        self._gate = gate
+        self._label = Label()
+
+    def keep(self) -> None:
+        if not self.kept:
+            self.kept = True
+            for state in self._onward:
+                state.fail.keep()
+
+    def label(self, effects: int, failing: bool = True) -> Label:
+        if effects & ~self.effects or (failing and not self.failed_to):
+            self.failed_to |= failing
+            self.effects |= effects
+            self._targets()
+        return self._label
+
+    def finish(self) -> None:
+        if not self.failed_to and not self.effects:
+            return
+        *others, last = self._targets()
+        self.code += [self._label, *self._tidy]
+        for number, target in enumerate(others):
+            assert self._gate is not None
+            self.code.append(Instr("je", (self._gate, number), target=target))
+        self.code.append(Instr("jump", target=last))
+
+    def _targets(self) -> list[Label]:
+        if self.failed_to:
+            return [state.failure(self.effects) for state in self._onward]
+        return [state.fail.label(STOPS, False) for state in self._onward]
+
+
+def common_level(levels: list[Level]) -> Level:
+    first = levels[0]
+    if all(level == first for level in levels):
+        return first
+    return Level(first.version if all(level.version is first.version for level in levels) else Version())

@@ -1,0 +1,75 @@
+"""Constant data in static memory: lists, tables and word maps."""
+
+from collections.abc import Sequence
+
+from dgz.codegen.values import ValueSpace
+from dgz.ir.operands import Constant, Constants
+from dgz.program.model import Object, Word, WordMap
+from dgz.zcode.code import Symbol
+from dgz.zcode.errors import LimitError
+from dgz.zcode.image import Datum, Image, Table
+
+
+class Data:
+    def __init__(self, image: Image, space: ValueSpace, constants: Constants) -> None:
+        self.space = space
+        self.constants = constants
+        self._image = image
+        self._words: list[Datum] = []
+        self._pairs: dict[Constant, int] = {}
+        self._tables: dict[bytes | tuple[int, ...], Symbol] = {}
+        self._word_maps: dict[WordMap, Symbol] = {}
+        image.tables["CONSTANT_LISTS"] = Table("CONSTANT_LISTS", self._words, "first static", "constant lists")
+
+    def value(self, constant: Constant) -> int:
+        if constant.parts is None:
+            return constant.value
+        unplaced = []
+        rest = constant
+        while rest.parts and rest not in self._pairs:
+            unplaced.append(rest)
+            rest = rest.parts[1]
+        for pair in reversed(unplaced):
+            parts = [self.value(part) for part in pair.parts or ()]
+            self._pairs[pair] = self.space.first_static + len(self._words)
+            self._words += parts
+        return self._pairs[constant]
+
+    def table(self, values: Sequence[int], purpose: str = "fact tables") -> tuple[Symbol, bool]:
+        """The table, and whether it holds bytes. Equal ones are shared."""
+        small = all(0 <= value < 256 for value in values)
+        return self._shared(bytes(values) if small else tuple(values), purpose), small
+
+    def words(self, values: Sequence[int], purpose: str = "fact tables") -> Symbol:
+        return self._shared(tuple(values), purpose)
+
+    def word_map(self, word_map: WordMap) -> Symbol:
+        """The number of words, the candidates for any other word, the words, and then their candidates."""
+        if word_map not in self._word_maps:
+            always = self._objects(word_map.always or (), self.constants.nil)
+            entries: dict[int, tuple[int, ...] | None] = {}
+            for word, objects in word_map.objects_of.items():
+                key = self.constants.atom(Word(word)).value
+                earlier = entries.get(key, ())  # words that the dictionary cuts short can share a key
+                entries[key] = None if objects is None or earlier is None else tuple(dict.fromkeys(earlier + objects))
+            lists = [
+                0 if objects is None else self.value(self._objects(objects, always)) for objects in entries.values()
+            ]
+            self._word_maps[word_map] = self.words([len(entries), self.value(always), *entries, *lists], "word maps")
+        return self._word_maps[word_map]
+
+    def check(self) -> None:
+        room = -self.space.first_static
+        if len(self._words) > room:
+            advice = "A smaller -H leaves more room for them."
+            raise LimitError("there are too many constant lists", "words", len(self._words), room, advice=advice)
+
+    def _objects(self, numbers: Sequence[int], tail: Constant) -> Constant:
+        return self.constants.list([self.constants.atom(Object(number)) for number in numbers], tail)
+
+    def _shared(self, data: bytes | tuple[int, ...], purpose: str) -> Symbol:
+        if data not in self._tables:
+            name = f"TABLE_{len(self._tables)}"
+            self._image.tables[name] = Table(name, data if isinstance(data, bytes) else list(data), purpose=purpose)
+            self._tables[data] = Symbol(name)
+        return self._tables[data]

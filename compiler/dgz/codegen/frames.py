@@ -1,0 +1,226 @@
+"""Enters a variant, goes round it again for a tail call, and leaves it with a solution.
+
+These are also the places where memory is given back. With no choice left inside a frame, only the values that it
+passes on and the trail can lead to what it allocated.
+"""
+
+from collections.abc import Sequence
+from typing import Final
+
+from dgz.analysis.survey import ALLOCATES, BINDS, Facts
+from dgz.analysis.tails import TailCall
+from dgz.codegen.choices import HEAP, TRAIL, State
+from dgz.codegen.emitter import Emitter, Frame
+from dgz.codegen.terms import PARTS
+from dgz.codegen.unit import CHOICE, further_output, has_ground_inputs, returns_terms
+from dgz.ir import nodes, types
+from dgz.ir.nodes import Demand
+from dgz.ir.operands import Constant
+from dgz.zcode.code import Code, Global, Instr, Label, Operand, Symbol, Temp
+
+HEAD, TAIL = PARTS
+HEAP_FLOOR: Final = Global("heap_floor")
+COLLECT_BELOW: Final = Global("collect_below")
+MOST_ROOTS: Final = 16
+
+
+def run_frame(e: Emitter, frame: Frame, args: Sequence[Operand]) -> None:
+    """Emits the variant's body. `frame.entry` must be marked."""
+    variant = frame.variant
+    facts = e.unit.survey.facts[variant]
+    outer, e.frame = e.frame, frame
+    if facts.calls_itself or facts.tail_cycle:
+        for slot, arg in zip(variant.params, args, strict=True):
+            e.move(arg, e.target(slot))
+        _begin_loop(e, frame, facts)
+    else:
+        frame.operands.update(zip(variant.params, args, strict=True))
+    e.block(variant.body)
+    e.frame = outer
+
+
+def _begin_loop(e: Emitter, frame: Frame, facts: Facts) -> None:
+    variant = frame.variant
+    for hole in facts.holes if e.unit.options.optimise else ():
+        frame.holes[hole] = _open_list(e, frame)
+    effects = e.plan.loop_effects.get(variant, 0) | ALLOCATES * bool(frame.holes)
+    e.changed(effects)
+    if not has_ground_inputs(variant):
+        e.made_variables()
+    elif not effects & ALLOCATES:
+        frame.older.update(variant.params)
+    frame.head, frame.at_head = Label(), e.state
+    e.label(frame.head)
+
+
+def _open_list(e: Emitter, frame: Frame) -> tuple[Operand, Temp]:
+    """A list that is built from the front hangs from the tail of a pair that comes before its first."""
+    first: Operand
+    if frame.variant in e.unit.mere_builders:
+        first = e.unit.data.space.first_pair - 2  # its tail is the spare word below the heap
+    else:
+        first = Temp()
+        e.call("cons", e.unit.data.space.nil, e.unit.data.space.nil, store=first)
+    return first, e.compute("move", first)
+
+
+def go_round(e: Emitter, frame: Frame, call: nodes.Call, tail: TailCall) -> None:
+    """A tail call to `frame`, which is the present one or encloses it."""
+    assert frame.head is not None and frame.at_head is not None
+    variant = frame.variant
+    leaves_garbage = _may_leave_garbage(e, frame, call)
+    e.block(tail.hoisted)
+    for hole, heads in tail.heads.items():
+        last = frame.holes[hole][1]
+        for head in heads:
+            e.emit("sub", HEAP, 2, store=HEAP)
+            e.branch("jl", HEAP, HEAP_FLOOR, to=e.overflow("heap_full"))
+            e.emit("storew", HEAD, HEAP, e.operand(head))
+            e.emit("storew", TAIL, last, HEAP)
+            e.move(HEAP, last)
+    args = [e.compute("move", e.operand(arg)) for arg in call.inputs]
+    params = [frame.operands[slot] for slot in variant.params]
+    for arg, param in zip(args, params, strict=True):
+        assert isinstance(param, Temp)
+        e.move(arg, param)
+    effects = e.state.changes_since(frame.at_head.trail, frame.at_head.heap)
+    if effects & BINDS and has_ground_inputs(variant):
+        e.extend([frame.entry.trail.marked().restore()])
+        effects &= ~BINDS
+    is_new = [
+        bool(type & types.ON_HEAP) and not isinstance(arg, Constant) and arg not in frame.older
+        for arg, type in zip(call.inputs, variant.input_types, strict=True)
+    ]
+    known = e.plan.loop_effects.get(variant, 0)
+    if effects == ALLOCATES and not known & BINDS and not any(is_new) and not frame.holes:
+        e.extend([frame.entry.heap.marked().restore()])
+        effects = 0
+    elif leaves_garbage:
+        terms = [param for param, type in zip(params, variant.input_types, strict=True) if type & types.ON_HEAP]
+        _safe_point(e, frame, [each for each in terms if isinstance(each, Temp)], True)
+        e.unit.remark(variant, "its loop collects garbage when the heap runs low")
+    if effects & ~known & ~(ALLOCATES * bool(frame.holes)):
+        e.plan.loop_effects[variant] = known | effects
+        e.plan.is_wrong = True
+    e.unit.remark(variant, "it builds its result from the front, in a loop" if tail.heads else "it is a loop")
+    e.jump(frame.head)
+
+
+def _may_leave_garbage(e: Emitter, frame: Frame, call: nodes.Call) -> bool:
+    """Not if all that this round allocated are pairs put in front of lists that it passes on."""
+    assert frame.at_head is not None
+    version = e.state.heap.version
+    growing = {arg: param for arg, param in zip(call.inputs, frame.variant.params, strict=True)}
+    while version is not frame.at_head.heap.version:
+        if version.before is None or growing.get(version.pair) is not version.tail:  # type: ignore[call-overload]
+            return True
+        version = version.before
+    return False
+
+
+def _safe_point(e: Emitter, frame: Frame, values: list[Temp], with_holes: bool) -> None:
+    holes = list(frame.holes.values()) if with_holes else []
+    roots = values + [pair for hole in holes for pair in hole if isinstance(pair, Temp)]
+    if len(roots) > MOST_ROOTS or frame.variant in e.unit.mere_builders:
+        return
+    done = Label()
+    e.branch("jl", HEAP, COLLECT_BELOW, to=done, when=False)
+    for _, last in holes:
+        e.emit("storew", TAIL, last, e.unit.data.space.nil)
+    top = frame.entry.heap.marked().saved()
+    mark = TRAIL if has_ground_inputs(frame.variant) else frame.entry.trail.marked().saved()
+    if len(roots) == 1:
+        e.call("collect_around", top, mark, roots[0], store=roots[0])
+    else:
+        for index, root in enumerate(roots):
+            e.emit("storew", Symbol("ROOTS"), index, root)
+        e.call("collect_garbage", top, mark, len(roots))
+        for index, root in enumerate(roots):
+            e.emit("loadw", Symbol("ROOTS"), index, store=root)
+    e.label(done)
+
+
+@Emitter.handles(nodes.Exit)
+def _exit(e: Emitter, node: nodes.Exit) -> None:
+    leave_frame(e, e.frame, [e.operand(output) for output in node.outputs])
+
+
+def leave_frame(e: Emitter, frame: Frame, outputs: list[Operand]) -> None:
+    for hole, (first, last) in frame.holes.items():
+        e.emit("storew", TAIL, last, outputs[hole])
+        outputs[hole] = e.compute("loadw", TAIL, first)
+    if frame.variant.demand is Demand.FIRST:
+        e.commit(frame.entry.fail)
+    if frame.parent is None:
+        _return(e, frame, outputs)
+    elif frame.is_tail:
+        leave_frame(e, frame.parent, outputs)
+    else:
+        for output, result in zip(outputs, frame.results, strict=True):
+            e.move(output, result)
+        e.pause(frame.ends, frame.entry.fail if frame.commits else None)
+
+
+def effects_to_drop(e: Emitter, state: State) -> int:
+    """What the routine undoes before it returns a solution from this state."""
+    root = e.root
+    effects = state.changes_since(root.entry.trail, root.entry.heap)
+    if not e.plan.sealed or root.variant.demand is not Demand.FIRST:
+        return 0
+    return effects & BINDS if returns_terms(root.variant) else effects
+
+
+def _return(e: Emitter, root: Frame, outputs: list[Operand]) -> None:
+    summary, entry = e.plan.summary, root.entry
+    dropped = effects_to_drop(e, e.state)
+    effects = e.state.changes_since(entry.trail, entry.heap) & ~dropped
+    summary.succeeds = True
+    summary.effects |= effects
+    suspends = e.state.fail is not entry.fail
+    collects = bool(effects & ALLOCATES) and root.variant in e.unit.collecting_on_return
+    if not dropped and not suspends and not collects:
+        _hand_over(e, root, outputs)
+        return
+    for output, result in zip(outputs, root.results, strict=True):
+        e.move(output, result)
+    if suspends:
+        e.pause(root.ends)
+        return
+
+    def tidy_and_return() -> None:
+        e.extend([entry.trail.marked().restore()] * bool(dropped & BINDS))
+        e.extend([entry.heap.marked().restore()] * bool(dropped & ALLOCATES))
+        if collects:
+            pairs = zip(root.results, root.variant.output_types, strict=True)
+            _safe_point(e, root, [result for result, type in pairs if type & types.ON_HEAP], False)
+        _hand_over(e, root, root.results)
+
+    e.jump(e.shared((dropped, collects), tidy_and_return))
+
+
+def _hand_over(e: Emitter, root: Frame, outputs: Sequence[Operand]) -> None:
+    _pass_outputs(e, outputs)
+    if root.variant.demand is Demand.EACH:
+        clearing: Code = []
+        e.plan.no_more_solutions.append(clearing)
+        e.placeholder(clearing)
+    e.leave("ret", outputs[0] if outputs else 1)
+
+
+def _pass_outputs(e: Emitter, outputs: Sequence[Operand]) -> None:
+    for index, output in enumerate(outputs[1:], 1):
+        e.move(output, further_output(index))
+
+
+def suspend(e: Emitter) -> None:
+    """Emits the one place where the routine returns a solution with choices left, if it ever does."""
+    root, summary = e.root, e.plan.summary
+    e.join(root.ends)
+    if e.alive:
+        summary.suspends = True
+        summary.effects |= ALLOCATES
+        _pass_outputs(e, root.results)
+        e.branch("yield", root.results[0] if root.results else 1, to=e.state.failure())
+        e.alive = False
+    for clearing in e.plan.no_more_solutions if summary.suspends else ():
+        clearing.append(Instr("move", (0,), CHOICE))

@@ -1,0 +1,71 @@
+"""The built-in sources of many solutions, as loops. Each fetches the next before it hands out the present one."""
+
+from dgz.analysis.survey import ALLOCATES, BINDS
+from dgz.codegen.emitter import Emitter
+from dgz.codegen.terms import dereference
+from dgz.codegen.world import load
+from dgz.ir import nodes
+from dgz.zcode.code import Label, Temp
+
+
+@Emitter.handles(nodes.Repeat)
+def _repeat(e: Emitter, node: nodes.Repeat) -> None:
+    with e.loop():
+        pass
+
+
+@Emitter.handles(nodes.EachObject)
+def _each_object(e: Emitter, node: nodes.EachObject) -> None:
+    found = e.target(node.target)
+    e.move(0, found)
+    with e.loop():
+        e.fail_if("inc_chk", found, e.unit.storage.objects)
+
+
+@Emitter.handles(nodes.EachFlagged)
+def _each_flagged(e: Emitter, node: nodes.EachFlagged) -> None:
+    links, found, following = e.unit.storage.links[node.predicate], e.target(node.target), Temp()
+    e.extend([load(links, 0, following)])
+    with e.loop():
+        e.fail_if("jz", following)
+        e.move(following, found)
+        e.extend([load(links, found, following)])
+
+
+@Emitter.handles(nodes.EachChild)
+def _each_child(e: Emitter, node: nodes.EachChild) -> None:
+    found, following, fetched = e.target(node.target), Temp(), Label()
+    e.fail_if("get_child", e.operand(node.parent), when=False, store=following)
+    with e.loop():
+        e.fail_if("jz", following)
+        e.move(following, found)
+        e.branch("get_sibling", found, to=fetched, store=following)
+        e.label(fetched)
+
+
+@Emitter.handles(nodes.EachRow)
+def _each_row(e: Emitter, node: nodes.EachRow) -> None:
+    data, index = e.unit.data, Temp()
+    e.move(len(node.rows), index)
+    with e.loop():
+        e.fail_if("dec_chk", index, 0)
+        for target, column in zip(node.targets, zip(*reversed(node.rows), strict=True), strict=True):
+            table, is_bytes = data.table([data.value(cell) for cell in column])
+            e.emit("loadb" if is_bytes else "loadw", table, index, store=e.target(target))
+
+
+@Emitter.handles(nodes.EachIfUnbound)
+def _each_if_unbound(e: Emitter, node: nodes.EachIfUnbound) -> None:
+    value, turn, variable, ready = e.target(node.target), e.target(node.turn), Temp(), Label()
+    keys = e.unit.data.words([0 if atom is None else atom.value for atom in node.atoms])
+    dereference(e, e.operand(node.value), variable)
+    e.move(variable, value)
+    e.move(0, turn)
+    e.mark()
+    e.branch("jl", variable, e.unit.data.space.first_pair, to=ready, when=False)
+    with e.loop():
+        e.fail_if("jl", variable, e.unit.data.space.first_pair, when=False)
+        e.fail_if("inc_chk", turn, len(node.atoms))
+        e.call("bind_to_key", variable, keys, turn, store=value)
+    e.label(ready)
+    e.changed(BINDS | ALLOCATES * (None in node.atoms))

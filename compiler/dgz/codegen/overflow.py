@@ -1,0 +1,177 @@
+"""Adds to allocated routines the code that moves their frames to the heap when calls nest too deeply.
+
+A counted call that is one too many is not made, but noted. With `unwinding` set, each routine of the region then
+saves its locals and returns, up to the outermost counted call. There `drive` makes the noted call on the short
+stack, and afterwards enters each saved routine again, with its locals, at the place where it was.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Final
+
+from dgz.codegen.depth import Graph, Region, plan_regions
+from dgz.codegen.io_calls import call, define
+from dgz.codegen.unit import MOST_ARGUMENTS, Summary
+from dgz.zcode.code import LOCALS, RETURN_FALSE, STACK, Code, Global, Instr, Label, Place, Routine, Symbol
+from dgz.zcode.flow import liveness
+from dgz.zcode.image import Image
+
+UNWINDING: Final = Global("unwinding")
+SITE: Final = Global("site")
+RESULT: Final = Global("resumed_with")
+FRAME_WORDS: Final = 4
+
+
+@dataclass(eq=False, slots=True)
+class Site:
+    result: Place | None
+    save: Label
+    resume: Label
+
+
+def bound_the_stack(image: Image, summaries: Mapping[str, Summary]) -> list[Region]:
+    """`summaries` names the routines that were generated from rules."""
+    callees = _Callees(summaries)
+    graph: Graph = {
+        name: Counter(callee for instr in image.routines[name].code for callee in callees.of(instr))
+        for name in summaries
+    }
+    regions = plan_regions(graph, {name: FRAME_WORDS + image.routines[name].locals for name in summaries})
+    for region in regions:
+        members = set(region.members)
+        for name in region.members:
+            _Rewriter(image.routines[name], region, members, callees, summaries).rewrite()
+    levels = sorted({region.level for region in regions})
+    define(image, "reset_depths", [Instr("move", (0,), _counter(level)) for level in levels])
+    return regions
+
+
+def _counter(level: int) -> Global:
+    return Global(f"depth_{level}")
+
+
+class _Callees:
+    def __init__(self, summaries: Mapping[str, Summary]) -> None:
+        self._summaries = summaries
+
+    def of(self, instr: Instr | Label) -> list[str]:
+        if not isinstance(instr, Instr) or instr.op != "call":
+            return []
+        if isinstance(instr.note, Symbol):  # it resumes that routine, or one to which that one passed on
+            found = [instr.note.name]
+            for name in found:
+                found += sorted((self._summaries[name].resumes_as or set()).difference(found))
+            return found
+        routine = instr.args[0]
+        return [routine.name] if isinstance(routine, Symbol) and routine.name in self._summaries else []
+
+
+class _Rewriter:
+    def __init__(
+        self, routine: Routine, region: Region, members: set[str], callees: _Callees, summaries: Mapping[str, Summary]
+    ) -> None:
+        self._routine = routine
+        self._region = region
+        self._members = members
+        self._callees = callees
+        self._summaries = summaries
+        self._sites: list[Site] = []
+        self._rare: Code = []
+
+    def rewrite(self) -> None:
+        old = self._routine.code
+        live_after = liveness(old)
+        code: Code = []
+        live = 0
+        for position, instr in enumerate(old):
+            callees = [callee for callee in self._callees.of(instr) if callee in self._members]
+            if not callees or not isinstance(instr, Instr):
+                code.append(instr)
+                continue
+            save, resume = RETURN_FALSE, Label()
+            if not self._is_last(old, position, callees):
+                save = Label()
+                self._sites.append(Site(instr.store, save, resume))
+                live |= live_after[position] & ~getattr(instr.store, "bit", 0)
+            if any((self._routine.name, callee) in self._region.counted for callee in callees):
+                added = self._counted(instr, save)
+            else:
+                added = [instr] if save is RETURN_FALSE else [instr, _if_unwinding(save)]
+            code += [*_from(instr, added), resume]
+        if self._sites:
+            reentry = Label()
+            self._sites.sort(key=lambda site: [each.result for each in self._sites].index(site.result))
+            code.insert(0, _if_unwinding(reentry))
+            self._rare += [*self._saving(live.bit_length()), reentry, *self._resuming(live.bit_length())]
+        self._routine.code = code + self._rare
+
+    def _is_last(self, code: Code, position: int, callees: list[str]) -> bool:
+        """Whether the routine would only pass on the callee's result, and so need not be entered again."""
+        instr = code[position]
+        following = next(code[at] for at in range(position + 1, len(code)) if isinstance(code[at], Instr))
+        assert isinstance(instr, Instr) and isinstance(following, Instr)
+        if instr.store is not None:
+            return (following.op, following.args) in (("ret", (instr.store,)), ("ret_popped", ()))
+        summaries = [self._summaries[callee] for callee in callees]
+        if following.op == "rtrue" and not self._summaries[self._routine.name].has_outputs:
+            return not any(summary.fails or summary.stops for summary in summaries)
+        return following.op in ("rfalse", "unreachable") and not any(summary.succeeds for summary in summaries)
+
+    def _counted(self, instr: Instr, save: Label) -> Code:
+        depth = _counter(self._region.level)
+        too_deep, returned, unwound = Label(), Label(), Label()
+        leftover = (STACK,) if instr.store is STACK else ()
+        rare: Code = [
+            too_deep,
+            Instr("call", (Symbol("defer"), *instr.args), instr.store),
+            Instr("jump", target=returned),
+            unwound,
+            Instr("jz", (depth,), target=save, when=False),
+            Instr("inc", (depth,)),
+            call("drive", *leftover, store=instr.store),
+            Instr("jump", target=returned),
+        ]
+        self._rare += _from(instr, rare)
+        count = Instr("inc_chk", (depth, self._region.limit), target=too_deep)
+        return [count, instr, returned, Instr("dec", (depth,)), _if_unwinding(unwound)]
+
+    def _saving(self, count: int) -> Code:
+        code: Code = []
+        for site in reversed(self._sites[1:]):
+            code += [site.save, Instr("inc", (SITE,))]
+        code += [self._sites[0].save, call("save_frame", Symbol(self._routine.name), *LOCALS[:count][:MOST_ARGUMENTS])]
+        for start in range(MOST_ARGUMENTS, count, MOST_ARGUMENTS):
+            code.append(call("save_locals", *LOCALS[:count][start : start + MOST_ARGUMENTS]))
+        return [*code, Instr("rfalse")]
+
+    def _resuming(self, count: int) -> Code:
+        code: Code = [Instr("move", (0,), UNWINDING)]
+        code += [call("pop_saved", store=local) for local in LOCALS[MOST_ARGUMENTS:count]]
+        start = 0
+        while start < len(self._sites):
+            result = self._sites[start].result
+            end = start + sum(site.result is result or site.result == result for site in self._sites)
+            others = Label()
+            if end < len(self._sites):
+                code.append(Instr("jl", (Global("resumed_site"), end), target=others, when=False))
+            if result is not None:
+                code.append(Instr("move", (RESULT,), result))
+            for number in range(start, end - 1):
+                code.append(Instr("je", (Global("resumed_site"), number), target=self._sites[number].resume))
+            code += [Instr("jump", target=self._sites[end - 1].resume), others]
+            start = end
+        return code[:-1]
+
+
+def _if_unwinding(target: Label) -> Instr:
+    return Instr("jz", (UNWINDING,), target=target, when=False)
+
+
+def _from(original: Instr, code: Code) -> Code:
+    for instr in code:
+        if isinstance(instr, Instr):
+            instr.origin = original.origin
+    return code

@@ -1,0 +1,66 @@
+"""Decides which variants need the garbage collector, apart from loops, and which cannot leave garbage."""
+
+from dgz.analysis.survey import ALLOCATES, Survey
+from dgz.codegen.unit import returns_terms
+from dgz.ir import nodes
+from dgz.ir.nodes import Demand, Variant
+
+
+def find_mere_builders(survey: Survey) -> set[Variant]:
+    """Loops that call nothing, and allocate only the one list that they return."""
+    found = set()
+    for variant, facts in survey.facts.items():
+        if variant.demand is Demand.FIRST and len(facts.holes) == 1 and facts.is_loop and not facts.makes_terms:
+            only_itself = all(call.variant is variant for call in facts.calls)
+            if only_itself and not _pairs_before_calls(variant.body) and not _has_choices_at_calls(variant.body):
+                found.add(variant)
+    return found
+
+
+def find_collecting_on_return(survey: Survey) -> set[Variant]:
+    """Those that return a term after building any number of others, which would stay for as long as it does."""
+    unbounded: set[Variant] = set()
+    found = set()
+    for variant in survey.callees_first:
+        facts = survey.facts[variant]
+        if variant.demand is not Demand.FIRST or not returns_terms(variant):
+            continue
+        builders = sum(call.variant in unbounded for call in facts.calls if call.variant is not variant)
+        if builders or (facts.calls_itself and facts.effects & ALLOCATES):
+            unbounded.add(variant)
+        if builders + facts.is_loop > 1 and not facts.tail_cycle and facts.is_loop == facts.calls_itself:
+            found.add(variant)
+    return found
+
+
+def _pairs_before_calls(block: nodes.Block) -> bool:
+    """Whether a pair is made anywhere but on the way out."""
+    for index, node in enumerate(block):
+        if isinstance(node, nodes.MakePair) and not isinstance(block[-1], nodes.Exit):
+            return True
+        if isinstance(node, nodes.MakePair):
+            return not all(isinstance(later, nodes.MakePair | nodes.Deref | nodes.Exit) for later in block[index:])
+        if any(map(_pairs_before_calls, node.blocks())):
+            return True
+    return False
+
+
+def _has_choices_at_calls(block: nodes.Block) -> bool:
+    """Whether a call may be made with a choice left, and so be a real one."""
+    for index, node in enumerate(block):
+        if isinstance(node, nodes.Or):
+            open_ended = any(not isinstance(each[-1], nodes.Exit | nodes.Fail) for each in node.branches if each)
+            if any(map(_calls_without_just, node.branches[:-1])) or (open_ended and index + 1 < len(block)):
+                return True
+        if isinstance(node, nodes.GENERATORS) or any(map(_has_choices_at_calls, node.blocks())):
+            return True
+    return False
+
+
+def _calls_without_just(block: nodes.Block) -> bool:
+    for node in block:
+        if isinstance(node, nodes.Just):
+            return False
+        if isinstance(node, nodes.Call) or any(map(_calls_without_just, node.blocks())):
+            return True
+    return False

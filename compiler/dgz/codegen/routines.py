@@ -1,0 +1,107 @@
+"""Generates a routine for each variant that needs one, callees first, so that callers know what they can assume."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Final
+
+from dgz.analysis.survey import ALLOCATES, BINDS, STOPS, Survey
+from dgz.codegen import arithmetic, calls, control, generators, output, switches, terms, world
+from dgz.codegen.choices import Choice, Level, Return, State, Version
+from dgz.codegen.data import Data
+from dgz.codegen.emitter import Emitter, Frame
+from dgz.codegen.frames import run_frame, suspend
+from dgz.codegen.inlining import LARGEST_TAIL_CYCLE, is_small_cycle
+from dgz.codegen.io import InputOutput
+from dgz.codegen.reclaiming import find_collecting_on_return, find_mere_builders
+from dgz.codegen.storage import Storage
+from dgz.codegen.unit import MOST_ARGUMENTS, Plan, Summary, Unit, further_input, has_ground_inputs, returns_terms
+from dgz.ir.nodes import Demand, Variant
+from dgz.options import Options
+from dgz.zcode.code import Label, Operand, Routine, Temp
+
+# Importing these gives the emitter its handlers.
+HANDLERS: Final = (arithmetic, calls, control, generators, output, switches, terms, world)
+LARGEST_HOPEFUL: Final = 150  # a routine that is first generated as if its calls to itself could not fail
+
+
+class Routines:
+    def __init__(self, options: Options, survey: Survey, io: InputOutput, data: Data, storage: Storage) -> None:
+        self.unit = Unit(options, survey, io, data, storage, self.summary_of)
+        if options.optimise:
+            self.unit.mere_builders = find_mere_builders(survey)
+            self.unit.collecting_on_return = find_collecting_on_return(survey)
+        self.routines: dict[Variant, Routine] = {}
+        self.summaries: dict[Variant, Summary] = {}
+        self._promised: set[Variant] = set()
+        self._names: Counter[str] = Counter()
+
+    def summary_of(self, variant: Variant) -> Summary:
+        if variant not in self.summaries:
+            self.summaries[variant] = self._worst_case(variant)
+            self._generate(variant)
+        elif variant not in self.routines:
+            self._promised.add(variant)
+        return self.summaries[variant]
+
+    def _is_sealed(self, variant: Variant) -> bool:
+        """Tidying up after a tail call would make a loop of several routines grow the stack."""
+        survey = self.unit.survey
+        in_loop = is_small_cycle(survey, survey.facts[variant])
+        return has_ground_inputs(variant) and variant.demand is not Demand.EACH and not in_loop
+
+    def _worst_case(self, variant: Variant) -> Summary:
+        """What holds of a routine that is still being generated."""
+        name = f"({variant.predicate.name})"
+        self._names[name] += 1
+        if self._names[name] > 1:
+            name += f" {self._names[name]}"
+        facts = self.unit.survey.facts[variant]
+        each = variant.demand is Demand.EACH
+        effects = failing = facts.effects & ~STOPS | ALLOCATES * each
+        if self._is_sealed(variant):
+            effects, failing = effects & ALLOCATES * returns_terms(variant), 0
+        stops = bool(facts.effects & STOPS)
+        return Summary(name, bool(variant.output_types), variant.succeeds, True, stops, effects, failing, each, None)
+
+    def _generate(self, variant: Variant) -> None:
+        worst = self.summaries[variant]
+        facts = self.unit.survey.facts[variant]
+        hopeful = facts.size <= LARGEST_HOPEFUL and variant.demand is Demand.FIRST
+        assumed = replace(worst, fails=not hopeful)
+        loop_effects: dict[Variant, int] = {}
+        while True:
+            summary = Summary(worst.name, worst.has_outputs)
+            plan = Plan(summary, self._is_sealed(variant), assumed, loop_effects, LARGEST_TAIL_CYCLE * 2)
+            routine = self._attempt(variant, plan)
+            if plan.uses_assumption and plan.summary.fails and not assumed.fails:
+                assumed = worst
+            elif not plan.is_wrong:
+                break
+        self.routines[variant] = routine
+        self.summaries[variant] = plan.summary
+
+    def _attempt(self, variant: Variant, plan: Plan) -> Routine:
+        trail, heap = Level(Version()), Level(Version())
+        variables = not has_ground_inputs(variant)
+        root = Frame(variant, State(Choice(trail, heap, variables, None), trail, heap, variables), 0)
+        root.results = [Temp() for _ in variant.output_types]
+        e = Emitter(self.unit, plan, root, self.unit.survey.facts[variant].modes)
+        params = [Temp() for _ in variant.params[:MOST_ARGUMENTS]]
+        args: list[Operand] = [*params]
+        args += (e.compute("move", further_input(index)) for index in range(len(params), len(variant.params)))
+        marked = e.mark()
+        failure = e.barrier = Return(marked.trail, marked.heap, plan.sealed)
+        root.entry = e.state = marked._replace(fail=failure)
+        e.track(failure)
+        run_frame(e, root, args)
+        summary = plan.summary
+        # Its callers may have been generated already, on the assumption that it suspends.
+        summary.suspends |= variant.demand is Demand.EACH and (variant in self._promised or plan.uses_assumption)
+        suspend(e)
+        with e.aside(Label()):
+            e.placeholder(failure.code)
+            e.leave("unreachable")
+        code = e.finish()
+        summary.fails, summary.stops = failure.failed_to, bool(failure.effects & STOPS)
+        summary.effects_of_failure = failure.effects & (BINDS | ALLOCATES)
+        return Routine(summary.name, code, params)

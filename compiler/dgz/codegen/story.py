@@ -1,0 +1,136 @@
+"""From a resolved program to everything that the linker needs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Final
+
+from dgz.analysis.lower import lower
+from dgz.analysis.survey import Survey
+from dgz.analysis.usage import find_usage
+from dgz.codegen.data import Data
+from dgz.codegen.io import InputOutput
+from dgz.codegen.io_calls import call
+from dgz.codegen.overflow import bound_the_stack
+from dgz.codegen.routines import Routines
+from dgz.codegen.storage import Storage
+from dgz.codegen.suspension import expand_yield
+from dgz.codegen.values import ZERO
+from dgz.ir.operands import Atom, Constants
+from dgz.options import HEAP_SIZES, Options
+from dgz.program import model
+from dgz.support.library import support_library
+from dgz.zcode.allocate import allocate
+from dgz.zcode.charset import Charset
+from dgz.zcode.code import Code, Routine, Symbol, Temp
+from dgz.zcode.errors import LimitError
+from dgz.zcode.image import Image, Table
+from dgz.zcode.memory import MOST_ADDRESSABLE
+from dgz.zcode.optimise import optimise
+
+_OTHER_MEMORY: Final = 4096  # a generous allowance for the header, the globals and the small tables
+
+
+@dataclass(eq=False)
+class Generated:
+    image: Image
+    charset: Charset
+    routines: Routines
+
+    def explain(self, name: str) -> str:
+        """How the predicate with this signature was compiled."""
+        from dgz.codegen.explain import explain
+
+        return explain(name, self.routines)
+
+
+def generate(program: model.Program, options: Options) -> Generated:
+    """Raises LimitError if the program cannot fit."""
+    builder = _Builder(program, options, folds_lists=True)
+    if builder.is_crowded():
+        builder = _Builder(program, options, folds_lists=False)
+    return builder.finish()
+
+
+class _Builder:
+    def __init__(self, program: model.Program, options: Options, folds_lists: bool) -> None:
+        self._options = options
+        metadata = program.metadata
+        self._image = image = Image(5 if options.format == "z5" else 8, "main")
+        image.release = 1 if metadata.release is None else metadata.release
+        image.serial = options.serial or image.serial
+        image.ifid = metadata.ifid
+        usage = find_usage(program)
+        self._io = InputOutput(program, options, image, usage.features)
+        self._add_heaps()
+        constants = Constants(self._encode, folds_lists)
+        lowered = lower(program, usage, constants, options.optimise)
+        survey = Survey([lowered.entry, lowered.error_entry])
+        self._data = Data(image, self._io.space, constants)
+        self._storage = Storage(program, usage, survey, lowered.stored_types, self._data, image)
+        self._routines = Routines(options, survey, self._io, self._data, self._storage)
+        image.constants["PROGRAM_ENTRY"] = Symbol(self._routines.summary_of(lowered.entry).name)
+        image.constants["ERROR_ENTRY"] = Symbol(self._routines.summary_of(lowered.error_entry).name)
+        self._io.finish()
+
+    def is_crowded(self) -> bool:
+        """Whether the constant lists leave too little addressable memory for the rest."""
+        image = self._image
+        tables = sum(len(table.data) * (1 if isinstance(table.data, bytes) else 2) for table in image.tables.values())
+        size = tables + 14 * len(image.objects) + 6 * self._io.space.words + _OTHER_MEMORY
+        lists = len(image.tables["CONSTANT_LISTS"].data)
+        return lists > -self._io.space.first_static or (lists > 0 and size > MOST_ADDRESSABLE)
+
+    def finish(self) -> Generated:
+        image, options = self._image, self._options
+        self._data.check()
+        summaries = {summary.name: summary for summary in self._routines.summaries.values()}
+        routines = list(self._routines.routines.values())
+        routines += (Routine(name, code, params) for name, (params, code) in self._storage.made_routines.items())
+        if options.optimise:
+            self._io.tidy(routines)
+        for routine in routines:
+            truth_only = routine.name in summaries and not summaries[routine.name].has_outputs
+            optimise(routine, quick=not options.optimise, truth_only=truth_only)
+            allocate(routine, _spill_to_heap, quick=not options.optimise)
+            expand_yield(routine, image)
+            image.routines[routine.name] = routine
+        for region in bound_the_stack(image, summaries):
+            self._routines.unit.recursive.update(region.members)
+        features = set(self._io.features)
+        features |= {"COLLECT_ALWAYS"} if options.collect_always else set()
+        features |= {"WIDE_COUNTERS"} if self._storage.wide_counters else set()
+        support_library(features).supply(image)
+        if options.optimise and not options.debug:
+            from dgz.zcode.shrink import shrink
+
+            shrink(image)
+        return Generated(image, self._io.charset, self._routines)
+
+    def _encode(self, atom: Atom) -> int:
+        match atom:
+            case model.Number():
+                return ZERO + atom.value
+            case model.Object():
+                return atom.number
+            case model.Word():
+                return self._io.word(atom.text)
+        return self._io.space.nil
+
+    def _add_heaps(self) -> None:
+        image, options, space = self._image, self._options, self._io.space
+        if options.heap > space.largest_heap and "MAKES_WORDS" in self._io.features:
+            advice = "Each object and dictionary word lowers that limit by one."
+            raise LimitError("the heap (-H) is too large", "words", options.heap, space.largest_heap, advice=advice)
+        # Without the analysis that keeps most variables off the trail, any word of the heap may be on it.
+        aux = options.aux if options.optimise else min(options.aux + options.heap, HEAP_SIZES["aux"][-1])
+        # The word before the heap is where a loop hangs the list that it is building.
+        image.tables["HEAP"] = Table("HEAP", bytes(2 + 2 * options.heap), "last dynamic", "heap")
+        image.tables["AUX"] = Table("AUX", bytes(2 * aux), "dynamic", "auxiliary heap")
+        image.tables["LONG_TERM"] = Table("LONG_TERM", bytes(2 * options.long_term), "dynamic", "long-term heap")
+        image.constants.update(space.constants(), AUX_SIZE=aux, LONG_TERM_SIZE=options.long_term)
+        image.constants.update({name: Symbol("HEAP", 2 + offset) for name, offset in space.bases().items()})
+
+
+def _spill_to_heap(base: Temp, words: int) -> tuple[Code, Code]:
+    return [call("reserve_locals", words, store=base)], [call("release_locals", base, words)]
