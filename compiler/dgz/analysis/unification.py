@@ -116,6 +116,6 @@ def _unify_at_run_time(path: Path, first: Value, second: Value) -> None:
         path.narrow(value, types.unifiable(path.type_of(left)))
     # The side that needs no dereferencing is the better name for both.
     type = path.type_of(left)
-    if isinstance(right, Slot) and right is not left and path.types[right] & types.REFERENCE:
-        if not type & types.UNBOUND and not types.has_words(type):
-            path.bindings[right] = left
+    interchangeable = not type & types.UNBOUND and not types.has_words(type)
+    if interchangeable and isinstance(right, Slot) and right is not left and path.types[right] & types.REFERENCE:
+        path.bindings[right] = left

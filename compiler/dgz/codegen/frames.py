@@ -110,9 +110,9 @@ def _may_leave_garbage(e: Emitter, frame: Frame, call: nodes.Call) -> bool:
     """Not if all that this round allocated are pairs put in front of lists that it passes on."""
     assert frame.at_head is not None
     version = e.state.heap.version
-    growing = {arg: param for arg, param in zip(call.inputs, frame.variant.params, strict=True)}
+    growing: dict[object, object] = dict(zip(call.inputs, frame.variant.params, strict=True))
     while version is not frame.at_head.heap.version:
-        if version.before is None or growing.get(version.pair) is not version.tail:  # type: ignore[call-overload]
+        if version.before is None or growing.get(version.pair) is not version.tail:
             return True
         version = version.before
     return False

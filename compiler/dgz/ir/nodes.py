@@ -49,13 +49,12 @@ class Node:
 
 
 Block = list[Node]
-node = dataclass(eq=False, slots=True)
 
 
 # Terms
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Move(Node):
     """The only way in which a slot is written twice: once in each branch that leads to a join."""
 
@@ -63,13 +62,13 @@ class Move(Node):
     source: Operand
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Deref(Node):
     target: Slot
     source: Slot
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Stem(Node):
     """Replaces an extended word with the dictionary word that it begins with, if any."""
 
@@ -78,26 +77,26 @@ class Stem(Node):
     type: Type
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Load(Node):
     target: Slot
     pair: Slot
     part: int  # 0 for the head, 1 for the tail
 
 
-@node
+@dataclass(eq=False, slots=True)
 class MakePair(Node):
     target: Slot
     head: Operand  # neither need be dereferenced
     tail: Operand
 
 
-@node
+@dataclass(eq=False, slots=True)
 class MakeVariable(Node):
     target: Slot
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Helper(Node):
     """A call to a support routine, which decides whether its arguments must be dereferenced."""
 
@@ -112,7 +111,7 @@ class Helper(Node):
 # Tests
 
 
-@node
+@dataclass(eq=False, slots=True)
 class IsKind(Node):
     """Succeeds if the value, which has `type`, is bound to one of `kinds`."""
 
@@ -121,13 +120,13 @@ class IsKind(Node):
     kinds: Type
 
 
-@node
+@dataclass(eq=False, slots=True)
 class OneOf(Node):
     value: Slot
     atoms: tuple[Constant, ...]
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Same(Node):
     """Succeeds if two values without unbound parts would unify."""
 
@@ -137,13 +136,13 @@ class Same(Node):
     second_type: Type
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Less(Node):
     first: Operand
     second: Operand
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Arithmetic(Node):
     operator: Literal["plus", "minus", "times", "divided", "modulo", "random"]
     target: Slot
@@ -154,7 +153,7 @@ class Arithmetic(Node):
 # The state of the world
 
 
-@node
+@dataclass(eq=False, slots=True)
 class HasFlag(Node):
     """Tests a global flag, or an object's flag; the latter may be a predicate that only lists objects."""
 
@@ -163,13 +162,13 @@ class HasFlag(Node):
     type: Type
 
 
-@node
+@dataclass(eq=False, slots=True)
 class HasParent(Node):
     object: Operand
     parent: Operand
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Read(Node):
     """Fetches a variable or a parent, and fails if it is unset."""
 
@@ -179,14 +178,14 @@ class Read(Node):
     type: Type
 
 
-@node
+@dataclass(eq=False, slots=True)
 class SetFlag(Node):
     predicate: model.Predicate
     object: Operand | None
     truth: bool
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Write(Node):
     predicate: model.Predicate
     object: Operand | None
@@ -194,7 +193,7 @@ class Write(Node):
     type: Type
 
 
-@node
+@dataclass(eq=False, slots=True)
 class ClearAll(Node):
     predicate: model.Predicate
 
@@ -202,35 +201,35 @@ class ClearAll(Node):
 # Generators
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Repeat(Node):
     pass
 
 
-@node
+@dataclass(eq=False, slots=True)
 class EachObject(Node):
     target: Slot
 
 
-@node
+@dataclass(eq=False, slots=True)
 class EachFlagged(Node):
     target: Slot
     predicate: model.Predicate
 
 
-@node
+@dataclass(eq=False, slots=True)
 class EachChild(Node):
     target: Slot
     parent: Operand
 
 
-@node
+@dataclass(eq=False, slots=True)
 class EachRow(Node):
     targets: tuple[Slot, ...]
     rows: list[tuple[Constant, ...]]  # at least one
 
 
-@node
+@dataclass(eq=False, slots=True)
 class EachIfUnbound(Node):
     """Binds an unbound value to each atom in turn, with `turn` counting from 1. A bound one passes with turn 0.
 
@@ -243,7 +242,7 @@ class EachIfUnbound(Node):
     atoms: list[Constant | None]
 
 
-@node
+@dataclass(eq=False, slots=True)
 class OnTurn(Node):
     """Succeeds if `turn`, from EachIfUnbound, is 0 or `number`."""
 
@@ -254,39 +253,39 @@ class OnTurn(Node):
 # Control
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Call(Node):
     variant: Variant
     inputs: tuple[Operand, ...]  # dereferenced unless they may be unbound
     outputs: tuple[Slot, ...]
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Exit(Node):
     outputs: tuple[Operand, ...]
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Fail(Node):
     pass
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Just(Node):
     pass
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Stop(Node):
     pass
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Error(Node):
     code: int
 
 
-@node
+@dataclass(eq=False, slots=True)
 class EnterRule(Node):
     """Marks what follows as part of a rule; `matched` once its head has matched."""
 
@@ -294,7 +293,7 @@ class EnterRule(Node):
     matched: bool
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Or(Node):
     branches: list[Block]
 
@@ -302,7 +301,7 @@ class Or(Node):
         return self.branches
 
 
-@node
+@dataclass(eq=False, slots=True)
 class If(Node):
     condition: Block
     then: Block
@@ -312,7 +311,7 @@ class If(Node):
         return [self.condition, self.then, self.otherwise]
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Switch(Node):
     """Runs the one case that lists the value, or `pair` for a pair. Fails if there is none."""
 
@@ -325,7 +324,7 @@ class Switch(Node):
         return [block for _, block in self.cases] + ([] if self.pair is None else [self.pair])
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Select(Node):
     goal: model.Select
     branches: list[Block]
@@ -334,7 +333,7 @@ class Select(Node):
         return self.branches
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Scope(Node):
     """An operation around one block."""
 
@@ -344,23 +343,23 @@ class Scope(Node):
         return [self.body]
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Once(Scope):
     pass
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Stoppable(Scope):
     pass
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Area(Scope):
     goal: model.Area
     height: Operand | None
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Collect(Scope):
     """Runs its body until it fails. Each `Keep` in it adds a value."""
 
@@ -370,7 +369,7 @@ class Collect(Scope):
     input: Operand | None = None  # for "match": succeeds if all of these are among the words
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Keep(Node):
     value: Operand
     type: Type
@@ -379,23 +378,23 @@ class Keep(Node):
 # Output
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Text(Node):
     goal: model.Text
 
 
-@node
+@dataclass(eq=False, slots=True)
 class Print(Node):
     value: Operand  # need not be dereferenced
     type: Type
 
 
-@node
+@dataclass(eq=False, slots=True)
 class BodyStyle(Node):
     goal: model.BodyStyle
 
 
-@node
+@dataclass(eq=False, slots=True)
 class System(Node):
     """One of the built-ins in `support.builtins`."""
 
@@ -410,15 +409,15 @@ GENERATORS = (Repeat, EachObject, EachFlagged, EachChild, EachRow, EachIfUnbound
 def operands(item: Node) -> list[Operand]:
     """What an operation reads or writes, apart from its blocks."""
     found: list[Operand] = []
-    for name in _operand_fields(type(item)):
+    for name in _operand_fields(item.__class__.__name__):
         value = getattr(item, name)
         found += value if isinstance(value, tuple) else (value,)
     return [operand for operand in found if isinstance(operand, Slot | Constant)]
 
 
 @cache
-def _operand_fields(kind: type) -> list[str]:
-    return [each.name for each in fields(kind) if "Slot" in str(each.type) or "Operand" in str(each.type)]
+def _operand_fields(kind: str) -> list[str]:
+    return [each.name for each in fields(globals()[kind]) if "Slot" in str(each.type) or "Operand" in str(each.type)]
 
 
 def walk(block: Block) -> list[Node]:
