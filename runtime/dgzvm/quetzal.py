@@ -30,7 +30,9 @@ def write_save(story: Story, game: SavedGame) -> bytes:
         Chunk(b"CMem", re.sub(rb"\0{1,256}", lambda run: bytes([0, len(run[0]) - 1]), changes)),
         Chunk(b"Stks", b"".join(map(_write_frame, [None, *game.frames], game.frames))),
     ]
-    return write_form(b"IFZS", [*chunks, Chunk(b"IntD", _seal([chunk.body for chunk in chunks]))])
+    # Here, one run of damage cannot both hide the seal and reach the data without spoiling the name of a chunk.
+    chunks.insert(1, Chunk(b"IntD", _seal([chunk.body for chunk in chunks])))
+    return write_form(b"IFZS", chunks)
 
 
 def read_save(story: Story, data: bytes, stack_limit: int) -> SavedGame:

@@ -80,10 +80,10 @@ class SaveFolder(Files):
         path = self._folder / (os.path.expanduser(answer) or default)
         if answer and not path.suffix and not os.path.exists(path):
             path = Path(f"{path}{kind.value}")
-        if suggestion and not answer and os.path.islink(path):
+        if kind is FileKind.DATA and not answer and os.path.islink(path):
             self.complain(f"The story cannot use {path}, because that is a link.")
             return None
-        if answer and not suggestion:
+        if answer and kind is not FileKind.DATA:
             self._defaults[kind] = answer
         return path
 

@@ -118,7 +118,7 @@ class Terminal:
 
     def _soon(self, action: Callable[[], None]) -> None:
         loop, context = self.app.loop, self.app.context
-        if loop and context:
+        if loop and context is not None:
             with suppress(RuntimeError):  # The loop has just closed.
                 loop.call_soon_threadsafe(action, context=context.copy())
 
