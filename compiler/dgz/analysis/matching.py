@@ -60,7 +60,7 @@ class Matcher:
         variant.params = [path.slot(type) for type in variant.input_types]
         slots = iter(variant.params)
         params: list[Value] = [Unknown() if output else next(slots) for output in variant.is_output]
-        untested = [(index,) for index, output in enumerate(variant.is_output) if not output]
+        untested: list[Position] = [(index,) for index, output in enumerate(variant.is_output) if not output]
         _Tree(variants, variant, params).alternatives(path, self._rows[predicate], untested)
 
 

@@ -103,7 +103,8 @@ class _Rewriter:
             code += [*_from(instr, added), resume]
         if self._sites:
             reentry = Label()
-            self._sites.sort(key=lambda site: [each.result for each in self._sites].index(site.result))
+            results = [site.result for site in self._sites]
+            self._sites.sort(key=lambda site: results.index(site.result))
             code.insert(0, _if_unwinding(reentry))
             self._rare += [*self._saving(live.bit_length()), reentry, *self._resuming(live.bit_length())]
         self._routine.code = code + self._rare
