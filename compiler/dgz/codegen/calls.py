@@ -48,7 +48,7 @@ def _frame_to_repeat(e: Emitter, call: nodes.Call, tail: TailCall) -> Frame | No
             if frame is e.root and call.variant.demand is Demand.FIRST and not e.plan.assumed.fails:
                 e.plan.uses_assumption = True
                 return frame
-            e.unit.remark(call.variant, "its last query is no loop, since a later rule or branch is left to try")
+            e.unit.missed_loops.add(call.variant)
             return None
         if not frame.is_tail or frame.holes or tail.heads:
             return None

@@ -35,13 +35,14 @@ _OTHER_MEMORY: Final = 4096  # a generous allowance for the header, the globals 
 class Generated:
     image: Image
     charset: Charset
+    program: model.Program
     routines: Routines
 
-    def explain(self, name: str) -> str:
-        """How the predicate with this signature was compiled."""
+    def explain(self, name: str, with_code: bool = False) -> str:
+        """How the predicate with this signature was compiled; `with_code` adds its intermediate form."""
         from dgz.codegen.explain import explain
 
-        return explain(name, self.routines)
+        return explain(name, self.program, self.routines, with_code)
 
 
 def generate(program: model.Program, options: Options) -> Generated:
@@ -54,6 +55,7 @@ def generate(program: model.Program, options: Options) -> Generated:
 
 class _Builder:
     def __init__(self, program: model.Program, options: Options, folds_lists: bool) -> None:
+        self._program = program
         self._options = options
         metadata = program.metadata
         self._image = image = Image(5 if options.format == "z5" else 8, "main")
@@ -105,7 +107,7 @@ class _Builder:
             from dgz.zcode.shrink import shrink
 
             shrink(image)
-        return Generated(image, self._io.charset, self._routines)
+        return Generated(image, self._io.charset, self._program, self._routines)
 
     def _encode(self, atom: Atom) -> int:
         match atom:

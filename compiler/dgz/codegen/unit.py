@@ -69,6 +69,7 @@ class Unit:
     mere_builders: set[Variant] = field(default_factory=set)
     collecting_on_return: set[Variant] = field(default_factory=set)
     recursive: set[str] = field(default_factory=set)  # routines whose frames may move to the heap
+    missed_loops: set[Variant] = field(default_factory=set)
     inlined: dict[Variant, set[str]] = field(default_factory=dict)  # into which predicates
     remarks: dict[Variant, set[str]] = field(default_factory=dict)  # for --explain
 

@@ -58,6 +58,9 @@ class Constants:
             constant = self._by_term[term] = self._by_value.setdefault(value, Constant(_KINDS[type(term)], value))
         return constant
 
+    def spelling(self, word: Constant) -> str:
+        return next(term.text for term, each in self._by_term.items() if each is word and isinstance(term, model.Word))
+
     def number(self, value: int) -> Constant:
         return self.atom(model.Number(value))
 

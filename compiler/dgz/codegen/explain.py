@@ -1,0 +1,98 @@
+"""Says how a predicate was compiled, and what kept it off the fast path."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Final
+
+from dgz.codegen.routines import Routines
+from dgz.codegen.values import ZERO
+from dgz.ir import nodes, types
+from dgz.ir.nodes import Demand, Variant
+from dgz.ir.operands import Constant
+from dgz.ir.show import show, signature
+from dgz.program.model import Kind, Predicate, Program
+
+MOST_NAMES: Final = 4
+
+
+def explain(name: str, program: Program, routines: Routines, with_code: bool = False) -> str:
+    unit = routines.unit
+    variants = [variant for variant in unit.survey.facts if variant.predicate.name == name]
+    stored = [predicate for predicate in unit.survey.uses if predicate.name == name]
+    lines = [f"({name}) {_storage(predicate, routines)}." for predicate in stored]
+    for variant in variants:
+        lines.append(f"{signature(variant)}, for {variant.demand.value}:")
+        lines += (f"  - {fact}" for fact in _form(variant, routines))
+        lines += (f"  ! {cost}" for cost in _costs(variant, routines))
+        if with_code:
+            lines += ("    " + line for line in show(variant, lambda atom: _atom(atom, program, routines))[1:])
+    return (
+        "\n".join(lines) or f"({name}) needs no code of its own: nothing reaches it, or its queries were folded away."
+    )
+
+
+def _storage(predicate: Predicate, routines: Routines) -> str:
+    storage = routines.unit.storage
+    if predicate.kind is Kind.PARENT:
+        return "is the Z-machine's object tree"
+    if flag := storage.flags.get(predicate):
+        place = "a bit in a table" if flag.table else "an attribute"
+        return f"is {place}" + ", with a list of the objects that have it" * (predicate in storage.links)
+    if cell := storage.cells.get(predicate):
+        place = "a Z-machine global" if cell.register else "a table of " + ("bytes" if cell.is_byte else "words")
+        return f"is kept in {place}" + ", and its lists on the long-term heap" * storage.holds_terms(predicate)
+    return "is tested by comparing with its few objects"
+
+
+def _form(variant: Variant, routines: Routines) -> Iterator[str]:
+    unit = routines.unit
+    if hosts := unit.inlined.get(variant):
+        yield f"it is compiled in line in {_some(hosts)}"
+    if routine := routines.routines.get(variant):
+        summary = routines.summaries[variant]
+        yield f"it is a routine with {routine.locals} locals" + ", and never fails" * (not summary.fails)
+    operations = nodes.walk(variant.body)
+    if switches := [node for node in operations if isinstance(node, nodes.Switch)]:
+        cases = sum(len(switch.blocks()) for switch in switches)
+        yield f"its rules are indexed, with {cases} cases in {len(switches)} switch{'es' * (len(switches) > 1)}"
+    if rows := sum(len(node.rows) for node in operations if isinstance(node, nodes.EachRow)):
+        yield f"{rows} of its solutions come from a table"
+    yield from sorted(unit.remarks.get(variant, ()))
+
+
+def _costs(variant: Variant, routines: Routines) -> Iterator[str]:
+    unit = routines.unit
+    positions = [number for number, is_output in enumerate(variant.is_output, 1) if not is_output]
+    for position, type in zip(positions, variant.input_types, strict=True):
+        if type & types.UNBOUND:
+            what = "may be unbound" if type & types.FREE else "may have unbound parts"
+            callers = {
+                caller.predicate.name
+                for caller, facts in unit.survey.facts.items()
+                if caller is not variant and any(call.variant is variant for call in facts.calls)
+            }
+            yield f"argument {position} {what}, so it is dereferenced and its bindings are trailed; see {_some(callers)}"
+    if made := sum(isinstance(node, nodes.MakeVariable) for node in nodes.walk(variant.body)):
+        yield f"it puts variables on the heap in {made} place{'s' * (made > 1)}, as they are shared before they are bound"
+    summary = routines.summaries.get(variant)
+    if summary and summary.suspends and variant.demand is Demand.EACH:
+        yield "it keeps a frame on the heap between solutions"
+    if summary and summary.name in unit.recursive:
+        yield "it is recursive, so its calls are counted and deep ones move to the heap"
+    yield from ["its last query is no loop, since a later rule or branch is left to try"] * (
+        variant in unit.missed_loops
+    )
+
+
+def _some(names: set[str]) -> str:
+    listed = ", ".join(f"({name})" for name in sorted(names)[:MOST_NAMES]) or "its own queries"
+    return listed + f" and {len(names) - MOST_NAMES} more" * (len(names) > MOST_NAMES)
+
+
+def _atom(atom: Constant, program: Program, routines: Routines) -> str:
+    if atom.type == types.NUMBER:
+        return str(atom.value - ZERO)
+    if atom.type == types.OBJECT:
+        return "#" + program.objects[atom.value - 1]
+    return "[]" if atom.type == types.NIL else "@" + routines.unit.data.constants.spelling(atom)
