@@ -1,0 +1,147 @@
+"""Builds a batch of programs as one story in several ways, plays each program, and compares what they print."""
+
+import gc
+import os
+import re
+import subprocess
+import tempfile
+import traceback
+from dataclasses import dataclass, replace
+from pathlib import Path
+from unittest import mock
+
+from dgz import pipeline
+from dgz.diagnostics import Report
+from dgz.options import Options
+from dgzvm import Fault, LimitReached, Machine
+from tests.fuzz.programs import story_source
+
+STACK_WORDS = 1024
+MOST_INSTRUCTIONS = 400_000
+
+ROOMY = Options(heap=6000, aux=3000, long_term=2000, serial="000000")
+REFERENCE = "-O0"
+BUILDS = {
+    REFERENCE: replace(ROOMY, optimise=False),
+    "optimised": replace(ROOMY, heap=700, aux=400),  # so small that the collector runs of its own accord
+    "collect always": replace(ROOMY, collect_always=True),
+}
+CRAMPED = {"optimised"}
+DIALOGC = "dialogc"
+
+# A cyclic term ends in one of these, at a point that depends on the build.
+_OUT_OF_ROOM = re.compile(r"\s*error [126]\s*$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    text: str = ""
+    ending: str = "finished"  # or "out of room", "out of time", "rejected" (by the compiler), "crashed"
+
+    @property
+    def is_cut_short(self):
+        return self.ending in ("out of room", "out of time")
+
+    def __str__(self):
+        return self.text if self.ending == "finished" else f"{self.text[:2000]}\n({self.ending})"
+
+
+def find_dialogc():
+    home = os.environ.get("DIALOG_HOME")
+    return Path(home, "src", "dialogc") if home else None
+
+
+def outcomes(programs, names):
+    """For each program, what it does in each of the named builds."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "story.dg")
+        source.write_text(story_source(programs), encoding="utf-8")
+        stories = _stories(source, names)
+    gc.collect()  # the compiler turns the cycle collector off
+    if len(programs) > 1 and any(isinstance(story, Outcome) for story in stories.values()):
+        return [each for program in programs for each in outcomes([program], names)]
+    played = {name: _play(story, len(programs)) for name, story in stories.items()}
+    return [{name: played[name][index] for name in names} for index in range(len(programs))]
+
+
+def disagreement(results):
+    """The names of a build that went wrong and, if that takes one, of another that shows it. Empty if all is well."""
+    ours = [name for name in results if name != DIALOGC]
+    for name in ours:
+        if results[name].ending == "crashed":
+            return (name,)
+    reference = results.get(REFERENCE)
+    if reference is None:
+        return ()
+    for name, outcome in results.items():
+        if name == DIALOGC and outcome.ending == "crashed":
+            continue
+        starved = outcome.ending == "out of room" and reference.ending == "finished"
+        if not _agree(reference, outcome) or (starved and name in ours and name not in CRAMPED):
+            return (REFERENCE, name)
+    return ()
+
+
+def _agree(first, second):
+    if not first.is_cut_short and not second.is_cut_short:
+        return first.ending == second.ending and (first.ending == "rejected" or first.text == second.text)
+    if "rejected" in (first.ending, second.ending):
+        return False
+    # An error's message changes the spacing before it, and a cyclic list is printed for as long as there is room.
+    one, other = ("".join(each.text.split()) for each in (first, second))
+    return (first.is_cut_short and other.startswith(one)) or (second.is_cut_short and one.startswith(other))
+
+
+def _stories(source, names):
+    """Each is the bytes of a story, or the outcome of failing to build it."""
+    stories, earlier = {}, None
+    for name in names:
+        if name == DIALOGC:
+            stories[name] = _with_dialogc(source)
+            continue
+        report = Report()
+        try:
+            with mock.patch.dict(os.environ, DGZ_TRACEBACK="1"):
+                options = BUILDS[name]
+                built = pipeline.rebuild(earlier, options, report) if earlier else pipeline.build([source], options, report)
+        except Exception:
+            stories[name] = Outcome(traceback.format_exc(limit=-4), "crashed")
+            continue
+        earlier = built or earlier
+        stories[name] = built.file if built else Outcome(str(report.diagnostics), "rejected")
+    return stories
+
+
+def _with_dialogc(source):
+    story = source.with_suffix(".z8")
+    heaps = ["-H", "8000", "-A", "4000", "-L", str(ROOMY.long_term)]
+    try:
+        done = subprocess.run([find_dialogc(), "-t", "z8", *heaps, "-o", story, source], capture_output=True, timeout=20)
+    except subprocess.TimeoutExpired:
+        return Outcome("no answer", "crashed")
+    if done.returncode:
+        return Outcome(done.stderr.decode(errors="replace"), "rejected" if done.returncode == 1 else "crashed")
+    return story.read_bytes()
+
+
+def _play(story, count):
+    if isinstance(story, Outcome):
+        return [story] * count
+    machine = Machine(story, seed=1, stack_limit=STACK_WORDS, strict=True, limit=MOST_INSTRUCTIONS)
+    try:
+        start = machine.snapshot()
+    except Fault as fault:
+        return [Outcome(str(fault), "crashed")] * count
+    results = []
+    for number in range(1, count + 1):
+        machine.restore(start)
+        ending, cause = "finished", ""
+        try:
+            machine.send(str(number))
+        except LimitReached:
+            ending = "out of time"
+        except Fault as fault:
+            ending, cause = "crashed", f"\n{fault}"
+        text, errors = _OUT_OF_ROOM.subn("", machine.transcript.partition("\n")[2])
+        results.append(Outcome(text.rstrip() + cause, "out of room" if errors else ending))
+    return results
