@@ -1,0 +1,47 @@
+"""Plays one of the stories that come with dgz: knaves2, a knights-and-knaves game, or lying, a grid riddle."""
+
+import argparse
+from pathlib import Path
+
+from dgz.cli.console import progress
+from dgz.cli.errors import CommandError
+from dgz.cli.run import add_play_arguments, play_story
+from dgz.tools import bundled
+from dgz.tools.files import write_whole
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", default="knaves2", metavar="NAME", help="knaves2 (the default) or lying")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("-o", "--output", type=Path, metavar="STORY", help="write the story file instead of playing it")
+    add("--sources", action="store_true", help="print its build flags and source files, one a line")
+    add_play_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    stories = bundled.build_arguments()
+    if args.name not in stories:
+        raise CommandError(f"there is no demo {args.name!r}; choose {' or '.join(stories)}")
+    if args.sources:
+        print(*stories[args.name], sep="\n")
+    elif args.output:
+        if args.output.suffix.lower() == ".dg":
+            raise CommandError(f"the output {args.output} is named as a source file; -o takes a name like story.z8")
+        args.output.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(args.output, _compiled(args.name, stories[args.name]))
+    else:
+        kept = bundled.KeptStory(args.name)
+        story = kept.load() or kept.store(_compiled(args.name, stories[args.name]))
+        play_story(story, args.name, args)
+    return 0
+
+
+def _compiled(name: str, arguments: list[str]) -> bytes:
+    from dgz.cli.sources import add_source_arguments, build_or_stop, options_from
+
+    parser = argparse.ArgumentParser()
+    add_source_arguments(parser)
+    args = parser.parse_args(arguments)
+    with progress() as show:
+        show(f"Compiling {name}...")
+        return build_or_stop(args, options_from(args)).file
