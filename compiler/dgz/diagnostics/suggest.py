@@ -1,8 +1,10 @@
 """The name that the author probably meant."""
 
 from collections.abc import Iterable
+from typing import Final
 
-_LONGEST = 200
+_LONGEST: Final = 200
+MAX_SEARCHES: Final = 200  # of one kind in a build, since each goes through every name
 
 
 def nearest(name: str, candidates: Iterable[str], most_slips: int = 3) -> str | None:

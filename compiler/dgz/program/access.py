@@ -33,6 +33,8 @@ class Expander:
     def expand(self, call: Call, scope: Scope, depth: int) -> list[Call]:
         """The body of the first definition that matches. `depth` counts the expansions that led here."""
         procedure = call.procedure
+        if self._steps > MAX_PROGRAM_STEPS:
+            raise ExpansionFailed(_too_large(call.span))
         if depth == 0:
             self._limit = min(self._steps + MAX_STEPS, MAX_PROGRAM_STEPS)
         for definition in procedure.access:
@@ -81,7 +83,7 @@ class Expander:
             return _too_large(span)
         return Diagnostic(
             "error",
-            f"the access predicate @({procedure.name}) never stops expanding",
+            f"the access predicate @({procedure.name}) never stops expanding, or is larger than {MAX_STEPS:,} values",
             span,
             "an access predicate is replaced by its body at compile time, so it can only use itself on a shorter "
             "list; remove the @ to make it an ordinary rule",

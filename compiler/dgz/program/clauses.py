@@ -27,6 +27,7 @@ from dgz.syntax.limits import MAX_NUMBER
 from dgz.syntax.reader import SourceFile
 
 MAX_OBJECTS: Final = 16383
+MAX_VARIABLES: Final = 10_000  # in one rule
 _TAKEN: Final = (SPECIAL - DECLARATIONS) | builtins.RESERVED
 
 
@@ -46,7 +47,8 @@ class ClauseReader:
     def read(self, files: list[SourceFile]) -> None:
         for file in files:
             for mention in file.tree.objects:
-                self._names.add_object(mention.name)
+                if self._names.add_object(mention.name).number == MAX_OBJECTS + 1:
+                    self._too_many_objects(mention.span)
         clauses = list(self._with_topics(files))
         # These two kinds change the meaning of queries, also of those that come before them.
         for clause, topic in clauses:
@@ -127,12 +129,15 @@ class ClauseReader:
         assert isinstance(count, tree.Number)
         first = len(self._names.objects) + len(self._generated) + 1
         if first + count.value > MAX_OBJECTS + 1:
-            self._report.error(f"this brings the program to more than {MAX_OBJECTS} objects", head.span)
+            self._too_many_objects(head.span)
             return
         for number in range(first, first + count.value):
             self._generated.append(Object(number))
             fact = Call(call.procedure, (self._generated[-1], *call.args[1:]), False, False, head.span)
             self._define(fact, [], (), scope.copy())
+
+    def _too_many_objects(self, span: Span) -> None:
+        self._report.error(f"this brings the program to more than {MAX_OBJECTS:,} objects", span)
 
     def _define(self, head: Call, guards: list[Call], body: tree.Body, scope: Scope) -> None:
         if not head.procedure.access:
@@ -166,7 +171,9 @@ class ClauseReader:
         body += bodies.body(statements, scope)
         if head.negated:
             body += self._procedures.call("just", (), span), self._procedures.call("fail", (), span)
-        if scope.lone and head.procedure.name != "define resource $":
+        if len(scope.variables) > MAX_VARIABLES:
+            self._report.error(f"this rule has more than {MAX_VARIABLES:,} variables", span, "split it")
+        elif scope.lone and head.procedure.name != "define resource $":
             self._lint.check(scope)
         head.procedure.rules.append(Rule(head.args, body, scope.variables, span))
 

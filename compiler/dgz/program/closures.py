@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Final
 
@@ -15,7 +16,7 @@ PARAMETER: Final = "_"
 class Closure:
     number: int
     shared: tuple[str, ...]  # in the order in which they stand in the list
-    mentions: list[str]  # the same names, once for each time that they are written
+    mentions: list[str]  # the same names, and twice if they are written more than once
     topic: Object | None  # None unless it uses one
     source: tree.Closure
 
@@ -24,16 +25,24 @@ class Closures:
     def __init__(self) -> None:
         self.all: list[Closure] = []
         self._known: dict[tuple[tree.Body, Object | None], Closure] = {}
+        self._by_place: dict[tuple[int, Object | None], Closure] = {}
 
     def find(self, source: tree.Closure, topic: Object | None) -> Closure:
         """Closures that are written alike are one closure, so they unify and share the state of a (select)."""
+        place = id(source), topic
+        if place not in self._by_place:
+            self._by_place[place] = self._identify(source, topic)
+        return self._by_place[place]
+
+    def _identify(self, source: tree.Closure, topic: Object | None) -> Closure:
         scan = _Scan(self, topic)
         scan.body(source.body)
         key = source.body, topic if scan.uses_topic else None
         closure = self._known.get(key)
         if closure is None:
-            mentions = [name for name in scan.names if name not in ("", PARAMETER)]
-            shared = tuple(reversed(dict.fromkeys(mentions)))
+            counts = Counter(name for name in scan.names if name not in ("", PARAMETER))
+            shared = tuple(reversed(counts))
+            mentions = [name for name, count in counts.items() for _ in range(min(count, 2))]
             closure = self._known[key] = Closure(len(self.all), shared, mentions, key[1], source)
             self.all.append(closure)
         return closure

@@ -67,12 +67,12 @@ class Evaluator:
         frame = _Frame([], 0, None, 0)
         self._choose(self._rules(procedure, args, frame, _Step(_succeed, frame, None), outermost=True))
         while step := self._backtrack():
+            self.heap.step()
             while step and step.rest:
                 self.heap.step()
                 step = self._take(step.work, step.frame, step.rest)
             if step:
                 yield
-                self.heap.begin()
 
     def _choose(self, alternatives: Iterable[_Step]) -> None:
         """The caller then fails, and backtracking takes the first of them."""

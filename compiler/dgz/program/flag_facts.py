@@ -13,7 +13,7 @@ from dgz.diagnostics import Span
 from dgz.program import model
 from dgz.program.draft import Call, Procedure
 from dgz.program.evaluator import Evaluator
-from dgz.program.heap import Cell, TooLong
+from dgz.program.heap import MAX_PROGRAM_STEPS, Cell, TooLong
 from dgz.program.model import Object, Predicate, Var
 from dgz.program.terms import object_numbers, variable
 
@@ -57,9 +57,10 @@ class FlagFacts:
         return _Flag(self._facts(procedure.name, ordered, procedure), ordered, listed)
 
     def _listed(self, procedure: Procedure) -> list[int] | None:
-        if self._evaluator is None:
+        if self._evaluator is None or self._evaluator.heap.steps > MAX_PROGRAM_STEPS:
             return None
         listed = self._spliced(procedure)
+        self._evaluator.heap.steps += len(listed or ())
         return _evaluated(procedure, self._evaluator) if listed is None else listed
 
     def _spliced(self, procedure: Procedure) -> list[int] | None:

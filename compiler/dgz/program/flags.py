@@ -6,9 +6,14 @@ object, however many of its rules apply.
 
 from __future__ import annotations
 
+from typing import Final
+
+from dgz.diagnostics import Report
 from dgz.program.draft import Body, Call, Group, Procedure
 from dgz.program.model import NIL, Kind, List, Object, Term, Var
 from dgz.program.terms import every_object, object_bits
+
+MAX_FACTS: Final = 1_000_000
 
 
 def find_fixed_flags(reached: list[Procedure], object_count: int) -> list[Procedure]:
@@ -30,6 +35,13 @@ def find_fixed_flags(reached: list[Procedure], object_count: int) -> list[Proced
             if not waiting[user]:
                 ready.append(user)
     return ready
+
+
+def check_size(flags: list[Procedure], report: Report) -> None:
+    if sum((flag.members or 0).bit_count() for flag in flags) > MAX_FACTS:
+        largest = max(flags, key=lambda flag: (flag.members or 0).bit_count())
+        message = f"the program's traits hold for more than {MAX_FACTS:,} objects in all; this is the widest"
+        report.error(message, largest.rules[0].span)
 
 
 def members_if_simple(procedure: Procedure, object_count: int) -> int | None:

@@ -10,7 +10,7 @@ from dgz.program.terms import make_list
 from dgz.syntax.limits import MAX_NESTING
 
 MAX_STEPS: Final = 200_000  # of one query
-MAX_PROGRAM_STEPS: Final = 3_000_000
+MAX_PROGRAM_STEPS: Final = 2_000_000
 
 
 class TooLong(Exception):
@@ -52,8 +52,8 @@ class Heap:
     def begin(self) -> None:
         self._limit = min(self.steps + MAX_STEPS, MAX_PROGRAM_STEPS)
 
-    def step(self) -> None:
-        self.steps += 1
+    def step(self, count: int = 1) -> None:
+        self.steps += count
         if self.steps > self._limit:
             raise TooLong
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NoReturn
+from typing import Final, NoReturn
 
 from dgz.diagnostics import Label, Report
 from dgz.program.draft import Procedure
@@ -14,6 +14,7 @@ from dgz.program.model import Kind, Object, Term
 from dgz.program.terms import object_numbers
 
 State = list[tuple[Term, ...]]
+_MOST_ENDLESS: Final = 3  # each takes a moment, and the others probably have the same cause
 
 
 class _Invalid(Exception):
@@ -25,22 +26,27 @@ class InitialStates:
         self._evaluator = evaluator
         self._objects = objects
         self._report = report
+        self._endless = 0
 
     def compute(self, procedures: Iterable[Procedure]) -> dict[Procedure, State]:
         states = {}
         for procedure in procedures:
-            if procedure.kind is not Kind.RULES and self._evaluator.heap.steps <= MAX_PROGRAM_STEPS:
+            if self._endless == _MOST_ENDLESS or self._evaluator.heap.steps > MAX_PROGRAM_STEPS:
+                break
+            if procedure.kind is not Kind.RULES:
                 states[procedure] = self._reporting(procedure)
         return states
 
     def _reporting(self, procedure: Procedure) -> State:
         evaluator, subject = self._evaluator, f"the initial value of ({procedure.name})"
-        related = []
+        related: list[Label] = []
+        evaluator.rule = evaluator.goal = None
         try:
             return self._state(procedure)
         except _Invalid as invalid:
             message, help = invalid.args
         except TooLong:
+            self._endless += 1
             message = f"computing {subject} does not end within {MAX_STEPS:,} steps"
             if evaluator.heap.steps > MAX_PROGRAM_STEPS:
                 message = f"with {subject}, the initial values take more than {MAX_PROGRAM_STEPS:,} steps to compute"
@@ -50,7 +56,9 @@ class InitialStates:
         except NeedsRunningStory as need:
             self._needs_story(procedure, need)
             return []
-        self._report.error(message, evaluator.rule.span if evaluator.rule else None, help, tuple(related))
+        self._report.error(
+            message, evaluator.rule.span if evaluator.rule else procedure.dynamic_at, help, tuple(related)
+        )
         return []
 
     def _needs_story(self, procedure: Procedure, need: NeedsRunningStory) -> None:
@@ -77,6 +85,8 @@ class InitialStates:
                 if members is None:
                     found = [each for each in self._candidates(procedure) if self._holds(procedure, each)]
                 else:
+                    self._evaluator.heap.begin()
+                    self._evaluator.heap.step(members.bit_count())
                     found = list(map(Object, object_numbers(members)))
                 return [(each,) for each in reversed(found)]  # as if they had been set in object order
             case Kind.OBJECT_VARIABLE:
@@ -121,6 +131,7 @@ class InitialStates:
             if root == child:
                 self._cycle(child, parent)
             parents[child], roots[child] = parent, root
+            heap.begin()
         return list(parents.items())
 
     def _cycle(self, child: Object, parent: Object) -> NoReturn:

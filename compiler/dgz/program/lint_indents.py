@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import cache
+from itertools import count
 from typing import Final
 
 from dgz.diagnostics import Label, Report
@@ -64,6 +66,7 @@ def _last_branch(body: tree.Body) -> tree.Body:
 class _Layout:
     def __init__(self, text: str, lines: list[str]) -> None:
         self._lines = lines
+        self._first_code_after = cache(lambda line: next(at for at in count(line) if _is_code(lines[at])))
         widths = Counter(_indent(indent) for indent in _FIRST_INDENT.findall(text))
         self._usual = max(widths, key=lambda width: (widths[width], width), default=_TAB)
 
@@ -80,7 +83,7 @@ class _Layout:
             return True
         if indent >= self._usual:
             return False
-        first = next(number for number in range(head_line, line) if number == line - 1 or _is_code(self._lines[number]))
+        first = self._first_code_after(head_line)
         if first < line - 1:
             return indent < _indent(self._lines[first])
         return indent == 1 or (after_gap and not self._lines[line - 2].strip())

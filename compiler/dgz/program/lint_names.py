@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from dgz.diagnostics import Label, Report
-from dgz.diagnostics.suggest import nearest
+from dgz.diagnostics.suggest import MAX_SEARCHES, nearest
 from dgz.program import builtins
 from dgz.program.draft import Procedure, Procedures
 from dgz.program.model import Kind
@@ -77,7 +77,7 @@ def check_topics(files: list[SourceFile], only_slips: bool, report: Report) -> N
     seen = set(topics)
     for file in files:
         for mention in file.tree.objects:
-            if mention.name in seen or report.is_full("warning"):
+            if mention.name in seen or len(seen) > len(topics) + MAX_SEARCHES:
                 continue
             seen.add(mention.name)
             help = f"put #{mention.name} on a line of its own, or build with --no-warn-not-topic"

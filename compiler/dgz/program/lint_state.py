@@ -1,22 +1,21 @@
 """Warns of dynamic predicates that cannot be what the author meant."""
 
 from dgz.diagnostics import Label, Report
-from dgz.diagnostics.suggest import nearest
+from dgz.diagnostics.suggest import MAX_SEARCHES, nearest
 from dgz.program.draft import Procedure, Procedures
 from dgz.program.model import Kind, Object, Var
 
 
 def check_state(procedures: Procedures, report: Report) -> set[str]:
     """Returns the names that it suggested."""
-    suggested = set()
+    unqueried = []
     for procedure in procedures.values():
-        if report.is_full("warning") or report.is_full("note"):
-            break
         if procedure.kind is Kind.OBJECT_FLAG:
             _check_flag(procedure, report)
-        if procedure.updates and not procedure.builtin and not procedure.interface and not procedure.rules:
-            suggested.add(_check_queried(procedure, procedures, report) or "")
-    return suggested - {""}
+        changed_once = len(procedure.updates) == 1 and procedure.queried_at == [procedure.updates[0].span]
+        if changed_once and not procedure.builtin and not procedure.interface and not procedure.rules:
+            unqueried.append(procedure)
+    return {meant for each in unqueried[:MAX_SEARCHES] if (meant := _suggest(each, procedures, report))}
 
 
 def _check_flag(procedure: Procedure, report: Report) -> None:
@@ -34,11 +33,9 @@ def _check_flag(procedure: Procedure, report: Report) -> None:
             return
 
 
-def _check_queried(procedure: Procedure, procedures: Procedures, report: Report) -> str | None:
+def _suggest(procedure: Procedure, procedures: Procedures, report: Report) -> str | None:
     """A story may well keep state that it never asks about, so only a likely slip gets a message."""
     update = procedure.updates[0]
-    if procedure.queried_at != [update.span]:
-        return None
     others = (name for name, other in procedures.items() if len(other.queried_at) > len(other.updates))
     meant = nearest(procedure.name, others, most_slips=1)
     if meant:

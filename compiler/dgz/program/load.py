@@ -12,7 +12,7 @@ from dgz.program.bindings import check_bindings
 from dgz.program.clauses import ClauseReader
 from dgz.program.emit import Emitter
 from dgz.program.evaluator import Evaluator
-from dgz.program.flags import find_fixed_flags
+from dgz.program.flags import check_size, find_fixed_flags
 from dgz.program.initial import InitialStates
 from dgz.program.lint_indents import check_indents
 from dgz.program.lint_names import check_predicates
@@ -70,6 +70,7 @@ def _resolve(
     reached, dictionary = find_reached(procedures)
     check_bindings(reached, report)
     flags = find_fixed_flags(reached, len(objects))
+    check_size(flags, report)
     evaluator = Evaluator(len(objects), options.word_separators)
     states = InitialStates(evaluator, objects, report).compute(procedures.values())
     if report.has_errors:

@@ -1,7 +1,7 @@
 """Reads the style classes that the program uses."""
 
 from dgz.diagnostics import Label, Report, Span
-from dgz.diagnostics.suggest import nearest
+from dgz.diagnostics.suggest import MAX_SEARCHES, nearest
 from dgz.program.draft import Rule
 from dgz.program.model import StyleClass
 from dgz.program.places import Places
@@ -15,7 +15,7 @@ def read_styles(
     for (name, keyword), span in used.items():
         if name not in styles:
             styles[name] = StyleClass(name, _properties(rules[name], report) if name in rules else {})
-            if name not in rules and not report.is_full("warning"):
+            if name not in rules and len(styles) <= len(rules) + MAX_SEARCHES:
                 _undefined(name, places.find(f"@{name}", span), rules, report)
         if keyword == "span $" and styles[name].properties.get("display", "").lower() == "none":
             message = f"(span @{name}) makes an invisible span, which can give strange spacing"

@@ -60,7 +60,7 @@ class Entry:
         """Needs no lock: a reader that meets a half-written entry finds the digest wrong."""
         if self._file is None:
             return
-        with suppress(OSError, RecursionError):
+        with suppress(OSError, RecursionError, MemoryError):
             data = io.BytesIO()
             pickler = pickle.Pickler(data, pickle.HIGHEST_PROTOCOL)
             pickler.dispatch_table = _REDUCERS

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from typing import Final, NamedTuple
 
+from dgz.syntax.limits import MAX_CONTROLS
+
 # UTF-32 first: its little-endian mark begins with that of UTF-16.
 _MARKS: Final = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -15,6 +17,7 @@ _MARKS: Final = (
 )
 # From the surrogate that stands for an undecodable byte. Five bytes have no character, and stay surrogates.
 _WINDOWS_1252: Final = {0xDC00 + byte: bytes([byte]).decode("cp1252", "surrogateescape") for byte in range(0x80, 0x100)}
+_CONTROL: Final = re.compile(r"[\x01-\x08\x0b\x0e-\x1f\x7f]")
 _UNDEFINED: Final = re.compile("[\udc80-\udcff]")
 
 
@@ -46,7 +49,7 @@ def decode(data: bytes) -> Decoded:
         if "\0" not in text and ("8" not in encoding or _UNDEFINED.search(text)):
             name = "UTF-8 or Windows-1252" if "8" in encoding else encoding.upper()
             raise NotText(f"it is not valid {name}", before.count("\n") + 1) from None
-    if "\0" in text:
+    if "\0" in text or _CONTROL.subn("", text, count=MAX_CONTROLS + 1)[1] > MAX_CONTROLS:
         raise NotText("it holds binary data")
     return Decoded(_tidy(text), guessed_from, mixed)
 
@@ -78,7 +81,7 @@ def _compose(text: str) -> str:
     if unicodedata.is_normalized("NFC", text):
         return text
     kept = "".join(char for char in set(text) if not unicodedata.is_normalized("NFC", char))
-    pattern = f"[^{re.escape(kept)}]{{1,4096}}" if kept else r"(?s).{1,4096}"
+    pattern = f"[^{re.escape(kept)}]{{1,256}}" if kept else r"(?s).{1,256}"
     # Normalising is quadratic in a run of accents, so it is done in pieces that end before a base character.
     return re.sub(pattern + "[\u0300-\u036f\u1160-\u11ff\u3099\u309a]{0,8}", _normalize, text)
 

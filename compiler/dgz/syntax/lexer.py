@@ -11,7 +11,7 @@ from ply import lex
 
 from dgz.diagnostics import Span
 from dgz.syntax.keywords import TOKEN_TYPES
-from dgz.syntax.limits import MAX_NESTING, MAX_TOKENS
+from dgz.syntax.limits import MAX_NESTING, MAX_TOKENS, too_deep, too_much
 from dgz.syntax.source import SPACE, Source
 from dgz.syntax.tree import Prose, Query, Value
 from dgz.syntax.words import Items, Mode, Splitter, signature
@@ -30,16 +30,6 @@ class Token:
     value: Any  # the node or items that it stands for; else a keyword's signature or a bracket's text
     span: Span
     lexer: None = None  # PLY sets this on a token that it cannot parse
-
-
-class LimitExceeded(Exception):
-    """Its args are a message, a span and a way to put it right."""
-
-
-def too_deep(span: Span) -> LimitExceeded:
-    return LimitExceeded(
-        f"this is nested more than {MAX_NESTING} levels deep", span, "move the inner part into a rule of its own"
-    )
 
 
 @dataclass(slots=True)
@@ -177,11 +167,7 @@ class Lexer:
         span = self._source.span(self._base + t.lexpos, len(t.value.rstrip()) or 1)
         self.count += 1
         if self.count > self._budget:
-            raise LimitExceeded(
-                f"the program has more than {MAX_TOKENS:,} queries, brackets and runs of text",
-                span,
-                "no story file can hold that much: check that this is the file you meant",
-            )
+            raise too_much(f"the program has more than {MAX_TOKENS:,} queries, brackets and runs of text", span)
         return span
 
     def _add_run(self, t: Any) -> Items:

@@ -8,8 +8,8 @@ from typing import Final
 from dgz.diagnostics import Diagnostic, Report
 from dgz.syntax.grammar import Rejected, parse_clause
 from dgz.syntax.keywords import TOKEN_TYPES
-from dgz.syntax.lexer import Lexer, LimitExceeded, Token, too_deep
-from dgz.syntax.limits import MAX_ELSEIFS, MAX_ERRORS, MAX_NESTING, MAX_TOKENS
+from dgz.syntax.lexer import Lexer, Token
+from dgz.syntax.limits import MAX_ELSEIFS, MAX_ERRORS, MAX_NESTING, MAX_TOKENS, LimitExceeded, too_deep
 from dgz.syntax.source import SPACE, Source
 from dgz.syntax.structure import brackets_balance, explain
 from dgz.syntax.tree import Clause, Closure, Compound, File, List, Mention, Object, Prose, Query, Statement, Value

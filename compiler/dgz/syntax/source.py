@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 from typing import Final
 
@@ -41,26 +43,28 @@ class Source:
         if len(written) > 1 and not written.startswith("\\x"):
             return written
         offset = match.start() - self._shifts[-1]
-        replacement = self._character(match, self.span(offset, len(written)))
+        replacement = self._character(match, partial(self.span, offset, len(written)))
         self._edits.append(offset + len(replacement))
         self._shifts.append(self._shifts[-1] + len(written) - len(replacement))
         return replacement
 
-    def _character(self, match: re.Match[str], span: Span) -> str:
+    def _character(self, match: re.Match[str], place: Callable[[], Span]) -> str:
         if len(match[0]) == 1:
             if match[0] != "\ufeff":  # the byte-order mark of a file that was pasted in
-                self._report.warning(f"control character U+{ord(match[0]):04X} is ignored", span, "delete it")
+                self._report.warning(f"control character U+{ord(match[0]):04X} is ignored", place(), "delete it")
             return ""
+        if self._report.is_full("error"):
+            return "x"
         if not match[1]:
             self._report.error(
                 "this Unicode escape is incomplete",
-                span,
+                place(),
                 "put hexadecimal digits in braces, as in \\x{e9} for é, or write \\\\x to print a backslash and an x",
             )
             return "x"
         code = int(match[1].lstrip("0")[:7] or "0", 16)
         if code > 0x10FFFF or 0xD800 <= code <= 0xDFFF or (code < 0x20 and chr(code) not in SPACE):
             help = "use a code point from \\x{20} to \\x{10FFFF}, outside the surrogates D800 to DFFF"
-            self._report.error("this Unicode escape names no printable character", span, help)
+            self._report.error("this Unicode escape names no printable character", place(), help)
             return "x"
         return chr(code)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Final, Literal
 
 from dgz.diagnostics import Diagnostic, Span
-from dgz.syntax.limits import MAX_NUMBER
+from dgz.syntax.limits import MAX_DIFFERENT_WORDS, MAX_ERRORS, MAX_NUMBER, MAX_WORDS, too_much
 from dgz.syntax.source import SPACE, Source
 from dgz.syntax.tree import GLUE, Mention, Number, Object, Topic, Value, Variable, Word
 
@@ -37,6 +37,7 @@ class Splitter:
         self.objects: dict[str, Mention] = {}
         self.errors: list[Diagnostic] = []
         self._source = source
+        self._count = 0
         self._separators = frozenset(separators)
         self._around_separators = re.compile(f"([{re.escape(separators)}])" if separators else "(?!)")
         self._known: dict[Mode, dict[str, Items]] = {"body": {}, "phrase": {}, "list": {}}
@@ -45,20 +46,37 @@ class Splitter:
         known = self._known[mode]
         items: list[str | Value] = []
         position = 0
-        for chunk in _CHUNK.findall(run):
+        chunks = _CHUNK.findall(run)
+        self._spend(len(chunks), offset)
+        for chunk in chunks:
             found = known.get(chunk)
             if found is None:
+                if len(known) > MAX_DIFFERENT_WORDS:
+                    message = f"this file has more than {MAX_DIFFERENT_WORDS:,} different words"
+                    raise too_much(message, self._source.span(offset))
                 if chunk.isalpha() and mode != "list" and self._separators.isdisjoint(chunk):
                     found = known[chunk] = (chunk,)
+                elif len(self.errors) > MAX_ERRORS:
+                    found = (Word("?"),)
                 else:
                     start, position = _locate(chunk, run, position)
                     found = self._learn(chunk, offset + start, mode)
             items += found
+            if len(items) > MAX_WORDS:
+                break
+        self._spend(len(items) - len(chunks), offset)
         return tuple(items)
+
+    def _spend(self, count: int, offset: int) -> None:
+        self._count += count
+        if self._count > MAX_WORDS:
+            raise too_much(f"this file has more than {MAX_WORDS:,} words", self._source.span(offset))
 
     def _learn(self, chunk: str, offset: int, mode: Mode) -> Items:
         items: list[str | Value] = []
         errors = len(self.errors)
+        if len(chunk) > MAX_WORDS:
+            self._spend(len(chunk), offset)
         for piece in _PIECE.finditer(chunk):
             try:
                 if piece.lastgroup == "bare":
