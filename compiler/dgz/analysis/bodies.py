@@ -58,7 +58,7 @@ class RuleTranslator:
             return
         path.code.append(nodes.EnterRule(self._rule.span, True))
         for end in self._run(path, self._rule.body, Later(0, self._variant.demand)):
-            leave(self._variant, end, self._params)
+            leave(self._variants, self._variant, end, self._params)
 
     def _value(self, term: Term) -> Value:
         return instantiate(term, self._variables, self._variants.constants)
@@ -250,13 +250,13 @@ class RuleTranslator:
         return self._run(narrowed, goal.generator, later) + self._run(every, goal.generator, later)
 
 
-def leave(variant: nodes.Variant, path: Path, params: Sequence[Value]) -> None:
+def leave(variants: Variants, variant: nodes.Variant, path: Path, params: Sequence[Value]) -> None:
     """Ends a path with a solution, and records its types."""
     if variant.demand is Demand.ALL:
         path.code.append(nodes.Fail())
         return
     outputs = [param for param in params if isinstance(param, Unknown)]
-    operands = tuple(path.operand(output) for output in outputs)
+    operands = tuple(map(path.plain if variants.wants_plain_terms(variant.predicate) else path.operand, outputs))
     path.code.append(nodes.Exit(operands))
     variant.succeeds = True
     for index, operand in enumerate(operands):

@@ -19,12 +19,13 @@ def call(variants: Variants, path: Path, predicate: Predicate, args: Sequence[Va
     values = [path.resolve(arg) for arg in args]
     is_output = tuple(variants.optimise and isinstance(value, Unknown) and values.count(value) == 1 for value in values)
     given = [value for value, output in zip(values, is_output, strict=True) if not output]
-    inputs = tuple(path.operand(value) for value in given)
+    inputs = tuple(map(path.plain if variants.wants_plain_terms(predicate) else path.operand, given))
     input_types = [path.type_of(operand) if variants.optimise else types.ANY for operand in inputs]
     variant = variants.request(predicate, demand, is_output, input_types)
     outputs = tuple(path.slot(type) for type in variant.output_types)
-    path.code.append(nodes.Call(variant, inputs, outputs))
-    if not variant.succeeds:
+    node = nodes.Call(variant, inputs, outputs)
+    path.code.append(nodes.Once([node]) if demand is Demand.FIRST and variant.demand is Demand.EACH else node)
+    if not variant.succeeds or demand is Demand.ALL:
         raise path.end()
     wanted = (value for value, output in zip(values, is_output, strict=True) if output)
     path.bindings.update(zip(wanted, outputs, strict=True))

@@ -1,14 +1,18 @@
 """Translates what a program can reach into the intermediate form."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from dgz.analysis.matching import Matcher
+from dgz.analysis.survey import Survey
 from dgz.analysis.usage import Usage
 from dgz.analysis.variants import Variants
 from dgz.ir import types
 from dgz.ir.nodes import Demand, Variant
 from dgz.ir.operands import Constants
-from dgz.program.model import Predicate, Program
+from dgz.program.model import Kind, Predicate, Program
+
+MOST_SPARE_LINKS: Final = 4096
 
 
 @dataclass(eq=False, slots=True)
@@ -24,3 +28,11 @@ def lower(program: Program, usage: Usage, constants: Constants, optimise: bool) 
     error_entry = variants.request(program.error_entry, Demand.FIRST, (False,), (types.NUMBER,))
     variants.settle()
     return Lowered(entry, error_entry, variants.stored_types)
+
+
+def spare_flag_lists(program: Program, usage: Usage, constants: Constants) -> None:
+    """Without modes, every flag needs a list of its objects. Where those would crowd memory, modes decide after all."""
+    flags = {predicate for predicate in program.predicates if predicate.kind is Kind.OBJECT_FLAG}
+    if len(flags) * len(program.objects) > MOST_SPARE_LINKS:
+        lowered = lower(program, usage, constants, True)
+        usage.never_searched = flags - Survey([lowered.entry, lowered.error_entry], False).enumerated

@@ -123,7 +123,7 @@ class _Tree:
         ]
         values = [self._params[index] for index in columns]
         each_row(path, values, [tuple(row[index] for index in columns) for row in table], Demand.EACH)
-        leave(self._variant, path, self._params)
+        leave(self._variants, self._variant, path, self._params)
 
     def _switch(self, path: Path, rows: list[Row], position: Position, untested: list[Position]) -> None:
         value = path.dereferenced(self._value_at(path, position))

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Final
 
 from dgz.analysis.cycles import components
+from dgz.analysis.fusion import fuse_lists
 from dgz.analysis.tails import TailCall, tail_call
 from dgz.ir import nodes, types
 from dgz.ir.nodes import Variant
@@ -44,7 +45,8 @@ class Facts:
 
 
 class Survey:
-    def __init__(self, roots: list[Variant]) -> None:
+    def __init__(self, roots: list[Variant], optimise: bool) -> None:
+        self._optimise = optimise
         self.facts: dict[Variant, Facts] = {root: Facts(sites=2) for root in roots}
         self.tails: dict[nodes.Call, TailCall] = {}
         self.live_across: dict[nodes.Call, int] = {}
@@ -76,7 +78,9 @@ class Survey:
                 self.facts[call.variant] = Facts()
                 self._order.append(call.variant)
             self.facts[call.variant].sites += call.variant is not variant
-        self._measure_width(variant, order)
+        mentions = self._measure_width(variant, order)
+        if self._optimise:
+            fuse_lists(variant.body, mentions, self.tails)
 
     def _walk(self, block: nodes.Block, facts: Facts, order: list[nodes.Node], words: bool, stoppable: bool) -> None:
         for index, node in enumerate(block):
@@ -105,8 +109,9 @@ class Survey:
                 for_words = isinstance(node, nodes.Collect) and node.kind in ("words", "match")
                 self._walk(inner, facts, order, words or for_words, stoppable or isinstance(node, nodes.Stoppable))
 
-    def _measure_width(self, variant: Variant, order: list[nodes.Node]) -> None:
-        """Takes each slot to be live from its first mention to its last."""
+    def _measure_width(self, variant: Variant, order: list[nodes.Node]) -> Counter[Operand]:
+        """Takes each slot to be live from its first mention to its last. Returns how often each is mentioned."""
+        mentions: Counter[Operand] = Counter()
         first: dict[Operand, int] = dict.fromkeys(variant.params, 0)
         last = first.copy()
         for position, node in enumerate(order):
@@ -114,6 +119,7 @@ class Survey:
                 if isinstance(operand, Slot):
                     first.setdefault(operand, position + 1)
                     last[operand] = position
+                    mentions[operand] += 1
         steps = [0] * (len(order) + 2)
         for slot, start in first.items():
             steps[start] += 1
@@ -123,6 +129,7 @@ class Survey:
         for position, node in enumerate(order):
             if isinstance(node, nodes.Call):
                 self.live_across[node] = live[position]
+        return mentions
 
     def _spread_effects(self) -> None:
         for component in components(self._order, lambda variant: (c.variant for c in self.facts[variant].calls)):

@@ -11,6 +11,8 @@ from dgz.program.model import Kind, Predicate
 class Usage:
     features: set[str] = field(default_factory=set)  # built-ins by signature, and the statements that need support
     sizes: dict[Predicate, int] = field(default_factory=dict)  # roughly, in goals
+    loops: set[Predicate] = field(default_factory=set)  # with a rule that ends in a plain query to itself
+    never_searched: set[Predicate] = field(default_factory=set)  # flags known never to be asked for their objects
     collecting: set[Predicate] = field(default_factory=set)  # may run inside (collect words)
     object_sets: dict[Predicate, tuple[int, ...]] = field(default_factory=dict)  # predicates that only list objects
 
@@ -23,6 +25,8 @@ def find_usage(program: model.Program) -> Usage:
     for predicate in reached:
         size = len(predicate.rules)
         for rule in predicate.rules:
+            if _ends_in(rule.body, predicate):
+                usage.loops.add(predicate)
             for goal in goals.walk(rule.body):
                 size += 1 + len(goal.text) // 16 if isinstance(goal, model.Text) else 1
                 if isinstance(goal, model.Query):
@@ -46,6 +50,15 @@ def find_usage(program: model.Program) -> Usage:
     if "determine object" in usage.features:
         usage.features.add("collect words")
     return usage
+
+
+def _ends_in(body: model.Body, predicate: Predicate) -> bool:
+    last = body[-1] if body else None
+    if isinstance(last, model.Query):
+        return last.predicate is predicate and not last.multi
+    if isinstance(last, model.If):
+        return _ends_in(last.then, predicate) or _ends_in(last.otherwise, predicate)
+    return isinstance(last, model.Or | model.Select) and any(_ends_in(branch, predicate) for branch in last.branches)
 
 
 def _feature(goal: model.Goal) -> str:

@@ -46,14 +46,19 @@ class Variants:
     def request(
         self, predicate: Predicate, demand: Demand, is_output: tuple[bool, ...], inputs: Sequence[Type]
     ) -> Variant:
-        """The variant to call. What it says of its results holds so far."""
+        """The variant to call, which may give more solutions than are demanded. Its result types hold so far."""
         size = self._size(predicate)
         if size > SMALL:
             inputs = [types.coarse(type) if size > MEDIUM and type & types.UNBOUND else type for type in inputs]
         key = self._key(predicate, demand, is_output, inputs)
-        variant = self._same_as_caller(predicate, demand, is_output, inputs) or self._by_key.get(key)
+        shares = size > SMALL and predicate not in self.usage.loops
+        variant = self._by_key.get(self._key(predicate, Demand.EACH, is_output, inputs)) if shares else None
+        variant = variant or self._same_as_caller(predicate, demand, is_output, inputs) or self._by_key.get(key)
         if variant is None:
             variant = self._by_key[key] = Variant(predicate, demand, is_output, list(inputs))
+            for lesser in (Demand.FIRST, Demand.ALL) if shares and demand is Demand.EACH else ():
+                if replaced := self._by_key.get(self._key(predicate, lesser, is_output, inputs)):
+                    self._changed(replaced)
             self._start(variant)
         else:
             wider = [old | new for old, new in zip(variant.input_types, inputs, strict=True)]
@@ -62,6 +67,10 @@ class Variants:
                 self._enqueue(variant)
         self._depend_on(variant)
         return variant
+
+    def wants_plain_terms(self, predicate: Predicate) -> bool:
+        """Whether terms that go in or out are worth a copy, to spare so much code from following references."""
+        return self.optimise and self._size(predicate) > MEDIUM
 
     def stored_type(self, variable: Predicate | None) -> Type:
         self._depend_on(variable)

@@ -101,6 +101,8 @@ def _search(variants: Variants, path: Path, predicate: Predicate, args: Sequence
         members = variants.usage.object_sets[predicate]
         each_row(path, args, [(variants.constants.atom(Object(number)),) for number in members], demand)
         return
+    if predicate in variants.usage.never_searched:
+        raise path.end()
     by_parent = predicate.kind is Kind.PARENT and not isinstance(path.resolve(args[1]), Unknown)
     if by_parent and path.type_of(args[1]) & types.FREE:
         call(variants, path, variants.prelude.either_way(predicate, 1), args, demand)

@@ -59,11 +59,12 @@ def _inline(e: Emitter, call: nodes.Call, args: list[Operand], is_tail: bool) ->
     caller, variant = e.frame, call.variant
     frame = Frame(variant, e.mark(), len(e.tidying), caller, is_tail, origin=e.origin)
     frame.pressure = caller.pressure + e.unit.survey.live_across[call] + e.unit.survey.facts[caller.variant].is_loop
+    frame.exits = e.junction()
     frame.commits = e.commits
     frame.results = [e.target(output) for output in call.outputs]
     e.unit.inlined.setdefault(variant, set()).add(caller.variant.predicate.name)
     run_frame(e, frame, args)
-    e.join(frame.ends)
+    e.join(frame.exits)
 
 
 def _return_at_once(e: Emitter, call: nodes.Call, callee: Summary, result: Temp) -> bool:

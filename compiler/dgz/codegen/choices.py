@@ -12,6 +12,7 @@ from dgz.analysis.survey import ALLOCATES, BINDS, STOPS
 from dgz.zcode.code import RETURN_FALSE, Code, Global, Instr, Label, Symbol, Temp
 
 HEAP: Final = Global("heap")
+HEAP_FLOOR: Final = Global("heap_floor")
 TRAIL: Final = Global("trail")
 STOPPING: Final = Global("stopping")  # set while (stop) is on its way out, as a failure that takes no alternative
 

@@ -6,7 +6,7 @@ from typing import Final
 
 from dgz.analysis.survey import ALLOCATES, COLLECTING
 from dgz.codegen.choices import STOPPING, TRAIL, Choice
-from dgz.codegen.emitter import Emitter, End
+from dgz.codegen.emitter import Emitter
 from dgz.codegen.io_calls import COLLECTING as COLLECTING_DEPTH
 from dgz.codegen.origin import Origin
 from dgz.codegen.values import ZERO
@@ -64,7 +64,7 @@ def _just(e: Emitter, node: nodes.Just) -> None:
 @Emitter.handles(nodes.Or)
 def _or(e: Emitter, node: nodes.Or) -> None:
     commits, outer = e.commits, e.state.fail
-    ends: list[End] = []
+    ends = e.junction()
     for branch in node.branches[:-1]:
         choice, before = e.push_choice()
         e.block(branch, commits)
@@ -86,7 +86,7 @@ def _if(e: Emitter, node: nodes.If) -> None:
         e.commit(outer)
         e.block(node.then, commits)
         return
-    ends: list[End] = []
+    ends = e.junction()
     choice, before = e.push_choice()
     e.block(node.condition, True)
     e.commit(outer)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, TypeVar
 
 from dgz.analysis.survey import ALLOCATES, BINDS, COLLECTING, PRINTING, STOPS
 from dgz.codegen.choices import HEAP, TRAIL, Choice, Level, Mark, Relay, State, Version, common_level
@@ -13,11 +13,13 @@ from dgz.codegen.origin import Origin
 from dgz.ir import nodes
 from dgz.ir.operands import Operand as Value
 from dgz.ir.operands import Slot
-from dgz.zcode.code import Code, Instr, Label, Operand, Place, Symbol, Temp
+from dgz.zcode.code import Code, Global, Instr, Label, Operand, Place, Symbol, Temp
+from dgz.zcode.flow import liveness, number_temps
 
 if TYPE_CHECKING:
     from dgz.codegen.unit import Plan, Unit
 
+UNDEFINED: Final = Global("undefined")
 N = TypeVar("N", bound=nodes.Node)
 
 
@@ -26,6 +28,15 @@ class End(NamedTuple):
 
     code: Code
     state: State
+
+
+@dataclass(eq=False, slots=True)
+class Junction:
+    """Ways that part at `start` and will meet again."""
+
+    start: Code = field(default_factory=list)
+    ends: list[End] = field(default_factory=list)
+    meeting: Label = field(default_factory=Label)
 
 
 @dataclass(eq=False, slots=True)
@@ -42,7 +53,7 @@ class Frame:
     origin: Origin | None = None
     operands: dict[Slot, Operand] = field(default_factory=dict)
     results: list[Temp] = field(default_factory=list)
-    ends: list[End] = field(default_factory=list)
+    exits: Junction = field(default_factory=Junction)
     # For a loop:
     head: Label | None = None
     at_head: State | None = None
@@ -75,6 +86,7 @@ class Emitter:
         self._rare: list[Instr | Label | Code] = []
         self._out = self._main
         self._choices: list[Choice] = []
+        self._gated: list[tuple[Junction, Relay]] = []
         self._shared: dict[object, Label] = {}
 
     @classmethod
@@ -100,6 +112,34 @@ class Emitter:
     def finish(self) -> Code:
         for choice in reversed(self._choices):
             choice.finish()
+        gated = [junction for junction, relay in self._gated if relay.code]
+        if gated:
+            self._bound_lifetimes(gated)
+        return self._flattened()
+
+    def _bound_lifetimes(self, gated: list[Junction]) -> None:
+        """What one way keeps for its choices looks live on the others too, and so back to the routine's entry.
+
+        A write that is later removed ends that where the ways part.
+        """
+        code = self._flattened()
+        number_temps(code, [])
+        unwritten = liveness(code)[-1]
+        starts = {id(junction.start): junction for junction in gated}
+        outermost: Junction | None = None
+        for item in self._main:
+            outermost = outermost or starts.get(id(item))
+            if outermost is None:
+                continue
+            for each in item if isinstance(item, list) and item is not outermost.start else (item,):
+                if each is outermost.meeting:
+                    outermost = None
+                    break
+                if isinstance(each, Instr) and isinstance(each.store, Temp) and each.store.bit & unwritten:
+                    unwritten ^= each.store.bit
+                    outermost.start.append(Instr("move", (UNDEFINED,), each.store))
+
+    def _flattened(self) -> Code:
         code: Code = []
         origin = None
         for item in self._main + self._rare:
@@ -219,7 +259,7 @@ class Emitter:
         self.state = state._replace(trail=self._marked(state.trail, TRAIL), heap=self._marked(state.heap, HEAP))
         return self.state
 
-    def _marked(self, level: Level, register: Any) -> Level:
+    def _marked(self, level: Level, register: Global) -> Level:
         if level.mark is not None:
             return level
         mark = Mark(register)
@@ -265,7 +305,12 @@ class Emitter:
 
     # Joins
 
-    def pause(self, ends: list[End], committed_to: Choice | None = None) -> None:
+    def junction(self) -> Junction:
+        junction = Junction()
+        self.placeholder(junction.start)
+        return junction
+
+    def pause(self, junction: Junction, committed_to: Choice | None = None) -> None:
         """Leaves the present way open, if it is alive."""
         if not self.alive:
             return
@@ -273,13 +318,14 @@ class Emitter:
             self.state.fail.keep()
         else:
             self.commit(committed_to)
-        ends.append(End([], self.state))
-        self.placeholder(ends[-1].code)
+        junction.ends.append(End([], self.state))
+        self.placeholder(junction.ends[-1].code)
         self.alive = False
 
-    def join(self, ends: list[End]) -> None:
+    def join(self, junction: Junction) -> None:
         """If the ways left different choices behind, a later failure finds its own by a number that each sets."""
         assert not self.alive
+        ends = junction.ends
         if not ends:
             return
         states = [end.state for end in ends]
@@ -290,17 +336,18 @@ class Emitter:
             onward = list(dict.fromkeys(states))
             for end in ends:
                 end.code.append(Instr("move", (onward.index(end.state),), gate))
-            self.commit(self.relay(onward, [], gate))
-        meeting = Label()
+            relay = self.relay(onward, [], gate)
+            self.commit(relay)
+            self._gated.append((junction, relay))
+        meeting = junction.meeting
         for end in ends:
             end.code.append(Instr("jump", target=meeting))
         self.label(meeting)
         self.alive = True
 
-    def branches(self, cases: Sequence[tuple[Label, nodes.Block]]) -> None:
+    def branches(self, ends: Junction, cases: Sequence[tuple[Label, nodes.Block]]) -> None:
         """Emits blocks that a dispatch has jumped to."""
         state, commits = self.state, self.commits
-        ends: list[End] = []
         for label, block in cases:
             self.label(label)
             self.state, self.alive = state, True

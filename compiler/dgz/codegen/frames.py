@@ -9,17 +9,16 @@ from typing import Final
 
 from dgz.analysis.survey import ALLOCATES, BINDS, Facts
 from dgz.analysis.tails import TailCall
-from dgz.codegen.choices import HEAP, TRAIL, State
+from dgz.codegen.choices import HEAP, HEAP_FLOOR, TRAIL, State
 from dgz.codegen.emitter import Emitter, Frame
 from dgz.codegen.terms import PARTS
-from dgz.codegen.unit import CHOICE, further_output, has_ground_inputs, returns_terms
+from dgz.codegen.unit import SOLUTION, further_output, has_ground_inputs, returns_terms
 from dgz.ir import nodes, types
 from dgz.ir.nodes import Demand
 from dgz.ir.operands import Constant
-from dgz.zcode.code import Code, Global, Instr, Label, Operand, Symbol, Temp
+from dgz.zcode.code import Code, Global, Label, Operand, Symbol, Temp
 
 HEAD, TAIL = PARTS
-HEAP_FLOOR: Final = Global("heap_floor")
 COLLECT_BELOW: Final = Global("collect_below")
 MOST_ROOTS: Final = 16
 
@@ -158,7 +157,7 @@ def leave_frame(e: Emitter, frame: Frame, outputs: list[Operand]) -> None:
     else:
         for output, result in zip(outputs, frame.results, strict=True):
             e.move(output, result)
-        e.pause(frame.ends, frame.entry.fail if frame.commits else None)
+        e.pause(frame.exits, frame.entry.fail if frame.commits else None)
 
 
 def effects_to_drop(e: Emitter, state: State) -> int:
@@ -178,14 +177,14 @@ def _return(e: Emitter, root: Frame, outputs: list[Operand]) -> None:
     summary.effects |= effects
     suspends = e.state.fail is not entry.fail
     collects = bool(effects & ALLOCATES) and root.variant in e.unit.collecting_on_return
-    if not dropped and not suspends and not collects:
+    if suspends:
+        _yield(e, outputs)
+        return
+    if not dropped and not collects:
         _hand_over(e, root, outputs)
         return
     for output, result in zip(outputs, root.results, strict=True):
         e.move(output, result)
-    if suspends:
-        e.pause(root.ends)
-        return
 
     def tidy_and_return() -> None:
         e.extend([entry.trail.marked().restore()] * bool(dropped & BINDS))
@@ -212,15 +211,12 @@ def _pass_outputs(e: Emitter, outputs: Sequence[Operand]) -> None:
         e.move(output, further_output(index))
 
 
-def suspend(e: Emitter) -> None:
-    """Emits the one place where the routine returns a solution with choices left, if it ever does."""
-    root, summary = e.root, e.plan.summary
-    e.join(root.ends)
-    if e.alive:
-        summary.suspends = True
-        summary.effects |= ALLOCATES
-        _pass_outputs(e, root.results)
-        e.branch("yield", root.results[0] if root.results else 1, to=e.state.failure())
-        e.alive = False
-    for clearing in e.plan.no_more_solutions if summary.suspends else ():
-        clearing.append(Instr("move", (0,), CHOICE))
+def _yield(e: Emitter, outputs: Sequence[Operand]) -> None:
+    summary = e.plan.summary
+    summary.suspends = True
+    summary.effects |= ALLOCATES
+    _pass_outputs(e, outputs)
+    if outputs:
+        e.move(outputs[0], SOLUTION)
+    e.branch("yield", SOLUTION if outputs else 1, to=e.state.failure())
+    e.alive = False

@@ -5,6 +5,8 @@ from dgz.codegen.unit import returns_terms
 from dgz.ir import nodes
 from dgz.ir.nodes import Demand, Variant
 
+_MAKING = nodes.MakePair | nodes.MakeList
+
 
 def find_mere_builders(survey: Survey) -> set[Variant]:
     """Loops that call nothing, and allocate only the one list that they return."""
@@ -36,10 +38,9 @@ def find_collecting_on_return(survey: Survey) -> set[Variant]:
 def _pairs_before_calls(block: nodes.Block) -> bool:
     """Whether a pair is made anywhere but on the way out."""
     for index, node in enumerate(block):
-        if isinstance(node, nodes.MakePair) and not isinstance(block[-1], nodes.Exit):
-            return True
-        if isinstance(node, nodes.MakePair):
-            return not all(isinstance(later, nodes.MakePair | nodes.Deref | nodes.Exit) for later in block[index:])
+        if isinstance(node, _MAKING):
+            on_the_way = all(isinstance(later, _MAKING | nodes.Deref) for later in block[index:-1])
+            return not on_the_way or not isinstance(block[-1], nodes.Exit)
         if any(map(_pairs_before_calls, node.blocks())):
             return True
     return False

@@ -5,22 +5,31 @@ from dataclasses import replace
 from typing import Final
 
 from dgz.analysis.survey import ALLOCATES, BINDS, STOPS, Survey
-from dgz.codegen import arithmetic, calls, control, generators, output, switches, terms, world
+from dgz.codegen import arithmetic, building, calls, control, generators, output, switches, terms, world
 from dgz.codegen.choices import Choice, Level, Return, State, Version
 from dgz.codegen.data import Data
 from dgz.codegen.emitter import Emitter, Frame
-from dgz.codegen.frames import run_frame, suspend
+from dgz.codegen.frames import run_frame
 from dgz.codegen.inlining import LARGEST_TAIL_CYCLE, is_small_cycle
 from dgz.codegen.io import InputOutput
 from dgz.codegen.reclaiming import find_collecting_on_return, find_mere_builders
 from dgz.codegen.storage import Storage
-from dgz.codegen.unit import MOST_ARGUMENTS, Plan, Summary, Unit, further_input, has_ground_inputs, returns_terms
+from dgz.codegen.unit import (
+    CHOICE,
+    MOST_ARGUMENTS,
+    Plan,
+    Summary,
+    Unit,
+    further_input,
+    has_ground_inputs,
+    returns_terms,
+)
 from dgz.ir.nodes import Demand, Variant
 from dgz.options import Options
-from dgz.zcode.code import Label, Operand, Routine, Temp
+from dgz.zcode.code import Instr, Label, Operand, Routine, Temp
 
 # Importing these gives the emitter its handlers.
-HANDLERS: Final = (arithmetic, calls, control, generators, output, switches, terms, world)
+HANDLERS: Final = (arithmetic, building, calls, control, generators, output, switches, terms, world)
 LARGEST_HOPEFUL: Final = 150  # a routine that is first generated as if its calls to itself could not fail
 
 
@@ -97,7 +106,8 @@ class Routines:
         summary = plan.summary
         # Its callers may have been generated already, on the assumption that it suspends.
         summary.suspends |= variant.demand is Demand.EACH and (variant in self._promised or plan.uses_assumption)
-        suspend(e)
+        for clearing in plan.no_more_solutions if summary.suspends else ():
+            clearing.append(Instr("move", (0,), CHOICE))
         with e.aside(Label()):
             e.placeholder(failure.code)
             e.leave("unreachable")

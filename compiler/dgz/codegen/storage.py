@@ -74,7 +74,6 @@ class Storage:
         self.links: dict[Predicate, Cell] = {}  # from each flagged object to the next; index 0 leads to the first
         self.counters = {site: index for index, site in enumerate(survey.selects)}
         self.wide_counters = any(branches > MOST_BRANCHES_IN_A_BYTE for branches in survey.selects.values())
-        self.made_routines: dict[str, tuple[list[Temp], Code]] = {}
         self._types = stored_types
         self._data = data
         self._image = image

@@ -5,16 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Final
 
-from dgz.analysis.lower import lower
+from dgz.analysis.lower import lower, spare_flag_lists
 from dgz.analysis.survey import Survey
 from dgz.analysis.usage import find_usage
 from dgz.codegen.data import Data
+from dgz.codegen.emitter import UNDEFINED
 from dgz.codegen.io import InputOutput
 from dgz.codegen.io_calls import call
 from dgz.codegen.overflow import bound_the_stack
 from dgz.codegen.routines import Routines
 from dgz.codegen.storage import Storage
-from dgz.codegen.suspension import expand_yield
+from dgz.codegen.suspension import expand_yields
 from dgz.codegen.values import ZERO
 from dgz.ir.operands import Atom, Constants
 from dgz.options import HEAP_SIZES, Options
@@ -22,7 +23,7 @@ from dgz.program import model
 from dgz.support.library import support_library
 from dgz.zcode.allocate import allocate
 from dgz.zcode.charset import Charset
-from dgz.zcode.code import Code, Routine, Symbol, Temp
+from dgz.zcode.code import STACK, Code, Instr, Label, Routine, Symbol, Temp
 from dgz.zcode.errors import LimitError
 from dgz.zcode.image import Image, Table
 from dgz.zcode.memory import MOST_ADDRESSABLE
@@ -66,8 +67,10 @@ class _Builder:
         self._io = InputOutput(program, options, image, usage.features)
         self._add_heaps()
         constants = Constants(self._encode, folds_lists)
+        if not options.optimise:
+            spare_flag_lists(program, usage, constants)
         lowered = lower(program, usage, constants, options.optimise)
-        survey = Survey([lowered.entry, lowered.error_entry])
+        survey = Survey([lowered.entry, lowered.error_entry], options.optimise)
         self._data = Data(image, self._io.space, constants)
         self._storage = Storage(program, usage, survey, lowered.stored_types, self._data, image)
         self._routines = Routines(options, survey, self._io, self._data, self._storage)
@@ -88,14 +91,15 @@ class _Builder:
         self._data.check()
         summaries = {summary.name: summary for summary in self._routines.summaries.values()}
         routines = list(self._routines.routines.values())
-        routines += (Routine(name, code, params) for name, (params, code) in self._storage.made_routines.items())
+        routines += (Routine(name, code, params) for name, (params, code) in self._routines.unit.made_routines.items())
         if options.optimise:
             self._io.tidy(routines)
         for routine in routines:
             truth_only = routine.name in summaries and not summaries[routine.name].has_outputs
             optimise(routine, quick=not options.optimise, truth_only=truth_only)
             allocate(routine, _spill_to_heap, quick=not options.optimise)
-            expand_yield(routine, image)
+            routine.code = [item for item in routine.code if not _is_undefining(item)]
+            expand_yields(routine, image)
             image.routines[routine.name] = routine
         for region in bound_the_stack(image, summaries):
             self._routines.unit.recursive.update(region.members)
@@ -132,6 +136,10 @@ class _Builder:
         image.tables["LONG_TERM"] = Table("LONG_TERM", bytes(2 * options.long_term), "dynamic", "long-term heap")
         image.constants.update(space.constants(), AUX_SIZE=aux, LONG_TERM_SIZE=options.long_term)
         image.constants.update({name: Symbol("HEAP", 2 + offset) for name, offset in space.bases().items()})
+
+
+def _is_undefining(item: Instr | Label) -> bool:
+    return isinstance(item, Instr) and item.op == "move" and item.args[0] == UNDEFINED and item.store is not STACK
 
 
 def _spill_to_heap(base: Temp, words: int) -> tuple[Code, Code]:

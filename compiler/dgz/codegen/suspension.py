@@ -1,48 +1,75 @@
-"""Turns the `yield` of an allocated routine into code that saves its live locals in a frame on the heap.
+"""Turns each `yield` of an allocated routine into code that saves its live locals in a frame on the heap.
 
-The frame's first word is the routine. Calling that with 0 and the frame goes on where it left off.
+The frame's first word is the routine. Calling that with 0 and the frame goes on where it left off. If there are
+several such places, they share the code, and the frame says which it was.
 """
 
 from typing import Final
 
-from dgz.codegen.choices import HEAP
-from dgz.codegen.frames import HEAP_FLOOR
+from dgz.codegen.choices import HEAP, HEAP_FLOOR
 from dgz.codegen.io_calls import call
-from dgz.codegen.unit import CHOICE
-from dgz.zcode.code import LOCALS, Code, Instr, Label, Operand, Routine, Symbol
+from dgz.codegen.unit import CHOICE, SOLUTION
+from dgz.zcode.code import LOCALS, Code, Global, Instr, Label, Operand, Routine, Symbol
 from dgz.zcode.flow import liveness, locals_in
 from dgz.zcode.image import Image
 
 WORDS_PER_CALL: Final = 7
+MOST_COMPARISONS: Final = 6
+PLACE: Final = Global("suspended_at")
 
 
-def expand_yield(routine: Routine, image: Image) -> None:
+def expand_yields(routine: Routine, image: Image) -> None:
     code = routine.code
-    places = [at for at, instr in enumerate(code) if isinstance(instr, Instr) and instr.op == "yield"]
-    if not places:
+    yields = {at: instr for at, instr in enumerate(code) if isinstance(instr, Instr) and instr.op == "yield"}
+    if not yields:
         return
     live_after = liveness(code)
-    yields = [code[at] for at in places]
-    first = yields[0]
-    assert isinstance(first, Instr) and first.target is not None and len(places) == 1
-    saved = locals_in(live_after[places[0]])
-    words: list[Operand] = [Symbol(routine.name), *saved]
-    pushes: Code = [
-        call(_pusher(image, len(words[start : start + WORDS_PER_CALL])), *words[start : start + WORDS_PER_CALL])
-        for start in reversed(range(0, len(words), WORDS_PER_CALL))
-    ]
+    live = 0
+    for at in yields:
+        live |= live_after[at]
+    targets = list(dict.fromkeys(instr.target for instr in yields.values() if instr.target))
+    saved = [*locals_in(live), *[PLACE] * (len(targets) > 1)]
+    last_at, last = list(yields.items())[-1]
+    agree = all(instr.args == last.args for instr in yields.values())
+    save, resume = Label(), Label()
     flag, frame = LOCALS[:2]
-    resume = Label()
-    restore: Code = [Instr("add", (frame, len(words)), HEAP)]
-    for local in sorted(saved, key=lambda local: local is frame):
-        restore.append(Instr("loadw", (Symbol("HEAD", 2 * words.index(local)), frame), local))
-    entry = Instr("jz", (flag,), target=resume) if routine.params else Instr("jz", (frame,), target=resume, when=False)
-    added: Code = [*pushes, Instr("ret", first.args), resume, *restore, Instr("jump", target=first.target)]
-    for instr in (entry, *added):
-        if isinstance(instr, Instr):
-            instr.origin = first.origin
-    routine.code = [entry, *code[: places[0]], *added, *code[places[0] + 1 :]]
+    result: Code = [Instr("jz", (flag,) if routine.params else (frame,), target=resume, when=bool(routine.params))]
+    for at, instr in enumerate(code):
+        if not isinstance(instr, Instr) or at not in yields:
+            result.append(instr)
+            continue
+        assert instr.target is not None
+        added: Code = [] if agree or instr.args == (SOLUTION,) else [Instr("move", instr.args, SOLUTION)]
+        added += [Instr("move", (targets.index(instr.target),), PLACE)] * (len(targets) > 1)
+        if at != last_at:
+            added.append(Instr("jump", target=save))
+        else:
+            added += [save, *_pushes(image, [Symbol(routine.name), *saved])]
+            added += [Instr("ret", last.args if agree else (SOLUTION,)), resume]
+            added.append(Instr("add", (frame, len(saved) + 1), HEAP))
+            for place in sorted(saved, key=lambda place: place is frame):
+                added.append(Instr("loadw", (Symbol("HEAD", 2 * saved.index(place) + 2), frame), place))
+            added += _go_to(targets, 0)
+        for each in added:
+            if isinstance(each, Instr):
+                each.origin = instr.origin
+        result += added
+    routine.code = result
     routine.locals = max(routine.locals, 2)
+
+
+def _go_to(targets: list[Label], first: int) -> Code:
+    if len(targets) <= MOST_COMPARISONS:
+        tests = (Instr("je", (PLACE, number), target=label) for number, label in enumerate(targets[:-1], first))
+        return [*tests, Instr("jump", target=targets[-1])]
+    half, upper = len(targets) // 2, Label()
+    test = Instr("jl", (PLACE, first + half), target=upper, when=False)
+    return [test, *_go_to(targets[:half], first), upper, *_go_to(targets[half:], first + half)]
+
+
+def _pushes(image: Image, words: list[Operand]) -> Code:
+    runs = [words[start : start + WORDS_PER_CALL] for start in range(0, len(words), WORDS_PER_CALL)]
+    return [call(_pusher(image, len(run)), *run) for run in reversed(runs)]
 
 
 def _pusher(image: Image, count: int) -> str:

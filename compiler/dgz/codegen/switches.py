@@ -61,6 +61,7 @@ def _switch(e: Emitter, node: nodes.Switch) -> None:
         return
     if _look_up(e, node, value):
         return
+    ends = e.junction()
     cases = [(Label(), block) for _, block in node.cases]
     targets = {atom.value: label for (atoms, _), (label, _) in zip(node.cases, cases, strict=True) for atom in atoms}
     if node.pair is not None:
@@ -76,7 +77,7 @@ def _switch(e: Emitter, node: nodes.Switch) -> None:
         e.alive = False
     else:
         _dispatch(e, value, sorted(targets.items()), None if only_nil else e.state.failure(), WHOLE_RANGE)
-    e.branches(cases)
+    e.branches(ends, cases)
 
 
 @Emitter.handles(nodes.Select)
@@ -90,9 +91,10 @@ def _select(e: Emitter, node: nodes.Select) -> None:
         e.emit("random", count, store=number)
     else:
         e.call(_SELECTORS[node.goal.form], e.unit.storage.counters[node.goal.site], count, store=number)
+    ends = e.junction()
     cases = [(Label(), block) for block in node.branches]
     _dispatch(e, number, [(index, label) for index, (label, _) in enumerate(cases, 1)], None, (1, count))
-    e.branches(cases)
+    e.branches(ends, cases)
 
 
 def _dispatch(

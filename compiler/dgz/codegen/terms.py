@@ -1,10 +1,9 @@
-"""Code that takes terms apart, builds them and compares them."""
+"""Code that takes terms apart and compares them."""
 
 from itertools import groupby
 from typing import Final
 
 from dgz.analysis.survey import ALLOCATES, BINDS
-from dgz.codegen.choices import Level, Version
 from dgz.codegen.emitter import Emitter
 from dgz.codegen.values import FIRST_REFERENCE, ZERO, ValueSpace
 from dgz.ir import nodes, types
@@ -51,19 +50,6 @@ def _load(e: Emitter, node: nodes.Load) -> None:
     e.emit("loadw", PARTS[node.part], e.operand(node.pair), store=e.target(node.target))
     if node.pair in e.frame.older:
         e.frame.older.add(node.target)
-
-
-@Emitter.handles(nodes.MakePair)
-def _make_pair(e: Emitter, node: nodes.MakePair) -> None:
-    e.call("cons", e.operand(node.head), e.operand(node.tail), store=e.target(node.target))
-    e.state = e.state._replace(heap=Level(Version(e.state.heap.version, node.target, node.tail)))
-
-
-@Emitter.handles(nodes.MakeVariable)
-def _make_variable(e: Emitter, node: nodes.MakeVariable) -> None:
-    e.call("new_variable", store=e.target(node.target))
-    e.changed(ALLOCATES)
-    e.made_variables()
 
 
 @Emitter.handles(nodes.Helper)

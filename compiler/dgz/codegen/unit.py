@@ -13,12 +13,13 @@ from dgz.codegen.storage import Storage
 from dgz.ir import types
 from dgz.ir.nodes import Demand, Variant
 from dgz.options import Options
-from dgz.zcode.code import Code, Global
+from dgz.zcode.code import Code, Global, Temp
 
 # The calling convention. A routine returns 0 for failure, else its first output or any other value. One that may
 # have more solutions leaves in CHOICE the frame to resume it from, or 0 if it has none.
 MOST_ARGUMENTS: Final = 6
 CHOICE: Final = Global("choice")
+SOLUTION: Final = Global("solution")  # the first output, while the routine saves that frame
 
 
 def further_input(index: int) -> Global:
@@ -66,6 +67,7 @@ class Unit:
     data: Data
     storage: Storage
     summary_of: Callable[[Variant], Summary]
+    made_routines: dict[str, tuple[list[Temp], Code]] = field(default_factory=dict)  # small ones, made to order
     mere_builders: set[Variant] = field(default_factory=set)
     collecting_on_return: set[Variant] = field(default_factory=set)
     recursive: set[str] = field(default_factory=set)  # routines whose frames may move to the heap

@@ -111,10 +111,10 @@ def _store(cell: Cell, index: Operand, value: Operand) -> Instr:
 def _flag_routine(e: Emitter, verb: str, predicate: Predicate, write: Callable[[Flag, Cell, Temp], Code]) -> str:
     storage = e.unit.storage
     name = f"{verb} ({predicate.name})"
-    if name not in storage.made_routines:
+    if name not in e.unit.made_routines:
         subject = Temp()
         code = write(storage.flags[predicate], storage.links[predicate], subject)
-        storage.made_routines[name] = [subject], [*code, Instr("rtrue")]
+        e.unit.made_routines[name] = [subject], [*code, Instr("rtrue")]
     return name
 
 

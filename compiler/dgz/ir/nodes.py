@@ -92,6 +92,13 @@ class MakePair(Node):
 
 
 @dataclass(eq=False, slots=True)
+class MakeList(Node):
+    target: Slot
+    items: tuple[Operand | None, ...]  # None: a new variable that nothing else mentions
+    tail: Operand
+
+
+@dataclass(eq=False, slots=True)
 class MakeVariable(Node):
     target: Slot
 

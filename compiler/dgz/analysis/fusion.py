@@ -1,0 +1,36 @@
+"""Fuses the operations that build one list, so that a single call makes it, with its new variables in place."""
+
+from collections import Counter
+from collections.abc import Container
+
+from dgz.ir import nodes
+from dgz.ir.operands import Operand
+
+LONGEST_FUSED = 6
+_BUILDING = (nodes.MakePair, nodes.MakeVariable, nodes.Deref)
+
+
+def fuse_lists(block: nodes.Block, mentions: Counter[Operand], tail_calls: Container[nodes.Node]) -> None:
+    """What follows a tail call is left as it is."""
+    result: nodes.Block = []
+    used_once: dict[Operand, nodes.MakeList | nodes.MakeVariable] = {}
+    for index, node in enumerate(block):
+        if node in tail_calls:
+            result += block[index:]
+            break
+        if not isinstance(node, _BUILDING):
+            used_once.clear()
+            for inner in node.blocks():
+                fuse_lists(inner, mentions, tail_calls)
+        elif isinstance(node, nodes.MakePair):
+            node = nodes.MakeList(node.target, (node.head,), node.tail)
+            if isinstance(variable := used_once.get(node.items[0] or node.target), nodes.MakeVariable):
+                result.remove(variable)
+                node.items = (None,)
+            if isinstance(rest := used_once.get(node.tail), nodes.MakeList) and len(rest.items) < LONGEST_FUSED:
+                result.remove(rest)
+                node.items, node.tail = node.items + rest.items, rest.tail
+        if isinstance(node, nodes.MakeList | nodes.MakeVariable) and mentions[node.target] == 2:
+            used_once[node.target] = node
+        result.append(node)
+    block[:] = result
