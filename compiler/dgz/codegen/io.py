@@ -73,6 +73,7 @@ _LAYOUT_ROUTINES: Final[dict[str, tuple[str, tuple[int, ...]]]] = {
 _FEATURES: Final = {
     "COLLECT_WORDS": {"collect words", "determine object"},
     "MAKES_WORDS": {"get input $", "get key $", "join words $ into $"},
+    "EXTENDED_WORDS": {"get input $", "join words $ into $"},
     "UPPERCASE": {"uppercase"},
     "SPACE": {"space"},
     "NBSP": {"nbsp"},
@@ -107,6 +108,13 @@ class InputOutput:
 
     def word(self, text: str) -> int:
         return self._vocabulary.value(text)
+
+    def optional_part(self, word: str) -> str:
+        """What a word of the source has beyond the value that `word` gives it."""
+        ending = self._vocabulary.optional_part(word)
+        if ending:
+            self.features.add("EXTENDED_WORDS")
+        return ending
 
     def text(self, goal: Text, printing: bool, collecting: bool) -> Code:
         return self._prose.code(goal, printing, collecting)

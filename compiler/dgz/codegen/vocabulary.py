@@ -44,9 +44,9 @@ class Vocabulary:
             return self.space.first_word + self.dictionary.index(word)
         return self.space.first_character + (_KEY_CODES.get(word) or self.charset.zscii(word) or ord(" "))
 
-    def is_kept_whole(self, word: str) -> bool:
-        """Whether the word has a dictionary entry, from which it can be printed in full."""
-        return len(word) > 1 and self.charset.can_encode(word) and truncate_word(word, self.charset) == word
+    def optional_part(self, word: str) -> str:
+        """The end of a long word, for which its dictionary entry has no room. It is printed, but not compared."""
+        return word[len(truncate_word(word, self.charset)) :]
 
     def add_tables(self, image: Image) -> None:
         image.charset = self.charset

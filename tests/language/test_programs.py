@@ -1,0 +1,49 @@
+"""Plays every program in tests/programs, built in each way, and compares its transcript.
+
+NAME.dg is the program and NAME.txt what it must print, input included. NAME.in has the input, if any: a line for each
+line or key that is asked for. NAME.opts has flags for `dgz build`. With DIALOG_HOME set, the transcripts are also
+checked against dialogc's stories, except where the program has the comment "%% Unlike dialogc".
+"""
+
+import os
+import shlex
+import subprocess
+from functools import lru_cache
+from pathlib import Path
+
+import pytest
+
+from dgzvm import Machine
+from tests.language.building import FIXED_FLAGS, MODES, PROGRAMS, beside, built, story_with
+
+SOURCES = sorted(PROGRAMS.glob("*.dg"))
+SMALLEST_STACK = 1024
+MOST_INSTRUCTIONS = 20_000_000
+
+
+def transcript(story, source):
+    machine = Machine(story, seed=1, limit=MOST_INSTRUCTIONS, stack_limit=SMALLEST_STACK, strict=True)
+    return machine.play(beside(source, ".in"))
+
+
+@lru_cache(maxsize=1)
+def first_build(source):
+    return built(source, beside(source, ".opts"))
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
+def test_program_prints_its_transcript(source, mode):
+    assert transcript(story_with(first_build(source), **MODES[mode]), source) == beside(source, ".txt")
+
+
+if "DIALOG_HOME" in os.environ:
+    AGREED = [source for source in SOURCES if "%% Unlike dialogc" not in beside(source, ".dg")]
+
+    @pytest.mark.parametrize("source", AGREED, ids=lambda source: source.stem)
+    def test_dialogc_prints_the_same(source, tmp_path):
+        story = tmp_path / "story.z8"
+        flags = shlex.split(f"{FIXED_FLAGS} {beside(source, '.opts')}")
+        dialogc = Path(os.environ["DIALOG_HOME"], "src/dialogc")
+        subprocess.run([dialogc, "-t", "z8", *flags, "-o", story, source], check=True, capture_output=True)
+        assert transcript(story, source) == beside(source, ".txt")
