@@ -1,6 +1,5 @@
 """Builds a batch of programs as one story in several ways, plays each program, and compares what they print."""
 
-import gc
 import os
 import re
 import subprocess
@@ -11,13 +10,14 @@ from pathlib import Path
 from unittest import mock
 
 from dgz import pipeline
+from dgz.codegen import depth
 from dgz.diagnostics import Report
 from dgz.options import Options
 from dgzvm import Fault, LimitReached, Machine
 from tests.fuzz.programs import story_source
 
 STACK_WORDS = 1024
-MOST_INSTRUCTIONS = 400_000
+MOST_INSTRUCTIONS = 300_000
 
 ROOMY = Options(heap=6000, aux=3000, long_term=2000, serial="000000")
 REFERENCE = "-O0"
@@ -27,6 +27,8 @@ BUILDS = {
     "collect always": replace(ROOMY, collect_always=True),
 }
 CRAMPED = {"optimised"}
+# With so few words of stack to plan for, even shallow calls move their frames to the heap.
+STACK_BUDGETS = {"collect always": 120}
 DIALOGC = "dialogc"
 
 # A cyclic term ends in one of these, at a point that depends on the build.
@@ -57,7 +59,6 @@ def outcomes(programs, names):
         source = Path(folder, "story.dg")
         source.write_text(story_source(programs), encoding="utf-8")
         stories = _stories(source, names)
-    gc.collect()  # the compiler turns the cycle collector off
     if len(programs) > 1 and any(isinstance(story, Outcome) for story in stories.values()):
         return [each for program in programs for each in outcomes([program], names)]
     played = {name: _play(story, len(programs)) for name, story in stories.items()}
@@ -101,15 +102,23 @@ def _stories(source, names):
             continue
         report = Report()
         try:
-            with mock.patch.dict(os.environ, DGZ_TRACEBACK="1"):
-                options = BUILDS[name]
-                built = pipeline.rebuild(earlier, options, report) if earlier else pipeline.build([source], options, report)
+            built = _build(source, earlier, name, report)
         except Exception:
             stories[name] = Outcome(traceback.format_exc(limit=-4), "crashed")
             continue
         earlier = built or earlier
         stories[name] = built.file if built else Outcome(str(report.diagnostics), "rejected")
     return stories
+
+
+def _build(source, earlier, name, report):
+    with (
+        mock.patch.dict(os.environ, DGZ_TRACEBACK="1"),
+        mock.patch.object(depth, "BUDGET", STACK_BUDGETS.get(name, depth.BUDGET)),
+    ):
+        if earlier:
+            return pipeline.rebuild(earlier, BUILDS[name], report)
+        return pipeline.build([source], BUILDS[name], report)
 
 
 def _with_dialogc(source):

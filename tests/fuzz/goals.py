@@ -9,7 +9,7 @@ from tests.fuzz.tree import SERIAL, Block, Node, Several, Term, braces, goal, li
 PURE = {"query": 14, "unify": 6, "arithmetic": 4, "test": 3, "member": 5, "append": 2, "split": 1, "join": 2, "just": 2}
 EFFECTS = {"output": 8, "flag": 2, "object_flag": 3, "variable": 3, "property": 3, "tree": 3, "stop": 1, "random": 1}
 NESTING = {"condition": 6, "negation": 2, "disjunction": 4, "exhaust": 3, "once": 1, "collect": 4, "accumulate": 2}
-NESTING |= {"collect_words": 2, "stoppable": 2, "select": 2, "closure": 3, "determine": 1}
+NESTING |= {"collect_words": 2, "stoppable": 2, "select": 2, "closure": 3, "determine": 1, "area": 2, "repeat": 1}
 KINDS = PURE | EFFECTS | NESTING
 
 TYPE_TESTS = ["number", "word", "unknown word", "empty", "nonempty", "list", "bound", "fully bound", "object"]
@@ -35,6 +35,7 @@ class World:
     variable_type: object
     property_type: object
     declared: set
+    cuts_anywhere: bool  # (just) may stand in conditions, collections and the like
     marks: int = 0
 
 
@@ -57,7 +58,7 @@ class Body:
         self.scope = scope
         self.random = scope.random
         self.chance = scope.chance
-        self.banned = {*EFFECTS, "select"} if pure else set()
+        self.banned = {*EFFECTS, "select", "area", "repeat"} if pure else set()
         self.depth = 0
         self.stops = False
 
@@ -70,7 +71,7 @@ class Body:
     @contextmanager
     def nested(self, *banned, undone=False):
         saved = self.banned, set(self.scope.bound)
-        self.banned = self.banned | set(banned)
+        self.banned = self.banned | set(banned) - ({"just"} if self.world.cuts_anywhere else set())
         self.depth += 1
         yield
         self.depth -= 1
@@ -369,6 +370,40 @@ class Body:
                 goals.insert(self.random.randint(0, len(goals)), query("stop"))
         self.stops = stopped
         return [goal("(stoppable)", braces(Block(tuple(goals))))]
+
+    def make_area(self):
+        return [self.in_area(self.block("just"))]
+
+    def in_area(self, block):
+        kind = self.random.choice(["span @strong", "span @strong", "div @spaced", "div @spaced", "status bar @bar"])
+        return goal(f"({kind})", braces(block))
+
+    def make_repeat(self):
+        """Fails back into (repeat forever) until a counter that is never reset runs out."""
+        counter, old, new = self.declare("turns"), self.scope.fresh(NUMBER), self.scope.fresh(NUMBER)
+        counting = f"*(repeat forever) ({counter} {old}) ({old} plus 1 into {new}) (now) ({counter} {new})"
+        last = f"({new} modulo 3 into 0)"
+        either = braces(Node((self.block("just"), "(fail) (or)", last)))
+        return [goal("(at most once)", braces(Node((counting, either))))]
+
+    def around(self, goals):
+        """The statements within another, whose bindings may be lost."""
+        block = Block(tuple(goals))
+        forms = {
+            "condition": lambda: goal("(if)", block, "(then)", self.block(least=0), "(else)", self.block(), "(endif)"),
+            "test": lambda: goal("(if)", self.block("just"), "(then)", self.block(), "(else)", block, "(endif)"),
+            "disjunction": lambda: goal(braces(Node((self.block(), "(or)", block)))),
+            "unify": lambda: goal(braces(Node((block, "(or)", self.block(least=0))))),
+            "negation": lambda: goal("~{", block, "(fail) }"),
+            "exhaust": lambda: goal("(exhaust)", braces(block)),
+            "stoppable": lambda: goal("(stoppable)", braces(block)),
+            "closure": lambda: query("query", braces(block), prefix=self.star()),
+            "area": lambda: goal("(span @strong)", braces(block)),
+            "collect": lambda: goal(
+                query("collect", self.scope.value(ANY)), block, query("into", self.scope.fresh(ListOf(ANY)))
+            ),
+        }
+        return [forms[self.random.choice([kind for kind in forms if kind in self.world.kinds])]()]
 
     def make_closure(self):
         closure = self.closure()

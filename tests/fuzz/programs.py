@@ -16,6 +16,9 @@ DEEP = 150  # levels of recursion that the Z-machine's stack could not hold
 PRELUDE = f"""\
 (library version)
 (removable word endings) s ing
+(style class @strong) font-weight: bold;
+(style class @spaced) margin-top: 1em; margin-bottom: 2em;
+(style class @bar) height: 1em;
 (things [{" ".join(ITEMS + HOLDERS)}] [{" ".join(WORDS)}])
 ({ITEMS[0]} has parent {HOLDERS[0]})
 ({ITEMS[1]} has parent {HOLDERS[1]})
@@ -55,7 +58,7 @@ class Writer:
         share = random.choice([0.25, 0.5, 0.8])
         kinds = {kind: KINDS[kind] for kind in KINDS if kind in ("query", "unify") or self.chance(share)}
         self.types = [random.choice(TYPES) for _ in range(random.randint(2, 4))]
-        self.world = World(kinds, [], random.choice(self.types), random.choice(self.types), set())
+        self.world = World(kinds, [], random.choice(self.types), random.choice(self.types), set(), self.chance(0.3))
 
     def scope(self):
         return Scope(self.random, self.wildness)
@@ -63,7 +66,7 @@ class Writer:
     def program(self):
         rules = []
         for _ in range(self.random.randint(1, 4)):
-            rules += self.random.choice([self.facts, self.rules, self.rules, self.recursion])()
+            rules += self.random.choice([self.facts, self.rules, self.rules, self.recursion, self.recursion])()
         entry = self.entry()
         return Program((*self.declarations(), *rules, entry))
 
@@ -160,7 +163,6 @@ class Writer:
         first.inputs[0] = True
         if self.chance(0.6):
             first.types[-1], first.inputs[-1] = self.random.choice(lists), False
-        deep &= len(first.types) < 5
         first.counts = DEEP if deep else 4
         group = [first]
         if self.chance(0.25):
@@ -208,10 +210,26 @@ class Writer:
                         goals.append(query(f"$Whole{index}", "=", grown))
                         grown = text(f"$Whole{index}")
                     head[index] = grown
-            goals.append(body.call(callee, "*" if self.chance(0.3) else "", passed))
+            for index, type_ in enumerate(predicate.types):
+                if index not in passed and predicate.inputs[index] and isinstance(type_, ListOf) and self.chance(0.5):
+                    passed[index] = self.accumulator(scope, type_, goals)
+            calls = [body.call(callee, "*" if self.chance(0.3) else "", passed)]
+            if predicate.counts != DEEP and self.chance(0.1):
+                calls.append(body.call(callee, body.star(), {0: rest}))
+            goals += body.around(calls) if self.chance(0.3) else calls
             return goals + body.goals(self.random.choice([0, 0, 0, 1, 2]))
 
         return self.clause(predicate, body, head, make_goals)
+
+    def accumulator(self, scope, type_, goals):
+        """A list to pass on that keeps some of an earlier one, and so leaves the collector something to move."""
+        earlier = scope.value(type_)
+        if self.chance(0.4):
+            copy = scope.fresh(type_)
+            goals.append(query("append", list_of([scope.value(type_.element)]), earlier, scope.fresh(type_)))
+            goals.append(query("append", list_of([scope.value(type_.element)]), earlier, copy))
+            return copy
+        return list_of([scope.value(type_.element) for _ in range(self.random.randint(1, 2))], earlier)
 
     def entry(self):
         """Queries every predicate, and prints all that it can see."""
@@ -270,6 +288,8 @@ class Writer:
         if "held" in world.declared:
             initial = scope.constant(world.variable_type) if self.chance(0.8) else "$"
             rules.append(Node(("(global variable", query(name("held"), initial), ")")))
+        if "turns" in world.declared:
+            rules.append(f"(global variable ({name('turns')} 0))")
         if "dict" in world.declared:
             for _ in range(self.random.randint(2, 6)):
                 owner = scope.atom(OBJECT) if self.chance(0.85) else "$"

@@ -9,7 +9,7 @@ from tests.fuzz.tree import Term, list_of
 
 ITEMS = ["#apple", "#bell", "#coin", "#drum"]
 HOLDERS = ["#box", "#bag"]
-WORDS = ["lamp", "rope", "red", "x", "lighthousekeeper"]
+WORDS = ["lamp", "rope", "red", "x", "lighthous"]
 
 NUMBER, OBJECT, WORD, ANY, CLOSURE = "number", "object", "word", "any", "closure"
 ATOMS = [NUMBER, OBJECT, WORD]

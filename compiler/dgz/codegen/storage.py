@@ -139,7 +139,8 @@ class Storage:
             assert isinstance(subject, Object)
             values[subject.number] = self._data.value(self._data.constants.of(value))
         small = self._types.get(predicate, types.ANY) & ~types.NIL == types.OBJECT and self.objects < 0xFF
-        table = self._add(f"({predicate.name})", bytes(values) if small else [*values], "per-object variables")
+        name = f"({predicate.name}) values"  # a routine that searches them has the predicate's own name
+        table = self._add(name, bytes(values) if small else [*values], "per-object variables")
         self.cells[predicate] = Cell(table, is_byte=small)
 
     def _link(self, predicate: Predicate) -> None:
