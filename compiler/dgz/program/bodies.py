@@ -52,6 +52,9 @@ class BodyReader:
         name, span = query.name, query.span
         if name == "query $":
             call.procedure, call.args = self._procedures[builtins.CLOSURES], (*call.args, NIL)
+        elif name == "repeat forever":
+            if not query.multi:
+                self._report.warning("(repeat forever) only repeats as a multi-query", span, "write *(repeat forever)")
         elif name == "body style $":
             self._style(query.args[0], name, span)
         elif name in DECLARATIONS or name == "define resource $":
@@ -132,4 +135,4 @@ class BodyReader:
         return ""
 
 
-_NEED_CARE = SPECIAL | {"query $", "body style $", "define resource $"}
+_NEED_CARE = SPECIAL | {"query $", "repeat forever", "body style $", "define resource $"}
