@@ -21,6 +21,7 @@ class Options:
     optimise: bool = True
     collect_always: bool = False  # collect garbage at every safe point, to test the collector
     debug: bool = False  # keep every instruction traceable to its rule: no merged code, and a mark in each rule
+    share_code: bool = True  # merge equal routines, tails and phrases; without it each cost is its own rule's
     word_separators: str = '.,;"()*'
     strip: bool = False
     warn_not_topic: bool | None = None  # None: only when a library is present

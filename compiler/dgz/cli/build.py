@@ -1,13 +1,21 @@
 """Compiles Dialog source files to a Z-machine story file."""
 
-import argparse
-from pathlib import Path
+from __future__ import annotations
 
-from dgz.cli.errors import AlreadyReported
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dgz.cli.console import counted, printable
+from dgz.cli.errors import AlreadyReported, CommandError
 from dgz.cli.sources import add_source_arguments, build_or_stop, options_from, show
 from dgz.diagnostics import Report
-from dgz.tools.files import write_whole
+from dgz.tools.files import debug_map_path, write_whole
 from dgz.version import VERSION
+
+if TYPE_CHECKING:
+    from dgz.pipeline import Build
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +24,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, metavar="STORY", help="(default: the first FILE, ending in the format)")
     add("-v", "--verbose", action="count", default=0, help="say what was built; twice, also how long each stage took")
     add_source_arguments(parser)
+    add = parser.add_argument_group("looking inside").add_argument
+    add("--sizes", action="store_true", help="show where the bytes go")
+    add("--explain", action="append", default=[], metavar="PREDICATE", help="say how it was compiled, as '(descr $)'")
+    add("--debug-map", action="store_true", help="write STORY.dgmap too, from which `dgz dis` takes names")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -23,7 +35,17 @@ def run(args: argparse.Namespace) -> int:
     output: Path = args.output or default_output(args.files[0], options.format)
     _check_output(output, args)
     built = build_or_stop(args, options)
+    reports = [_explanation(built, name) for name in args.explain]
     write_whole(output, built.file)
+    _write_debug_map(output, built, args.debug_map)
+    if args.sizes:
+        from dgz.cli.size_report import size_report
+
+        reports.append(size_report(built))
+    if reports:
+        print("\n\n".join(reports))
+    if args.verbose:
+        print(printable(_summary(built, output, args.verbose)), file=sys.stderr)
     return 0
 
 
@@ -47,3 +69,41 @@ def _check_output(output: Path, args: argparse.Namespace) -> None:
     if report.has_errors:
         show(report, args)
         raise AlreadyReported
+
+
+def _write_debug_map(output: Path, built: Build, wanted: bool) -> None:
+    """A map that is there already is kept up to date."""
+    if wanted or debug_map_path(output).is_file():
+        from dgz.tools.debugmap import DebugMap
+
+        write_whole(debug_map_path(output), DebugMap.of(built).to_json())
+
+
+def _explanation(built: Build, text: str) -> str:
+    from dgz.diagnostics.suggest import nearest
+    from dgz.tools.signatures import signature
+
+    name, program = signature(text), built.program
+    known = dict.fromkeys(predicate.name for predicate in program.predicates)
+    unused = dict(reversed(program.unused_rules))
+    if name in known:
+        return printable(built.generated.explain(name).rstrip())
+    if name in unused:
+        place = f"{unused[name].path}:{unused[name].line}"
+        return printable(f"({name}), at {place}, has no code: nothing that can run queries it, or it can only fail.")
+    guess = nearest(name, [*known, *unused])
+    advice = f"did you mean ({guess})?" if guess else "write its parameters as $ or _"
+    raise CommandError(printable(f"--explain: the program has no predicate ({name}); {advice}"))
+
+
+def _summary(built: Build, output: Path, verbosity: int) -> str:
+    program = built.program
+    rules = sum(len(predicate.rules) for predicate in program.predicates)
+    lines = [
+        f"{output}: {counted(len(built.file), 'byte')}, {built.story.dynamic_bytes:,} of them dynamic memory",
+        f"{counted(rules, 'rule')} of {counted(len(program.predicates), 'predicate')} in use,"
+        f" {counted(len(program.objects), 'object')}, {counted(len(program.dictionary), 'dictionary word')}",
+    ]
+    if verbosity > 1:
+        lines += (f"{stage}: {seconds:.2f} s" for stage, seconds in built.seconds.items())
+    return "\n".join(lines)

@@ -7,18 +7,19 @@ import json
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from dgz.codegen.origin import Origin
+from dgz.tools.files import debug_map_path
+from dgz.tools.target import Target
 
 if TYPE_CHECKING:
     from dgz.pipeline import Build
 
 FORMAT: Final = "dgz debug map"
 VERSION: Final = 1
-SUFFIX: Final = ".dgmap"
-FIRST_GLOBAL: Final = 16
 
 
 class DebugMapError(Exception):
@@ -44,15 +45,14 @@ class DebugMap:
 
     @classmethod
     def of(cls, build: Build) -> DebugMap:
-        story = build.story
-        first_global = int.from_bytes(story.data[0x0C:0x0E])
+        story, target = build.story, Target.of(build)
         origins: dict[int, tuple[Place, ...]] = {extent.start: () for extent in story.routines.values()}
         origins |= {address: _places(origin) for address, origin in story.origins}
         return cls(
             hashlib.sha256(story.data).hexdigest(),
-            {extent.start: name for name, extent in story.routines.items()},
+            {story.symbols[name]: name for name in story.routines},
             {story.symbols[name]: name for name in build.generated.image.tables if name in story.symbols},
-            {FIRST_GLOBAL + (address - first_global) // 2: name for name, address in story.globals.items()},
+            {target.variable(name): name for name in story.globals},
             origins,
         )
 
@@ -60,6 +60,14 @@ class DebugMap:
         """The rule that an instruction belongs to, then those it was inlined into. Empty for support code."""
         index = bisect_right(self._origin_starts, address)
         return self.origins[self._origin_starts[index - 1]] if index else ()
+
+    def in_rules(self, size: int) -> bytearray:
+        """For each address below `size`, whether it has any places."""
+        marks = bytearray(size)
+        for start, end in pairwise([*self._origin_starts, size]):
+            if self.origins[start]:
+                marks[start:end] = b"\1" * (end - start)
+        return marks
 
     def routine_at(self, address: int) -> str | None:
         index = bisect_right(self._routine_starts, address)
@@ -114,7 +122,7 @@ class DebugMap:
     @classmethod
     def beside(cls, story_path: Path, zcode: bytes) -> DebugMap | None:
         """Reads the map that belongs to a story file, if there is one."""
-        path = path_for(story_path)
+        path = debug_map_path(story_path)
         if not path.is_file():
             return None
         try:
@@ -124,10 +132,6 @@ class DebugMap:
         except DebugMapError as error:
             raise DebugMapError(f"{path} {error}; `dgz build --debug-map` writes a new one") from None
         return found
-
-
-def path_for(story_path: Path) -> Path:
-    return story_path.with_name(story_path.name + SUFFIX)
 
 
 def _places(origin: object) -> tuple[Place, ...]:

@@ -1,8 +1,12 @@
-"""Writing files so that nothing is lost."""
+"""The files that dgz writes, and writing them so that nothing is lost."""
 
 import os
 import stat
 from pathlib import Path
+
+
+def debug_map_path(story: Path) -> Path:
+    return story.with_name(f"{story.name}.dgmap")
 
 
 def write_whole(path: Path, data: bytes) -> None:
