@@ -1,0 +1,16 @@
+"""`make bench`: runs the benchmarks that are named, or all of them."""
+
+import argparse
+
+from tests.benchmarks import interpreter, lying
+
+BENCHMARKS = {"lying": lying.compare_with_highs, "interpreter": interpreter.compare_with_xyppy}
+
+parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+names = parser.parse_args().names or list(BENCHMARKS)
+for name in set(names) - set(BENCHMARKS):
+    parser.error(f"there is no benchmark {name!r}")
+for name in names:
+    print(f"== {name}", flush=True)
+    BENCHMARKS[name]()
