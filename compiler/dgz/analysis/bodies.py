@@ -183,7 +183,7 @@ class RuleTranslator:
         if options := goals.alternatives(goal):
             value = self._value(options[0])
             atoms = tuple(map(self._variants.constants.of, options[1]))
-            if len(set(atoms)) == len(atoms) and not path.type_of(value) & types.FREE:
+            if len({atom.key for atom in atoms}) == len(atoms) and not path.type_of(value) & types.FREE:
                 require_one_of(path, value, atoms)
                 return [path]
             if len(atoms) > 2:

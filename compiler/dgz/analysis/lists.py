@@ -21,7 +21,7 @@ def member(variants: Variants, path: Path, args: Sequence[Value], demand: Demand
     known = path.resolve(among)
     if isinstance(known, Constant):
         items = tuple(known.items())
-        distinct = demand is Demand.FIRST or len(set(items)) == len(items)
+        distinct = demand is Demand.FIRST or len({each.key for each in items}) == len(items)
         if distinct and not item_type & types.FREE and not any(each.parts for each in items):
             require_one_of(path, item, tuple(dict.fromkeys(items)))
             return

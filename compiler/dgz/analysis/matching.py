@@ -35,7 +35,8 @@ FEWEST_ROWS: Final = 3
 class Row:
     rule: model.Rule
     tests: dict[Position, tuple[Key, ...]] = field(default_factory=dict)
-    guards: set[Position] = field(default_factory=set)  # tests from the body, which hold only for bound values
+    guards: set[Position] = field(default_factory=set)  # tests that hold only for bound values
+    guarding_goals: int = 0  # how many of them come from the start of the body
     is_fact: bool = False
 
 
@@ -230,7 +231,10 @@ def _row(rule: model.Rule, constants: Constants) -> Row:
         if isinstance(term, model.Var):
             places.setdefault(term, position)
         elif not isinstance(term, model.List):
-            row.tests[position] = (constants.atom(term),)
+            atom = constants.atom(term)
+            row.tests[position] = (atom.key,)
+            if atom.ending:
+                row.guards.add(position)
         elif len(position) < DEEPEST_POSITION:
             row.tests[position] = (None,)
             tail = model.List(term.items[1:], term.tail) if len(term.items) > 1 else term.tail
@@ -241,8 +245,9 @@ def _row(rule: model.Rule, constants: Constants) -> Row:
             break
         if options[0] in places:
             position = places.pop(options[0])
-            row.tests[position] = tuple(dict.fromkeys(map(constants.of, options[1])))
+            row.tests[position] = tuple(dict.fromkeys(constants.of(option).key for option in options[1]))
             row.guards.add(position)
+            row.guarding_goals += 1
     return row
 
 
@@ -267,7 +272,7 @@ def _run_length(rows: list[Row], start: int, position: Position, bound: bool) ->
 
 
 def _is_small(row: Row) -> bool:
-    body = row.rule.body[len(row.guards) :]
+    body = row.rule.body[row.guarding_goals :]
     return len(body) <= MOST_GOALS_COPIED and all(isinstance(goal, model.Query | model.Builtin) for goal in body)
 
 

@@ -19,6 +19,8 @@ def unify(path: Path, first: Value, second: Value) -> None:
         _unify_slot(path, second, first)
     else:
         assert not isinstance(second, Unknown)
+        if isinstance(first, Constant) and isinstance(second, Constant) and first.key is second.key:
+            return
         if not first.parts or not second.parts:
             raise path.end()
         unify(path, first.parts[0], second.parts[0])
@@ -28,9 +30,9 @@ def unify(path: Path, first: Value, second: Value) -> None:
 def require_one_of(path: Path, value: Value, atoms: tuple[Constant, ...]) -> None:
     """Goes on only if a bound value unifies with one of some atoms."""
     possible = types.unifiable(path.type_of(value))
-    atoms = tuple(atom for atom in atoms if atom.type & possible)
+    atoms = tuple(dict.fromkeys(atom.key for atom in atoms if atom.type & possible))
     resolved = path.resolve(value)
-    if not atoms or not (isinstance(resolved, Slot) or resolved in atoms):
+    if not atoms or not (isinstance(resolved, Slot) or (isinstance(resolved, Constant) and resolved.key in atoms)):
         raise path.end()
     slot = path.dereferenced(resolved)
     if isinstance(slot, Slot):
@@ -82,8 +84,8 @@ def _unify_slot(path: Path, slot: Slot, other: Value) -> None:
         raise path.end()
     if isinstance(other, Constant) and not other.parts:
         if own_type & types.FREE:
-            path.code.append(nodes.Helper("unify_atom", (slot, other), binds=True))
-            learn_one_of(path, slot, (other,))
+            path.code.append(nodes.Helper("unify" if other.ending else "unify_atom", (slot, other), binds=True))
+            learn_one_of(path, slot, (other.key,))
         else:
             require_one_of(path, slot, (other,))
     elif isinstance(other, Cons) and (other_type & types.UNBOUND or not own_type & types.FREE):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dgz.codegen.values import ValueSpace
+from dgz.codegen.values import ZERO, ValueSpace
 from dgz.ir.operands import Constant, Constants
 from dgz.program.model import Object, Word, WordMap
 from dgz.zcode.code import Symbol
@@ -14,6 +14,7 @@ class Data:
     def __init__(self, image: Image, space: ValueSpace, constants: Constants) -> None:
         self.space = space
         self.constants = constants
+        self.room = -space.first_static  # in words, for the constant lists; a long word's value reaches less far
         self._image = image
         self._words: list[Datum] = []
         self._pairs: dict[Constant, int] = {}
@@ -22,6 +23,12 @@ class Data:
         image.tables["CONSTANT_LISTS"] = Table("CONSTANT_LISTS", self._words, "first static", "constant lists")
 
     def value(self, constant: Constant) -> int:
+        if constant.ending:
+            cell = self.value(self.constants.pair(constant.key, constant.ending))
+            value = cell + self.space.first_extended - self.space.first_pair
+            if value >= ZERO:
+                self.room = min(self.room, self.space.largest_heap - self.space.heap)
+            return value
         if constant.parts is None:
             return constant.value
         unplaced = []
@@ -59,7 +66,7 @@ class Data:
         return self._word_maps[word_map]
 
     def check(self) -> None:
-        room = -self.space.first_static
+        room = self.room
         if len(self._words) > room:
             advice = "A smaller -H leaves more room for them."
             raise LimitError("there are too many constant lists", "words", len(self._words), room, advice=advice)

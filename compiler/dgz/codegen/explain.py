@@ -72,9 +72,9 @@ def _costs(variant: Variant, routines: Routines) -> Iterator[str]:
                 for caller, facts in unit.survey.facts.items()
                 if caller is not variant and any(call.variant is variant for call in facts.calls)
             }
-            yield f"argument {position} {what}, so it is dereferenced and its bindings are trailed; see {_some(callers)}"
+            yield f"argument {position} {what}, so it is dereferenced and trailed; see {_some(callers)}"
     if made := sum(isinstance(node, nodes.MakeVariable) for node in nodes.walk(variant.body)):
-        yield f"it puts variables on the heap in {made} place{'s' * (made > 1)}, as they are shared before they are bound"
+        yield f"it puts variables on the heap in {made} place{'s' * (made > 1)}, as they are shared while unbound"
     summary = routines.summaries.get(variant)
     if summary and summary.suspends and variant.demand is Demand.EACH:
         yield "it keeps a frame on the heap between solutions"

@@ -66,7 +66,7 @@ class _Builder:
         usage = find_usage(program)
         self._io = InputOutput(program, options, image, usage.features)
         self._add_heaps()
-        constants = Constants(self._encode, folds_lists)
+        constants = Constants(self._encode, self._io.optional_part, folds_lists)
         if not options.optimise:
             spare_flag_lists(program, usage, constants)
         lowered = lower(program, usage, constants, options.optimise)
@@ -84,7 +84,7 @@ class _Builder:
         tables = sum(len(table.data) * (1 if isinstance(table.data, bytes) else 2) for table in image.tables.values())
         size = tables + 14 * len(image.objects) + 6 * self._io.space.words + _OTHER_MEMORY
         lists = len(image.tables["CONSTANT_LISTS"].data)
-        return lists > -self._io.space.first_static or (lists > 0 and size > MOST_ADDRESSABLE)
+        return lists > self._data.room or (lists > 0 and size > MOST_ADDRESSABLE)
 
     def finish(self) -> Generated:
         image, options = self._image, self._options
@@ -107,7 +107,7 @@ class _Builder:
         features |= {"COLLECT_ALWAYS"} if options.collect_always else set()
         features |= {"WIDE_COUNTERS"} if self._storage.wide_counters else set()
         support_library(features).supply(image)
-        if options.optimise and not options.debug:
+        if options.optimise and options.share_code and not options.debug:
             from dgz.zcode.shrink import shrink
 
             shrink(image)

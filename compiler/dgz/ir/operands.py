@@ -15,14 +15,19 @@ class Slot:
 
 
 class Constant:
-    """An atom with its run-time `value`, or a list of constants with its `parts`. Equal ones are identical."""
+    """An atom with its run-time `value`, or a list of constants with its `parts`. Equal ones are identical.
 
-    __slots__ = ("parts", "type", "value")
+    A word that is too long for the dictionary is an extended word. It has an `ending`, and is compared as its `key`.
+    """
+
+    __slots__ = ("ending", "key", "parts", "type", "value")
 
     def __init__(self, type: types.Type, value: int = 0, parts: tuple[Constant, Constant] | None = None) -> None:
         self.type = type
         self.value = value
         self.parts = parts
+        self.key = self
+        self.ending: Constant | None = None
 
     def items(self) -> Iterator[Constant]:
         rest = self
@@ -37,14 +42,15 @@ _KINDS = {model.Number: types.NUMBER, model.Object: types.OBJECT, model.Word: ty
 
 
 class Constants:
-    """Makes the constants of one program. `encode` gives the run-time value of an atom.
+    """Makes the constants of one program. `encode` gives the run-time value of an atom, without a word's ending.
 
     Unless it `folds_lists`, the lists that rules spell out are built on the heap each time, and take no memory.
     """
 
-    def __init__(self, encode: Callable[[Atom], int], folds_lists: bool = True) -> None:
+    def __init__(self, encode: Callable[[Atom], int], ending_of: Callable[[str], str], folds_lists: bool) -> None:
         self.folds_lists = folds_lists
         self._encode = encode
+        self._ending_of = ending_of
         self._by_term: dict[Atom, Constant] = {}
         self._by_value: dict[int, Constant] = {}
         self._pairs: dict[tuple[Constant, Constant], Constant] = {}
@@ -55,11 +61,17 @@ class Constants:
         constant = self._by_term.get(term)
         if constant is None:
             value = self._encode(term)
-            constant = self._by_term[term] = self._by_value.setdefault(value, Constant(_KINDS[type(term)], value))
+            constant = self._by_value.setdefault(value, Constant(_KINDS[type(term)], value))
+            if isinstance(term, model.Word) and (ending := self._ending_of(term.text)):
+                key, constant = constant, Constant(types.EXTENDED, value)
+                constant.key = key
+                constant.ending = self.list([self.atom(model.Word(character)) for character in ending])
+            self._by_term[term] = constant
         return constant
 
     def spelling(self, word: Constant) -> str:
-        return next(term.text for term, each in self._by_term.items() if each is word and isinstance(term, model.Word))
+        terms = (term for term, each in self._by_term.items() if word in (each, each.key))
+        return next(term.text for term in terms if isinstance(term, model.Word))
 
     def number(self, value: int) -> Constant:
         return self.atom(model.Number(value))
