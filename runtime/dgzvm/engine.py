@@ -82,8 +82,7 @@ class Engine:
         self.screen = screen
         self.prompt: Prompt | None = None  # None before the start and after the end
         self.meter = Meter(min(stack_limit, STACK_LIMIT))
-        if limit is not None:
-            self.meter.limit = limit
+        self.meter.set_limit(limit)
         self.memory = memory = Memory(story)
         text = Text(story, memory)
         self.output = Output(story, memory, text, screen, files)

@@ -1,7 +1,6 @@
 """The interpreter as a library, for tests and bots."""
 
 import re
-import sys
 import weakref
 from collections.abc import Iterable
 from typing import Literal
@@ -128,12 +127,11 @@ class Machine:
     @property
     def limit(self) -> int | None:
         """The count of instructions, from the start, beyond which running raises `LimitReached`."""
-        limit = self._engine.meter.limit
-        return None if limit == sys.maxsize else limit
+        return self._engine.meter.limit
 
     @limit.setter
     def limit(self, instructions: int | None) -> None:
-        self._engine.meter.limit = sys.maxsize if instructions is None else instructions
+        self._engine.meter.set_limit(instructions)
 
     def snapshot(self) -> Snapshot:
         self.start()

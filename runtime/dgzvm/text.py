@@ -92,6 +92,11 @@ class Text:
         data = self._story.data
         if address >= self._story.static_base and (found := _STRING.match(data, address)):
             return struct.unpack(f">{len(found[0]) // 2}H", found[0])
+        memory_words, (first, straddles) = self._memory.words, divmod(address + self._memory.skew, 2)
+        if not straddles:  # Abbreviations often lie in dynamic memory, so this way is worth making quick.
+            for last in range(first, self._story.static_base // 2):
+                if memory_words[last] > 0x7FFF:
+                    return tuple(memory_words[first : last + 1])
         words = []
         for at in range(address, len(data) - 1, 2):
             words.append(self._memory.word(at))

@@ -60,6 +60,7 @@ def test_a_file_that_is_no_story(data, cause):
         ("call_1n a ; routine a 1 ; here: ; inc &l2", "no variable 2"),
         ("store &l1 300 ; here: ; store l1 0", "no variable 300"),
         ("here: ; call_1n 0x7fff", "no routine"),
+        ("here: ; bytes 140 128 0", "before the start"),
         ("here: ; throw 0 9", "already returned"),
         ("here: ; print_paddr 0x7fff", "past the end"),
         ("here: ; put_prop 2 7 0", "no property 7"),

@@ -63,21 +63,45 @@ EVERY_VERSION = [
     ("again: ; show l1 ; inc_chk &l1 2 ?~again", "0 1 2"),
     ("storew scratch 1 0x1234 ; loadb scratch 2 -> sp ; loadb scratch 3 -> sp ; show sp sp", "52 18"),
     ("storeb scratch 1 0x101 ; storeb scratch 2 2 ; add scratch 1 -> l1 ; loadw l1 0 -> sp ; show sp", "258"),
-    ("add scratch 5 -> l1 ; store &l2 -1 ; storew l1 l2 258 ; loadb l1 l2 -> sp ; loadw l1 -1 -> sp ; show sp sp", "258 2"),
+    (
+        "add scratch 5 -> l1 ; store &l2 -1 ; storew l1 l2 258 ; loadb l1 l2 -> sp ; loadw l1 -1 -> sp ; show sp sp",
+        "258 2",
+    ),
     ("store &l1 2 ; storew scratch l1 77 ; loadw scratch l1 -> sp ; loadb scratch l1 -> sp ; show sp sp", "0 77"),
     ("store &g2 5 ; loadw 0 6 -> l1 ; loadw l1 2 -> sp ; storew l1 3 6 ; show sp g3", "5 6"),
-    ("call_vs twice 4 5 6 -> sp ; call_vs 0 1 -> sp ; show sp sp ; rtrue ; routine twice 1 ; add l1 l1 -> sp ; ret_popped", "0 8"),
+    (
+        "call_vs twice 4 5 6 -> sp ; call_vs 0 1 -> sp ; show sp sp ; rtrue ; routine twice 1\n"
+        "add l1 l1 -> sp ; ret_popped",
+        "0 8",
+    ),
     ("call_vs a -> sp ; call_vs b -> sp ; show sp sp ; rtrue ; routine a 0 ; rfalse ; routine b 0 ; ret -7", "-7 0"),
     ("call_vs a 0 -> sp ; call_vs a 1 -> sp ; show sp sp ; rtrue ; routine a 1 ; jz l1 ?rtrue ; jz l1 ?~rfalse", "0 1"),
     ('call_vs a -> sp ; show sp ; rtrue ; routine a 0 ; print_ret "Hi!"', "Hi!\n1"),
     ("print_char 65 ; print_char 0 ; new_line ; print_num -32768 ; print_addr abbreviation", "A\n-32768the"),
     ('print "a" ; quit ; print "b"', "a"),
     ("get_parent 2 -> sp ; show sp ; holds jin 3 1 ; holds jin 1 3 ; print_obj 3", "1 yes no lamp"),
-    ("store &l1 1 ; holds get_child l1 -> l1 ; holds get_sibling l1 -> l1 ; holds get_child l1 -> l2 ; show l1 l2", "yes yes no 3 0"),
-    ("remove_obj 3 ; holds get_sibling 2 -> l1 ; get_parent 3 -> sp ; holds get_sibling 3 -> l2 ; show l1 sp", "yes no 4 0"),
-    ("insert_obj 4 1 ; insert_obj 3 1 ; insert_obj 2 3 ; holds get_sibling 4 -> l1 ; holds get_child 1 -> l1 ; show l1", "no yes 3"),
-    ("holds test_attr 2 31 ; clear_attr 2 31 ; set_attr 2 8 ; holds test_attr 2 31 ; holds test_attr 2 8", "yes no yes"),
-    ("store &l1 17 ; set_attr 3 l1 ; holds test_attr 3 17 ; holds test_attr 3 l1 ; clear_attr 3 l1 ; holds test_attr 3 l1", "yes yes no"),
+    (
+        "store &l1 1 ; holds get_child l1 -> l1 ; holds get_sibling l1 -> l1 ; holds get_child l1 -> l2 ; show l1 l2",
+        "yes yes no 3 0",
+    ),
+    (
+        "remove_obj 3 ; holds get_sibling 2 -> l1 ; get_parent 3 -> sp ; holds get_sibling 3 -> l2 ; show l1 sp",
+        "yes no 4 0",
+    ),
+    (
+        "insert_obj 4 1 ; insert_obj 3 1 ; insert_obj 2 3 ; holds get_sibling 4 -> l1\n"
+        "holds get_child 1 -> l1 ; show l1",
+        "no yes 3",
+    ),
+    (
+        "holds test_attr 2 31 ; clear_attr 2 31 ; set_attr 2 8 ; holds test_attr 2 31 ; holds test_attr 2 8",
+        "yes no yes",
+    ),
+    (
+        "store &l1 17 ; set_attr 3 l1 ; holds test_attr 3 17 ; holds test_attr 3 l1\n"
+        "clear_attr 3 l1 ; holds test_attr 3 l1",
+        "yes yes no",
+    ),
     ("get_prop 1 7 -> sp ; get_prop 1 5 -> sp ; get_prop 1 2 -> sp ; show sp sp sp", "102 86 4660"),
     ("put_prop 1 5 -1 ; put_prop 1 7 -1 ; get_prop 1 7 -> sp ; get_prop 1 5 -> sp ; show sp sp", "255 -1"),
     ("get_prop_addr 1 3 -> l1 ; get_prop_len l1 -> sp ; loadb l1 3 -> sp ; show sp sp", "100 4"),
@@ -85,7 +109,7 @@ EVERY_VERSION = [
     ("get_next_prop 1 0 -> sp ; get_next_prop 1 7 -> sp ; get_next_prop 1 3 -> sp ; show sp sp sp", "0 5 7"),
     ("holds get_child l1 -> l2 ; set_attr l1 1 ; holds test_attr l1 1 ; insert_obj 2 l1 ; holds jin 2 1", "no no yes"),
     ("random -5 -> l1 ; random 999 -> l2 ; random -5 -> l1 ; random 999 -> sp ; holds je sp l2 ; show l1", "yes 0"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("source", "expected"), EVERY_VERSION)
@@ -97,12 +121,19 @@ def test_opcodes_of_every_version(source, expected, version):
 SUM = "\nrtrue ; routine sum 7 ; add l1 l7 -> sp ; show sp ; ret 9"
 LATER_VERSIONS = [
     ("call_1s sum -> sp ; call_2s sum 2 -> sp ; call_vs2 sum 1 2 3 4 5 6 7 -> sp ; show sp sp sp" + SUM, "0 2 8 9 9 9"),
-    ("push 5 ; call_1n sum ; call_2n sum 2 ; call_vn sum 3 0 ; call_vn2 sum 1 2 3 4 5 6 7 ; show sp" + SUM, "0 2 3 8 5"),
+    (
+        "push 5 ; call_1n sum ; call_2n sum 2 ; call_vn sum 3 0 ; call_vn2 sum 1 2 3 4 5 6 7 ; show sp" + SUM,
+        "0 2 3 8 5",
+    ),
     ("store &g0 sum ; call_2n g0 4 ; call_2s l1 4 -> sp ; show sp" + SUM, "4 0"),
     ("call_vn a 1 2 ; rtrue ; routine a 3 ; holds check_arg_count 2 ; holds check_arg_count 3", "yes no"),
     ("catch -> l1 ; call_2n a l1 ; rtrue ; routine a 1 ; catch -> sp ; show l1 sp", "1 2"),
-    ('push 3 ; call_1s a -> sp ; show sp sp ; rtrue ; routine a 0 ; catch -> g0 ; call_1n b ; print "no" ; routine b 0\n'
-     'push 1 ; call_1s c -> sp ; print "no" ; routine c 0 ; throw -4 g0', "-4 3"),
+    (
+        'push 3 ; call_1s a -> sp ; show sp sp ; rtrue ; routine a 0 ; catch -> g0 ; call_1n b\n"
+        "print "no" ; routine b 0\n'
+        'push 1 ; call_1s c -> sp ; print "no" ; routine c 0 ; throw -4 g0',
+        "-4 3",
+    ),
     ("call_1s a -> sp ; show sp ; rtrue ; routine a 0 ; catch -> sp ; throw 6 sp", "6"),
     ("set_attr 4 47 ; holds test_attr 4 47 ; get_parent 4 -> sp ; show sp", "yes 1"),
     ("holds verify ; holds piracy", "yes yes"),
@@ -113,7 +144,7 @@ LATER_VERSIONS = [
     ("set_font 4 -> sp ; set_font 3 -> sp ; set_font 0 -> sp ; show sp sp sp", "4 0 1"),
     ('set_text_style 2 ; set_colour 3 4 ; set_true_colour 1 2 ; buffer_mode 0 ; sound_effect 1 ; print "a"', "a"),
     ('bytes 190 30 255 ; print "ignored"', "ignored"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("source", "expected"), LATER_VERSIONS)

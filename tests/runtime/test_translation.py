@@ -78,7 +78,8 @@ def test_a_tangle_of_loops_deeper_than_python_can_nest():
 
 def test_a_long_chain_of_branches():
     chain = "\n".join(f"je l1 {n} ?~past{n} ; add g0 {n} -> g0 ; rtrue ; past{n}:" for n in range(300))
-    assert run(f"again: ; call_2n a l1 ; add l1 23 -> l1 ; jl l1 300 ?again ; show g0 ; rtrue ; routine a 1\n{chain}") == "2093"  # fmt: skip
+    loop = "again: ; call_2n a l1 ; add l1 23 -> l1 ; jl l1 300 ?again ; show g0 ; rtrue"
+    assert run(f"{loop} ; routine a 1\n{chain}") == "2093"
 
 
 def test_code_in_dynamic_memory_may_rewrite_itself():
@@ -89,7 +90,9 @@ def test_code_in_dynamic_memory_may_rewrite_itself():
     assert run(source, dynamic_code=True) == str(sum(range(100)))
 
 
-DOWN = "rtrue ; routine down 1 ; jz l1 ?bottom ; sub l1 1 -> sp ; push 1 ; pull &g5 ; call_2s down sp -> sp ; add sp 1 -> sp ; ret_popped ; bottom:"  # fmt: skip  # noqa: E501
+DOWN = """
+    rtrue ; routine down 1 ; jz l1 ?bottom ; sub l1 1 -> sp ; call_2s down sp -> sp ; add sp 1 -> sp ; ret_popped
+    bottom:"""
 
 
 def test_recursion_far_deeper_than_python_allows():
@@ -144,8 +147,9 @@ def test_no_text_of_the_story_becomes_source():
 
 PROBED = """
     again: ; push 77 ; calling: ; call_2s a l1 -> g1 ; back: ; pull &l2 ; inc_chk &l1 39 ?~again ; rtrue
-    routine a 1 ; add l1 5 -> g0 ; add scratch l1 -> sp ; straddling: ; loadw sp 0 -> g2 ; jl l1 39 ?rtrue ; last: ; rtrue
-"""  # noqa: E501
+    routine a 1 ; add l1 5 -> g0 ; add scratch l1 -> sp ; straddling: ; loadw sp 0 -> g2
+    jl l1 39 ?rtrue ; last: ; rtrue
+"""
 
 
 def test_probes_count_each_address_and_watch_globals():

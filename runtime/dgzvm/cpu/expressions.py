@@ -10,6 +10,7 @@ from dgzvm.operations import PURE
 from dgzvm.story import HEADER_SIZE, Story
 
 Operand = int | str
+COMMON_OFFSETS = frozenset(range(2, 18, 2))  # each has tables of its own, which spares an addition
 
 
 def operation_name(name: str) -> str:
@@ -29,7 +30,7 @@ def _rank(operand: Operand) -> Operand:
 
 
 def add(left: Operand, right: Operand) -> str:
-    return f"WRAP[{_sum(left, right)}]"
+    return f"WRAP{right}[{left}]" if right in (1, 0xFFFF) else f"WRAP[{_sum(left, right)}]"
 
 
 def _sum(left: Operand, right: Operand) -> str:
@@ -121,6 +122,8 @@ class Expressions:
         """None if the word is known to be out of the lookup table's reach."""
         if isinstance(table, str):
             offset = 2 * index & 0xFFFF if isinstance(index, int) else f"2*{index}"
+            if offset in COMMON_OFFSETS:
+                return f"W[{lookup}{offset}[{table}]]"
             return f"W[{lookup}[{_sum(table, offset)}]]"
         if table & 1 != self._skew:
             return None
@@ -152,9 +155,9 @@ class Expressions:
                 if name == "test_attr":
                     return f"{word}&{mask}"
                 return f"{word}|={mask}" if name == "set_attr" else f"{word}&={mask ^ 0xFFFF}"
-            case "test_attr" | "set_attr" | "clear_attr", [number, str(attribute)]:
-                word, mask = f"W[OBJECT[{number}]+ATTRIBUTE_WORD[{attribute}]]", f"ATTRIBUTE_BIT[{attribute}]"
-                return word + {"test_attr": "&", "set_attr": "|=", "clear_attr": "&=65535^"}[name] + mask
+            case "test_attr" | "set_attr" | "clear_attr", [number, str(computed)]:
+                sign = {"test_attr": "&", "set_attr": "|=", "clear_attr": "&=65535^"}[name]
+                return f"W[OBJECT[{number}]+ATTRIBUTE_WORD[{computed}]]{sign}ATTRIBUTE_BIT[{computed}]"
             case "jin", [number, parent]:
                 return f"({self._object_access('get_parent', [number])})=={parent}"
             case _, [number] if name in links:

@@ -21,6 +21,7 @@ STACK_LIMIT = 32768
 # Python's own stack within its default recursion limit.
 NESTED_WORDS = 512
 MAX_CHECKED_WORDS = 64
+SMALL_INTEGER = 2**30 - 1
 
 
 def call_step(words: int) -> int:
@@ -55,11 +56,11 @@ class Spill(Exception):
 
 
 class Meter:
-    __slots__ = ("_spill_at", "count", "limit", "peak", "safe_depths", "stack_limit")
+    __slots__ = ("_spill_at", "alarm", "count", "limit", "peak", "safe_depths", "stack_limit")
 
     def __init__(self, stack_limit: int) -> None:
         self.count = 0
-        self.limit = sys.maxsize
+        self.set_limit(None)
         self.peak = 0
         self.stack_limit = stack_limit
         # A frame no deeper than safe_depths[n] can hold n words without telling the meter.
@@ -70,6 +71,11 @@ class Meter:
     def _set_safe_depths(self) -> None:
         deepest = min(self.peak, self._spill_at) * WORD + FRAME_MASK
         self.safe_depths[:] = range(deepest, deepest - MAX_CHECKED_WORDS * WORD, -WORD)
+
+    def set_limit(self, limit: int | None) -> None:
+        self.limit = limit
+        # Running code looks at the limit once the count passes this. Python compares small integers much faster.
+        self.alarm = SMALL_INTEGER if limit is None else min(limit, SMALL_INTEGER)
 
     def rewind(self, count: int, peak: int) -> None:
         self.count, self.peak = count, peak
@@ -96,5 +102,7 @@ class Meter:
             raise Spill
 
     def check_limit(self) -> None:
-        if self.count > self.limit:
+        if self.limit is not None and self.count > self.limit:
             raise LimitReached(f"stopped by the limit of {self.limit} instructions")
+        if self.count > self.alarm:
+            self.alarm = sys.maxsize if self.limit is None else self.limit

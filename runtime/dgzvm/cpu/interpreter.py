@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from dgzvm.cpu.decoder import FIRST_GLOBAL, STACK, Decoder, Instruction, jump_target
+from dgzvm.cpu.decoder import FIRST_GLOBAL, NOWHERE, STACK, Decoder, Instruction, jump_target
 from dgzvm.cpu.frames import FRAME_MASK, UNWIND, Frame, Meter
 from dgzvm.cpu.opcodes import CALL, FRAME, JUMP, OPERATION, RETURN, VARIABLE
 from dgzvm.errors import Fault
@@ -62,7 +62,7 @@ class Interpreter:
         while True:
             frame.pc = pc
             meter.count += 1
-            if meter.count > meter.limit:
+            if meter.count > meter.alarm:
                 meter.check_limit()
             if probed:
                 self._probes.reached(pc)
@@ -98,6 +98,8 @@ class Interpreter:
             if branch_when is not None and branch_when == bool(result):
                 if target in (0, 1):
                     return target
+                if target == NOWHERE:
+                    raise Fault("jump to before the start of the story")
                 backwards, pc = target < pc, target
                 if backwards:
                     frame.pc = pc

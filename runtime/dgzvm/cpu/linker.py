@@ -9,7 +9,7 @@ from dgzvm.cpu.frames import Frame, Meter
 from dgzvm.cpu.interpreter import Interpreter, RoutineFunction, throw
 from dgzvm.cpu.library import shared_library
 from dgzvm.cpu.region import Entry
-from dgzvm.cpu.tables import lookup_tables
+from dgzvm.cpu.tables import shared_tables
 from dgzvm.cpu.translator import Instruments, Translation
 from dgzvm.memory import Memory
 from dgzvm.operations import Operation
@@ -95,8 +95,10 @@ class Linker:
         return interpret
 
     def _bind(self, translation: Translation) -> FunctionType:
-        if "WRAP" not in self._names:
-            self._names.update(lookup_tables(self._story))
+        tables = shared_tables(self._story)
+        for name in translation.code.co_names:
+            if name not in self._names and name in tables:
+                self._names[name] = tables[name]
         for packed, argument_count in translation.callees:
             self.routine(packed or 0, argument_count)
         return FunctionType(translation.code, self._names)

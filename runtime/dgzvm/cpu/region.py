@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from dgzvm.cpu.decoder import FIRST_GLOBAL, POP, STACK, Instruction, jump_target
+from dgzvm.cpu.decoder import FIRST_GLOBAL, NOWHERE, POP, STACK, Instruction, jump_target
 from dgzvm.cpu.opcodes import JUMP, REQUEST, RETURN, VARIABLE
 from dgzvm.memory import signed
 
@@ -88,11 +88,12 @@ class Region:
         if unrolled or self._is_barred(instruction) or len(self.instructions) == MAX_INSTRUCTIONS:
             return False
         height = self._height_after(instruction, point.height)
-        if height is None:
+        next_addresses = [] if height is None else _next_addresses(instruction)
+        if height is None or NOWHERE in next_addresses:
             return False
         self._visits[point.address] += 1
         self.instructions[point] = instruction
-        self.successors[point] = [Point(address, height) for address in _next_addresses(instruction)]
+        self.successors[point] = [Point(address, height) for address in next_addresses]
         return True
 
     def _height_after(self, instruction: Instruction, height: int) -> int | None:

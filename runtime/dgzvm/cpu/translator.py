@@ -99,10 +99,8 @@ class Translator:
             for local, value in list(zip(self._locals, entry.initial_locals, strict=True))[entry.argument_count :]:
                 self._emit(f"{local}={value}")
             words = max(entry.local_count, 1)
-            endless = " or meter.count>meter.limit" if self._callees else ""
+            endless = " or meter.count>meter.alarm" if self._callees else ""
             self._emit(f"if d>SAFE[{words}]{endless}:meter.enter(d,{words})")
-        if self._jumps:
-            self._emit("L=0")
         return self._lines
 
     def _emit(self, text: str) -> None:
@@ -159,7 +157,7 @@ class Translator:
         self._site = self._site._replace(uncounted=self._uncounted_at[label])
         if counted:
             self._emit(counted)
-        self._emit("if meter.count>meter.limit:meter.check_limit()")
+        self._emit("if meter.count>meter.alarm:meter.check_limit()")
         self._emit("continue" if label == self._label else f"L={label};break")
 
     def _leave(self, point: Point, uncounted: int) -> None:

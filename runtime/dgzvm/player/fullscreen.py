@@ -53,7 +53,7 @@ class FullScreenConsole(Console):
         try:
             self._terminal.run(story.start)
         finally:
-            engine.meter.limit = 0  # ends a story that is still computing
+            engine.meter.set_limit(0)  # ends a story that is still computing
             if story.is_alive():
                 story.join()
             self._leave_last_words()
