@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from random import Random
 
-from tests.fuzz.builds import BUILDS, DIALOGC, disagreement, find_dialogc, outcomes
+from tests.fuzz.builds import BUILDS, DIALOGC, REFERENCE, disagreement, find_dialogc, outcomes
 from tests.fuzz.programs import generate, story_source
 from tests.fuzz.tree import shrink
 
@@ -37,8 +37,7 @@ def main():
         programs = [generate(Random(seed)) for seed in seeds]
         for index, results in enumerate(outcomes(programs, names)):
             culprits = disagreement(results)
-            endings = {outcome.ending for outcome in results.values()} - {"finished"}
-            tally["differ" if culprits else f"agree until {min(endings)}" if endings else "agree"] += 1
+            tally["differ" if culprits else verdict(results)] += 1
             if culprits:
                 print(f"=== seed {seeds[index]}: {' against '.join(culprits)}", flush=True)
                 if not args.no_shrink:
@@ -60,8 +59,19 @@ def batches(seed, count):
             seed += size
 
 
+def verdict(results):
+    """How far the comparison of builds that agree could go."""
+    if results[REFERENCE].ending == "rejected":
+        return "rejected by the compiler"
+    if any(outcome.is_cut_short for outcome in results.values()):
+        return "agree until out of room or time"
+    if any(outcome.ending == "crashed" for outcome in results.values()):
+        return "agree where dialogc crashes"
+    return "agree"
+
+
 def summary(tally):
-    return f"{tally.total()} programs, " + ", ".join(f"{count} {verdict}" for verdict, count in tally.most_common())
+    return f"{tally.total()} programs, " + ", ".join(f"{count} {what}" for what, count in tally.most_common())
 
 
 def explain(programs, seeds, index, culprits):

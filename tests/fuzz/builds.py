@@ -17,7 +17,7 @@ from dgzvm import Fault, LimitReached, Machine
 from tests.fuzz.programs import story_source
 
 STACK_WORDS = 1024
-MOST_INSTRUCTIONS = 300_000
+MOST_INSTRUCTIONS = 100_000
 
 ROOMY = Options(heap=6000, aux=3000, long_term=2000, serial="000000")
 REFERENCE = "-O0"

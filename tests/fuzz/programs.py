@@ -65,7 +65,7 @@ class Writer:
 
     def program(self):
         rules = []
-        for _ in range(self.random.randint(1, 4)):
+        for _ in range(self.random.choice([1, 1, 1, 2, 2, 2, 3, 4])):
             rules += self.random.choice([self.facts, self.rules, self.rules, self.recursion, self.recursion])()
         entry = self.entry()
         return Program((*self.declarations(), *rules, entry))
@@ -157,7 +157,7 @@ class Writer:
 
     def recursion(self):
         first = self.signature(self.arity(least=2))
-        deep = self.chance(0.25)
+        deep = self.chance(0.15)
         lists = [type_ for type_ in self.types if isinstance(type_, ListOf)] or [ListOf(NUMBER)]
         first.types[0] = NUMBER if deep or self.chance(0.4) else self.random.choice(lists)
         first.inputs[0] = True
@@ -234,7 +234,7 @@ class Writer:
     def entry(self):
         """Queries every predicate, and prints all that it can see."""
         goals = []
-        callees = self.world.predicates + [self.random.choice(self.world.predicates) for _ in range(2)]
+        callees = self.world.predicates + [self.random.choice(self.world.predicates)] * self.chance(0.6)
         body = Body(self.world, self.scope())
         body.banned = {"just"}
         scope = body.scope

@@ -76,7 +76,8 @@ def _switch(e: Emitter, node: nodes.Switch) -> None:
         require_kinds(e, value, node.type & ~(types.NIL * only_nil), types.PAIR)
         e.alive = False
     else:
-        _dispatch(e, value, sorted(targets.items()), None if only_nil else e.state.failure(), WHOLE_RANGE)
+        is_sure = only_nil and (node.pair is not None or not node.type & types.PAIR)
+        _dispatch(e, value, sorted(targets.items()), None if is_sure else e.state.failure(), WHOLE_RANGE)
     e.branches(ends, cases)
 
 
