@@ -20,18 +20,24 @@ class Prelude:
         self._either_way: dict[tuple[Predicate | None, int], Predicate] = {}
 
     def either_way(self, predicate: Predicate | None, position: int) -> Predicate:
-        """A query to a flag, a variable, or (object $) for None, that asks at run time if an argument is bound."""
+        """A query to a flag, a variable, or (object $) for None, that asks at run time if an argument is bound.
+
+        The arguments before that one are unbound.
+        """
         if (predicate, position) not in self._either_way:
             args = _VARIABLES[: predicate.arity if predicate else 1]
-            fresh = tuple(H if index == position else arg for index, arg in enumerate(args))
-            asked, searched = (
-                _query(predicate, *each) if predicate else _builtin("object $", *each) for each in (args, fresh)
-            )
-            choice = If((_builtin("bound $", args[position]),), (asked,), (searched, _unify(args[position], H)))
+            asked, searched = _with_new(predicate, args, position), _with_new(predicate, args, position + 1)
             wrapper = Predicate(predicate.name if predicate else "object $", len(args))
-            _add_rule(wrapper, args, (choice,))
+            _add_rule(wrapper, args, (If((_builtin("bound $", args[position]),), asked, searched),))
             self._either_way[predicate, position] = wrapper
         return self._either_way[predicate, position]
+
+
+def _with_new(predicate: Predicate | None, args: tuple[Var, ...], count: int) -> Body:
+    """Queries with new variables for the first `count` arguments, and then unifies those."""
+    new = (G, H)[:count]
+    asked = (*new, *args[count:])
+    return _query(predicate, *asked) if predicate else _builtin("object $", *asked), *map(_unify, args, new)
 
 
 def _member() -> Predicate:

@@ -6,7 +6,7 @@ from dgz.analysis.survey import ALLOCATES, STOPS
 from dgz.analysis.tails import TailCall
 from dgz.codegen.emitter import Emitter, Frame
 from dgz.codegen.frames import HEAD, effects_to_drop, go_round, run_frame
-from dgz.codegen.inlining import should_inline
+from dgz.codegen.inlining import is_small_cycle, should_inline
 from dgz.codegen.unit import CHOICE, MOST_ARGUMENTS, Summary, further_input, further_output
 from dgz.ir import nodes, types
 from dgz.ir.nodes import Demand
@@ -83,10 +83,13 @@ def _return_at_once(e: Emitter, call: nodes.Call, callee: Summary, result: Temp)
     e.changed(callee.effects)
     needs_tidying = effects_to_drop(e, e.state) or (e.plan.sealed and callee.fails and own | callee.effects_of_failure)
     e.state = before
-    if needs_tidying:
+    # Tidying up would make a loop of several routines grow the stack, so that is left to their caller.
+    facts = e.unit.survey.facts[call.variant]
+    if needs_tidying and not (root.variant in facts.tail_cycle and is_small_cycle(e.unit.survey, facts)):
         return False
     if callee.fails:
-        before.failure(callee.effects_of_failure)
+        root.entry.failure()
+        summary.effects_of_failure |= own | callee.effects_of_failure
     if callee.stops:
         e.stop_label()
     if callee.succeeds:

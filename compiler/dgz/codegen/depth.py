@@ -7,6 +7,7 @@ only so many of those may be open at once. `overflow` has the code that goes on 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Final
 
@@ -16,6 +17,7 @@ STACK_WORDS: Final = 1024  # Frotz's
 RESERVED_WORDS: Final = 170  # for the entry, the support routines, and the routines that sharing code adds
 DRIVER_WORDS: Final = 16
 BUDGET: Final = STACK_WORDS - RESERVED_WORDS
+ROUNDS: Final = 4
 
 Graph = dict[str, Counter[str]]  # how many calls each routine makes to each other one
 
@@ -28,35 +30,46 @@ class Region:
     limit: int = 1
     level: int = 0  # regions on one level never nest, so they share a counter
 
+    def words(self) -> int:
+        return self.chain * (self.limit + 1) + DRIVER_WORDS if self.counted else self.chain
+
 
 def plan_regions(graph: Graph, frame_words: dict[str, int]) -> list[Region]:
     """The regions that have counted calls."""
     regions = [_region(members, graph, frame_words) for members in components(graph, graph.__getitem__)]
-    if _need(regions, graph, 0) > BUDGET:
+    callees = _callee_regions(regions, graph)
+    if max(_heaviest_paths(callees, Region.words).values(), default=0) > BUDGET:
         regions = [_whole_program(regions, graph, frame_words)]
-    low, high = 0, BUDGET
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if _need(regions, graph, middle) <= BUDGET else (low, middle - 1)
-    _need(regions, graph, low)
-    return [region for region in regions if region.counted]
-
-
-def _need(regions: list[Region], graph: Graph, quota: int) -> int:
-    """Gives each region about `quota` words, and returns the most that all of them can take together."""
-    need: dict[str, int] = {}
-    levels: dict[str, int] = {}
+        callees = _callee_regions(regions, graph)
+    counting = [region for region in regions if region.counted]
+    # The regions on one path of calls share what is spare on it. Others then take what that leaves them.
+    cost_of_a_step = _heaviest_paths(callees, lambda region: region.chain * bool(region.counted))
+    for _ in range(ROUNDS):
+        need = _heaviest_paths(callees, Region.words)
+        for region in counting:
+            region.limit += (BUDGET - need[region]) // cost_of_a_step[region]
     for region in regions:
-        callees = [callee for member in region.members for callee in graph[member]]
-        below = max((need.get(callee, 0) for callee in callees), default=0)
-        region.level = max((levels.get(callee, 0) for callee in callees), default=0) + bool(region.counted)
-        own = region.chain
-        if region.counted:
-            region.limit = max(1, quota // region.chain - 1)
-            own = region.chain * (region.limit + 1) + DRIVER_WORDS
-        need.update(dict.fromkeys(region.members, own + below))
-        levels.update(dict.fromkeys(region.members, region.level))
-    return max(need.values(), default=0)
+        region.level = max((callee.level for callee in callees[region]), default=0) + bool(region.counted)
+    return counting
+
+
+def _callee_regions(regions: list[Region], graph: Graph) -> dict[Region, set[Region]]:
+    home = {member: region for region in regions for member in region.members}
+    return {
+        region: {home[callee] for member in region.members for callee in graph[member]} - {region} for region in regions
+    }
+
+
+def _heaviest_paths(callees: dict[Region, set[Region]], weight: Callable[[Region], int]) -> dict[Region, int]:
+    """For each region, the most that a path of calls through it can weigh. Callees come first in `callees`."""
+    down: dict[Region, int] = {}
+    for region, below in callees.items():
+        down[region] = weight(region) + max((down[callee] for callee in below), default=0)
+    above = dict.fromkeys(callees, 0)
+    for region, below in reversed(callees.items()):
+        for callee in below:
+            above[callee] = max(above[callee], above[region] + weight(region))
+    return {region: above[region] + down[region] for region in callees}
 
 
 def _region(members: list[str], graph: Graph, frame_words: dict[str, int]) -> Region:

@@ -52,12 +52,6 @@ class Routines:
             self._promised.add(variant)
         return self.summaries[variant]
 
-    def _is_sealed(self, variant: Variant) -> bool:
-        """Tidying up after a tail call would make a loop of several routines grow the stack."""
-        survey = self.unit.survey
-        in_loop = is_small_cycle(survey, survey.facts[variant])
-        return has_ground_inputs(variant) and variant.demand is not Demand.EACH and not in_loop
-
     def _worst_case(self, variant: Variant) -> Summary:
         """What holds of a routine that is still being generated."""
         name = f"({variant.predicate.name})"
@@ -67,7 +61,7 @@ class Routines:
         facts = self.unit.survey.facts[variant]
         each = variant.demand is Demand.EACH
         effects = failing = facts.effects & ~STOPS | ALLOCATES * each
-        if self._is_sealed(variant):
+        if _is_sealed(variant) and not is_small_cycle(self.unit.survey, facts):
             effects, failing = effects & ALLOCATES * returns_terms(variant), 0
         stops = bool(facts.effects & STOPS)
         return Summary(name, bool(variant.output_types), variant.succeeds, True, stops, effects, failing, each, None)
@@ -80,7 +74,7 @@ class Routines:
         loop_effects: dict[Variant, int] = {}
         while True:
             summary = Summary(worst.name, worst.has_outputs)
-            plan = Plan(summary, self._is_sealed(variant), assumed, loop_effects, LARGEST_TAIL_CYCLE * 2)
+            plan = Plan(summary, _is_sealed(variant), assumed, loop_effects, LARGEST_TAIL_CYCLE * 2)
             routine = self._attempt(variant, plan)
             if plan.uses_assumption and plan.summary.fails and not assumed.fails:
                 assumed = worst
@@ -113,5 +107,10 @@ class Routines:
             e.leave("unreachable")
         code = e.finish()
         summary.fails, summary.stops = failure.failed_to, bool(failure.effects & STOPS)
-        summary.effects_of_failure = failure.effects & (BINDS | ALLOCATES)
+        summary.effects_of_failure |= failure.effects & (BINDS | ALLOCATES)
         return Routine(summary.name, code, params)
+
+
+def _is_sealed(variant: Variant) -> bool:
+    """Whether its routine drops what it added to the trail, and to the heap unless it returns a term."""
+    return has_ground_inputs(variant) and variant.demand is not Demand.EACH
