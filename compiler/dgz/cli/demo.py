@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from dgz.cli.console import progress
 from dgz.cli.errors import CommandError
 from dgz.cli.run import add_play_arguments, play_story
 from dgz.tools import bundled
@@ -28,20 +27,18 @@ def run(args: argparse.Namespace) -> int:
         if args.output.suffix.lower() == ".dg":
             raise CommandError(f"the output {args.output} is named as a source file; -o takes a name like story.z8")
         args.output.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(args.output, _compiled(args.name, stories[args.name]))
+        write_whole(args.output, _compiled(stories[args.name]))
     else:
         kept = bundled.KeptStory(args.name)
-        story = kept.load() or kept.store(_compiled(args.name, stories[args.name]))
+        story = kept.load() or kept.store(_compiled(stories[args.name]))
         play_story(story, args.name, args)
     return 0
 
 
-def _compiled(name: str, arguments: list[str]) -> bytes:
+def _compiled(arguments: list[str]) -> bytes:
     from dgz.cli.sources import add_source_arguments, build_or_stop, options_from
 
     parser = argparse.ArgumentParser()
     add_source_arguments(parser)
     args = parser.parse_args(arguments)
-    with progress() as show:
-        show(f"Compiling {name}...")
-        return build_or_stop(args, options_from(args)).file
+    return build_or_stop(args, options_from(args)).file

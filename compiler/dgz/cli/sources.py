@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
-from dgz.cli.console import wants_colour
+from dgz.cli.console import progress, wants_colour
 from dgz.cli.errors import AlreadyReported, CommandError
 from dgz.diagnostics import Report
 from dgz.options import FORMATS, HEAP_SIZES, Options
@@ -129,7 +129,9 @@ def build_or_stop(args: argparse.Namespace, options: Options) -> Build:
     from dgz.pipeline import build
 
     report = Report()
-    built = build(args.files, options, report)
+    with progress() as status:
+        status("Compiling...")
+        built = build(args.files, options, report)
     show(report, args)
     if built is None:
         raise AlreadyReported

@@ -1,0 +1,96 @@
+"""Builds a story and plays it, without writing a story file.
+
+A run-time error stops the story, and shows its cause and the rules in progress.
+"""
+
+import argparse
+import secrets
+import sys
+from dataclasses import replace
+
+from dgz.cli.errors import AlreadyReported, CommandError
+from dgz.cli.incident_report import fault_report, incident_report
+from dgz.cli.run import add_play_arguments, play_story
+from dgz.cli.sources import add_source_arguments, build_or_stop, options_from
+from dgz.pipeline import Build
+from dgz.tools.incidents import Incident, Lookout
+from dgz.tools.watching import Watcher
+from dgzvm import Fault
+from dgzvm.player.console import Leave
+from dgzvm.player.lines import Lines
+
+
+class _Stopped(Exception):
+    """Its text is the report of a run-time error."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("debugging").add_argument
+    add("--watch", action="store_true", help="when a source file is saved, build again and replay the commands so far")
+    add("--keep-going", action="store_true", help="after a run-time error, let the story recover; implies --plain")
+    add_play_arguments(parser)
+    add_source_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    args.plain |= args.keep_going
+    if args.seed is None:
+        args.seed = 1 + secrets.randbelow(99_999)  # a replay needs the same one, and a report names it
+    if args.watch:
+        return _watch(args)
+    _play(_built(args), args, None, None)
+    return 0
+
+
+def _watch(args: argparse.Namespace) -> int:
+    watcher = Watcher(args.files)
+    history: list[str] = []
+    while True:
+        status = 0
+        try:
+            halted = _play(_built(args), args, history, watcher)
+        except AlreadyReported:
+            status, halted = 1, True
+        if halted and not watcher.changed():
+            print("\nSave a source file to build and replay, or press Return to leave.", file=sys.stderr, flush=True)
+            _wait(watcher)
+        if not watcher.changed():
+            return status
+        watcher.settle()
+        print("\n[A source file has changed. Building and replaying.]\n", file=sys.stderr, flush=True)
+
+
+def _wait(watcher: Watcher) -> None:
+    try:
+        Lines(watcher.changed).read()
+    except Leave:
+        return
+
+
+def _built(args: argparse.Namespace) -> Build:
+    # A story whose code is not merged may be too large for z5, and nothing here shows a cover.
+    options = replace(options_from(args), debug=True, format="z8", cover=None, cover_alt=None)
+    return build_or_stop(args, options)
+
+
+def _play(built: Build, args: argparse.Namespace, history: list[str] | None, watcher: Watcher | None) -> bool:
+    """Returns whether the story ended."""
+    footer = f"The seed was {args.seed}."
+
+    def on_incident(incident: Incident) -> None:
+        report = f"\n{incident_report(incident, built.options)}\n{footer}"
+        if not args.keep_going:
+            raise _Stopped(report)
+        print(report, file=sys.stderr, flush=True)
+
+    lookout = Lookout(built, on_incident)
+    stop = watcher.changed if watcher else None
+    try:
+        return play_story(built.story.data, args.files[0].stem, args, probes=lookout.probes, history=history, stop=stop)
+    except _Stopped as stopped:
+        print(stopped, file=sys.stderr)
+    except CommandError as error:
+        if not isinstance(error.__cause__, Fault):
+            raise
+        print(f"\n{fault_report(error.__cause__.cause, lookout.backtrace())}\n{footer}", file=sys.stderr)
+    raise AlreadyReported

@@ -1,0 +1,56 @@
+"""Plays test scripts, and compares their transcripts with the expected ones."""
+
+import difflib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dgz.tools.memory_use import STACK_WORDS
+from dgz.tools.scripts import Ending, play_script
+from dgz.tools.target import Target
+from dgzvm import Machine
+from dgzvm.probes import Call, Probes
+
+
+class Played(NamedTuple):
+    transcript: str
+    ending: Ending
+    errors: list[int]  # run-time errors, from which the story may have recovered
+    marks_reached: frozenset[int]
+
+
+class Player(NamedTuple):
+    target: Target
+    seed: int
+    turn_limit: int
+    marks: frozenset[int] = frozenset()  # the addresses to look out for
+
+    def play(self, script: Sequence[str]) -> Played:
+        probes = Probes(count_executions=bool(self.marks))
+        errors: list[int] = []
+
+        def evaluation_begins(calls: list[Call]) -> None:
+            errors.extend(filter(None, calls[-1].locals[:1]))
+
+        probes.break_at(self.target.entry("evaluate"), evaluation_begins)
+        machine = Machine(self.target.zcode, seed=self.seed, stack_limit=STACK_WORDS, probes=probes)
+        ending = play_script(machine, script, self.turn_limit)
+        return Played(machine.transcript, ending, errors, self.marks.intersection(probes.executions))
+
+
+def significant_lines(transcript: str) -> list[str]:
+    """Editors add and remove white space at the ends of lines and files, so it does not count."""
+    return [line.rstrip() for line in transcript.rstrip().split("\n")]
+
+
+def differences(expected: str, actual: str) -> list[str]:
+    """The hunks of a unified diff. The head of each names the last command before it."""
+    old, new = significant_lines(expected), significant_lines(actual)
+    lines = []
+    for hunk in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(2) if old != new else ():
+        first = next(start for tag, start, *_ in hunk if tag != "equal")
+        command = next((line for line in reversed(old[:first]) if line.startswith(">")), None)
+        lines.append(f"@@ line {first + 1}" + (f", after {command}" if command else ""))
+        for tag, old_start, old_end, new_start, new_end in hunk:
+            lines += (("  " if tag == "equal" else "- ") + line for line in old[old_start:old_end])
+            lines += ("+ " + line for line in new[new_start:new_end] if tag != "equal")
+    return lines
