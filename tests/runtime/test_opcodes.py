@@ -129,8 +129,8 @@ LATER_VERSIONS = [
     ("call_vn a 1 2 ; rtrue ; routine a 3 ; holds check_arg_count 2 ; holds check_arg_count 3", "yes no"),
     ("catch -> l1 ; call_2n a l1 ; rtrue ; routine a 1 ; catch -> sp ; show l1 sp", "1 2"),
     (
-        'push 3 ; call_1s a -> sp ; show sp sp ; rtrue ; routine a 0 ; catch -> g0 ; call_1n b\n"
-        "print "no" ; routine b 0\n'
+        "push 3 ; call_1s a -> sp ; show sp sp ; rtrue ; routine a 0 ; catch -> g0 ; call_1n b\n"
+        'print "no" ; routine b 0\n'
         'push 1 ; call_1s c -> sp ; print "no" ; routine c 0 ; throw -4 g0',
         "-4 3",
     ),
