@@ -41,7 +41,10 @@ def test_as_json(report):
     assert json.loads(render(report, "json")) == {
         "severity": "warning",
         "message": "no such rule",
-        "file": "a.dg", "line": 2, "column": 4, "end_column": 9,
+        "file": "a.dg",
+        "line": 2,
+        "column": 4,
+        "end_column": 9,
         "help": "did you mean (two)?",
         "related": [{"message": "here", "file": "a.dg", "line": 1, "column": 1, "end_column": 6}],
     }

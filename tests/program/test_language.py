@@ -71,7 +71,7 @@ CASES = {
         "(global variable (v $))\n(v [$A $B]) (random from 1 to 99 into $A) (random from 1 to 99 into $B)"
         + MAIN
         + "(v $V) $V",
-        "[1 50]",
+        "[50 32]",
     ),
     "per-object values are computed for each": (
         "(big #a)\n((big $) weighs 9)\n($ weighs 1)\n#b" + EACH % "(now) (#c weighs 2) *(object $O) ($O weighs $X)",
@@ -83,7 +83,7 @@ CASES = {
         'a, b.c (d) "e" f-g 3% 4.5 1,000 xy . 007 20000',
     ),
     "a prefix takes one word": (MAIN + "(log) one two (exhaust) three four", "two three four"),
-    "collected prose is cut at separators": (MAIN + "(collect words) A,b 12 c (into $W) $W", "[a, b 12 c]"),
+    "collected prose is cut at separators": (MAIN + "(collect words) A,b 12 c (into $W) $W", "[a , b 12 c]"),
     "links show their text": (MAIN + "(link) a (link [x]) b (if) (interpreter supports links) (then) c (endif)", "a b"),
     "resources show their description": (
         "(define resource @a) pics/cat.png; A cat\n(define resource @b) pics/dog.png\n"

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
-from itertools import count
+from itertools import count, islice
 from typing import Final
 
-from dgz.diagnostics import Label, Report
+from dgz.diagnostics import MAX_SHOWN, Label, Report, Span
 from dgz.program import builtins
 from dgz.program.draft import Procedures
 from dgz.program.places import Places
@@ -17,6 +18,10 @@ from dgz.syntax.reader import SourceFile
 from dgz.syntax.source import SPACE
 
 _FIRST_INDENT: Final = re.compile(r"^[(~@].*\n([ \t\xa0]+)[^ \t\xa0\n]", re.MULTILINE)
+# An object alone on an indented line, between an empty line and a rule head.
+_STRAY_TOPIC: Final = re.compile(r"\n\n([ \t\xa0]++)(#[\w<>+-]++)[ \t\xa0]*+\n[(~]")
+_MESSAGE: Final = "this looks like {}, but its indent makes it part of the rule above"
+_HELP: Final = "remove the indent, or line it up with the rest of the body if it belongs there"
 _TAB: Final = 4  # the narrowest that is common
 _DEEPEST_STRAY: Final = 8
 
@@ -27,34 +32,34 @@ def check_indents(files: list[SourceFile], procedures: Procedures, places: Place
     for file in files:
         layout = _Layout(report.sources[file.path], places.lines(file.path))
         for clause in file.tree.items:
-            if not isinstance(clause, tree.Clause):
-                continue
-            for statement in _last_branch(clause.body):
-                span = statement.span
-                if span.column > _DEEPEST_STRAY + 1 or span.line == clause.head.span.line:
-                    continue
-                if isinstance(statement, tree.Query):
-                    name = statement.name
-                    if statement.multi or name in builtins.RESERVED or name == "just":
-                        continue
-                    procedure = procedures[name]
-                    defined = procedure.rules or procedure.access or procedure.interface or procedure.dynamic_at
-                    what, evident = f"the rule head ({name})", not defined and len(procedure.queried_at) > 1
-                elif isinstance(statement, tree.Prose) and isinstance(topic := statement.items[0], tree.Object):
-                    name, what, evident = "", f"the topic #{topic.name}", False
-                    if len(statement.items) > 1:
-                        continue
-                else:
-                    continue
-                if layout.is_stray(span.line, span.column, clause.head.span.line, evident):
-                    found.add(name)
-                    report.warning(
-                        f"this looks like {what}, but its indent makes it part of the rule above",
-                        span,
-                        "remove the indent, or line it up with the rest of the body if it belongs there",
-                        (Label(clause.head.span, "that rule begins here"),),
-                    )
+            if isinstance(clause, tree.Clause):
+                for query in _stray_heads(clause, layout, procedures):
+                    found.add(query.name)
+                    related = (Label(clause.head.span, "that rule begins here"),)
+                    report.warning(_MESSAGE.format(f"the rule head ({query.name})"), query.span, _HELP, related)
+        _check_topics(file.path, report)
     return found
+
+
+def _stray_heads(clause: tree.Clause, layout: _Layout, procedures: Procedures) -> Iterator[tree.Query]:
+    head_line = clause.head.span.line
+    for query in _last_branch(clause.body):
+        span = query.span
+        if not isinstance(query, tree.Query) or span.column > _DEEPEST_STRAY + 1 or span.line == head_line:
+            continue
+        if query.multi or query.name in builtins.RESERVED or query.name == "just":
+            continue
+        procedure = procedures[query.name]
+        defined = procedure.rules or procedure.access or procedure.interface or procedure.dynamic_at
+        if layout.is_stray(span.line, span.column, head_line, not defined and len(procedure.queried_at) > 1):
+            yield query
+
+
+def _check_topics(path: str, report: Report) -> None:
+    text = report.sources[path]
+    for match in islice(_STRAY_TOPIC.finditer(text), MAX_SHOWN):
+        span = Span(path, text.count("\n", 0, match.start(1)) + 1, len(match[1]) + 1, len(match[2]))
+        report.warning(_MESSAGE.format(f"the topic {match[2]}"), span, _HELP)
 
 
 def _last_branch(body: tree.Body) -> tree.Body:

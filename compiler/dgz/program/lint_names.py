@@ -28,6 +28,8 @@ def check_predicates(procedures: Procedures, excused: set[str], report: Report) 
     ]
     undefined = [procedure for procedure in own if procedure.queried_at and not _is_defined(procedure)]
     unused = {procedure.name: procedure for procedure in own if procedure.rules and not procedure.queried_at}
+    if not unused and not excused and not procedures[builtins.ENTRY].rules:
+        report.warning("the story does nothing", help=f"it starts by querying ({builtins.ENTRY}), so give that a rule")
     if not undefined and not unused:
         return
     known = [name for name, procedure in procedures.items() if _is_defined(procedure) or procedure.interface]

@@ -4,7 +4,6 @@ from typing import Final
 
 from dgz.diagnostics import Report
 from dgz.options import Options
-from dgz.program.builtins import ENTRY
 from dgz.program.draft import Procedures
 from dgz.program.lint_names import check_topics
 from dgz.program.metadata import warn_of_missing_metadata
@@ -24,8 +23,6 @@ def check_story(files: list[SourceFile], procedures: Procedures, options: Option
         report.warning(f"the library {library} should be the last file", versions[-1].span, help)
     if options.warn_not_topic is not False:
         check_topics(files, not options.warn_not_topic and not library, report)
-    if not procedures[ENTRY].rules and not report.diagnostics:
-        report.warning("the story does nothing", help=f"it starts by querying ({ENTRY}), so give that a rule")
     libraries = {rule.span.path for rule in versions}
     lines = sum(report.sources[file.path].count("\n") + 1 for file in files if file.path not in libraries)
     if lines > _LINES_OF_A_SKETCH:

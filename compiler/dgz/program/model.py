@@ -91,6 +91,7 @@ class Text:
     words: tuple[str, ...]  # what (collect words) gets, as Word.text; empty if it can never run there
     space_before: bool  # False if its first character takes no automatic space, as a comma does
     space_after: bool
+    traced: bool = False  # part of a trace, so it is printed even while words are being collected
 
 
 @dataclass(eq=False, slots=True)

@@ -40,7 +40,7 @@ class Primitives:
         self._heap = heap
         self._object_count = object_count
         self._separators = separators
-        self._seed = 0
+        self._seed = 1
 
     def draw(self, count: int) -> int:
         """Draws from Borland's congruential generator, as dialogc does, so that every build is the same."""

@@ -28,10 +28,10 @@ class Tracer:
     def point(self, event: str, name: str, args: tuple[Term, ...], span: Span) -> Body:
         phrase = self._printer(f"(trace {event}) {name}", len(args), _phrase(event, name, span), span)
         if span.line > MAX_NUMBER:
-            where, line = Text(f") at {span.path}:{span.line}", (), False, True), ()
+            where, line = Text(f") at {span.path}:{span.line}", (), False, True, traced=True), ()
             place = self._printer(f"(trace line) {span.path}:{span.line}", 0, (where, _line(span)), span)
             return Query(phrase, args, False, span), Query(place, line, False, span)
-        ending = Text(f") at {span.path}:", (), False, False), _value(0, span), _line(span)
+        ending = Text(f") at {span.path}:", (), False, False, traced=True), _value(0, span), _line(span)
         place = self._printer(f"(trace file) {span.path} $", 1, ending, span)
         return Query(phrase, args, False, span), Query(place, (model.Number(span.line),), False, span)
 
@@ -44,12 +44,12 @@ class Tracer:
 
 
 def _phrase(event: str, name: str, span: Span) -> Body:
-    goals: list[model.Goal] = [_line(span), Text(f"{event} (", (), True, False)]
+    goals: list[model.Goal] = [_line(span), Text(f"{event} (", (), True, False, traced=True)]
     for index, words in enumerate(re.split(r"(?<!\\)\$", name)):
         if index:
             goals.append(_value(index - 1, span))
         if text := re.sub(r"\\(.)", r"\1", words.strip(" ")):
-            goals.append(Text(text, (), True, True))
+            goals.append(Text(text, (), True, True, traced=True))
     return tuple(goals)
 
 

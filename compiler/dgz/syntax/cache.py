@@ -19,6 +19,7 @@ from typing import Any, Final
 
 from dgz import diagnostics
 from dgz.diagnostics import Span
+from dgz.folders import cache_folder
 from dgz.syntax import tree
 from dgz.version import VERSION
 
@@ -42,7 +43,7 @@ class Entry:
             with suppress(OSError, RuntimeError):
                 place = repr((os.path.abspath(path), path, separators)).encode()
                 self._key = hashlib.sha256(_parser_digest() + place + text.encode()).digest()
-                self._file = _folder() / f"{hashlib.sha256(place).hexdigest()[:32]}.tree"
+                self._file = cache_folder() / f"{hashlib.sha256(place).hexdigest()[:32]}.tree"
 
     def load(self) -> tree.File | None:
         if self._file is None:
@@ -93,13 +94,6 @@ class _TreeUnpickler(pickle.Unpickler):
         if (module, name) not in _CLASSES:
             raise pickle.UnpicklingError(name)
         return _CLASSES[module, name]
-
-
-def _folder() -> Path:
-    base = os.environ.get("XDG_CACHE_HOME", "")
-    if not os.path.isabs(base) and sys.platform == "win32":
-        base = os.environ.get("LOCALAPPDATA", "")
-    return (Path(base) if os.path.isabs(base) else Path.home() / ".cache") / "dgz"
 
 
 @cache
