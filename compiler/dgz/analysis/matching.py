@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Final
 
-from dgz.analysis import goals
+from dgz.analysis import facts, goals
 from dgz.analysis.bodies import RuleTranslator, leave
 from dgz.analysis.path import DeadEnd, Path, Unknown, Value
 from dgz.analysis.unification import as_pair, learn_one_of
@@ -29,6 +29,7 @@ DEEPEST_POSITION: Final = 12
 MOST_GOALS_COPIED: Final = 2  # a rule with alternatives in its head may be put in several cases
 FEWEST_TURNS: Final = 4  # fewer rules than this are quicker to try on a value that may be unbound
 FEWEST_ROWS: Final = 3
+FEWEST_SEARCHED: Final = 5
 
 
 @dataclass(eq=False, slots=True)
@@ -131,8 +132,40 @@ class _Tree:
         if not isinstance(value, Slot):
             self.alternatives(path, rows, untested)
             return
-        for branch, case in self._open_cases(path, value, _cases(rows, position)):
+        cases = _cases(rows, position)
+        if len(position) == 1 and len(rows) >= FEWEST_SEARCHED and self._variants.constants.folds_lists:
+            path, cases = self._search_facts(path, value, position[0], cases)
+        for branch, case in self._open_cases(path, value, cases):
             self.alternatives(branch, case.rows, _deeper(untested, position, case))
+
+    def _search_facts(self, path: Path, value: Slot, index: int, cases: list[Case]) -> tuple[Path, list[Case]]:
+        """Puts the cases that hold only facts in a table. Returns the others, and the path on which they go."""
+        outputs = [param for param in self._params if isinstance(param, Unknown)]
+        if not outputs or self._variant.demand is Demand.ALL or any(case.keys == [None] for case in cases):
+            return path, cases
+        table: list[tuple[Constant, facts.Cells]] = []
+        others = []
+        for case in cases:
+            rows = case.rows[:1] if self._variant.demand is Demand.FIRST else case.rows
+            cells = [facts.cells_of(row.rule, index, self._params, self._variants.constants) for row in rows]
+            if None in cells:
+                others.append(case)
+            else:
+                table += ((key, each) for key in case.keys for each in cells if key and each)
+        if len(table) < FEWEST_SEARCHED:
+            return path, cases
+        keys = tuple(key for case in cases for key in case.keys if key)
+        compared = path.stem(value) if any(key.type == types.WORD for key in keys) else value
+        searched, rest = path, path
+        if others:
+            searched, rest = path.fork([]), path.fork([])
+            test = nodes.OneOf(compared, tuple(key for case in others for key in case.keys if key))
+            path.code.append(nodes.If([test], rest.code, searched.code))
+        facts.search(searched, compared, table, outputs)
+        leave(self._variants, self._variant, searched, self._params)
+        if not others:
+            raise DeadEnd
+        return rest, others
 
     def _switch_or_bind(self, path: Path, rows: list[Row], position: Position, untested: list[Position]) -> None:
         """For a value that may be unbound. It then takes each key in turn, and the rules keep their order."""

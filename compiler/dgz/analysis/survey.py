@@ -9,6 +9,7 @@ from typing import Final
 
 from dgz.analysis.cycles import components
 from dgz.analysis.fusion import fuse_lists
+from dgz.analysis.shortcuts import read_in_place
 from dgz.analysis.tails import TailCall, tail_call
 from dgz.ir import nodes, types
 from dgz.ir.nodes import Variant
@@ -68,6 +69,8 @@ class Survey:
     def _examine(self, variant: Variant) -> None:
         facts = self.facts[variant]
         order: list[nodes.Node] = []
+        if self._optimise:
+            read_in_place(variant.body)
         self._walk(variant.body, facts, order, False, False)
         own = [call for call in facts.calls if call.variant is variant]
         facts.calls_itself = bool(own)
@@ -177,6 +180,7 @@ _SIZES: Final[dict[type, int]] = {
     nodes.Area: 4,
     nodes.Collect: 5,
     nodes.EachRow: 3,
+    nodes.EachMatch: 6,
     nodes.EachChild: 4,
     nodes.EachFlagged: 4,
     nodes.EachIfUnbound: 6,

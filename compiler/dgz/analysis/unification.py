@@ -48,10 +48,7 @@ def require_one_of(path: Path, value: Value, atoms: tuple[Constant, ...]) -> Non
 
 
 def learn_one_of(path: Path, slot: Slot, atoms: tuple[Constant, ...]) -> None:
-    kinds = 0
-    for atom in atoms:
-        kinds |= atom.type
-    path.narrow(slot, types.unifiable(kinds))
+    path.narrow(slot, types.unifiable(types.union(atom.type for atom in atoms)))
     if len(atoms) == 1 and not path.types[slot] & types.EXTENDED:
         path.bindings[slot] = atoms[0]
     else:
@@ -88,7 +85,7 @@ def _unify_slot(path: Path, slot: Slot, other: Value) -> None:
             learn_one_of(path, slot, (other.key,))
         else:
             require_one_of(path, slot, (other,))
-    elif isinstance(other, Cons) and (other_type & types.UNBOUND or not own_type & types.FREE):
+    elif isinstance(other, Cons | Constant) and other.parts and _worth_taking_apart(path, slot, other):
         pair = as_pair(path, slot)
         head = path.part(pair, 0)
         unify(path, other.parts[0], head)
@@ -97,6 +94,13 @@ def _unify_slot(path: Path, slot: Slot, other: Value) -> None:
         path.narrow(pair, types.pair(path.known_type(head), path.known_type(tail)) | types.REFERENCES)
     else:
         _unify_at_run_time(path, slot, other)
+
+
+def _worth_taking_apart(path: Path, slot: Slot, pattern: Cons | Constant) -> bool:
+    if isinstance(pattern, Cons):
+        return bool(path.type_of(pattern) & types.UNBOUND or not path.types[slot] & types.FREE)
+    # A switch has been through its head, and all that is left to compare is one more atom.
+    return (slot, 0) in path.parts and not any(part.parts for part in pattern.parts or ())
 
 
 def _unify_at_run_time(path: Path, first: Value, second: Value) -> None:

@@ -53,7 +53,7 @@ def each_row(path: Path, values: Sequence[Value], rows: list[tuple[Constant, ...
     certain = all(isinstance(path.resolve(value), Unknown) for value in values) and len(values) == 1
     with path.solving(demand):
         if len(rows) > 1 and not (certain and demand is Demand.FIRST):
-            targets = tuple(path.slot(_join(column)) for column in zip(*rows, strict=True))
+            targets = tuple(path.slot(types.union(cell.type for cell in column)) for column in zip(*rows, strict=True))
             path.code.append(nodes.EachRow(targets, rows))
             row = targets
         for value, cell in zip(values, row, strict=True):
@@ -160,10 +160,3 @@ def _insist_on_object(path: Path, value: Value) -> Operand:
     path.code.append(nodes.Helper("expect_object", (source,), checked, fails=False))
     path.bindings[source] = checked
     return checked
-
-
-def _join(column: Sequence[Constant]) -> types.Type:
-    type = 0
-    for constant in column:
-        type |= constant.type
-    return type

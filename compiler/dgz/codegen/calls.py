@@ -5,8 +5,8 @@ from typing import Final
 from dgz.analysis.survey import ALLOCATES, STOPS
 from dgz.analysis.tails import TailCall
 from dgz.codegen.emitter import Emitter, Frame
-from dgz.codegen.frames import HEAD, effects_to_drop, go_round, run_frame
-from dgz.codegen.inlining import is_small_cycle, should_inline
+from dgz.codegen.frames import HEAD, drop_before_leaving, effects_to_drop, go_round, is_last, run_frame
+from dgz.codegen.inlining import should_inline
 from dgz.codegen.unit import CHOICE, MOST_ARGUMENTS, Summary, further_input, further_output
 from dgz.ir import nodes, types
 from dgz.ir.nodes import Demand
@@ -30,12 +30,18 @@ def _query(e: Emitter, call: nodes.Call) -> None:
         return
     callee = e.plan.assumed if call.variant is e.root.variant else e.unit.summary_of(call.variant)
     e.plan.uses_assumption |= call.variant is e.root.variant
+    if is_tail and _closes_cycle(e, call):
+        drop_before_leaving(e, call)
     for index, arg in enumerate(args[MOST_ARGUMENTS:], MOST_ARGUMENTS):
         e.move(arg, further_input(index))
     result = e.target(call.outputs[0]) if call.outputs else Temp()
     e.call(callee.name, *args[:MOST_ARGUMENTS], store=result)
     if not (is_tail and _return_at_once(e, call, callee, result)):
         _receive(e, call, callee, result)
+
+
+def _closes_cycle(e: Emitter, call: nodes.Call) -> bool:
+    return e.root.variant in e.unit.survey.facts[call.variant].tail_cycle
 
 
 def _frame_to_repeat(e: Emitter, call: nodes.Call, tail: TailCall) -> Frame | None:
@@ -70,7 +76,7 @@ def _inline(e: Emitter, call: nodes.Call, args: list[Operand], is_tail: bool) ->
 def _return_at_once(e: Emitter, call: nodes.Call, callee: Summary, result: Temp) -> bool:
     """Makes it a real tail call, if the routine would have nothing more to do whatever the outcome."""
     root, summary, before = e.root, e.plan.summary, e.state
-    if any(frame.holes or not (frame.is_tail or frame is root) for frame in e.frame.lineage()):
+    if not is_last(e.frame):
         return False
     each = root.variant.demand is Demand.EACH
     if each and callee.succeeds and not callee.suspends:
@@ -84,8 +90,7 @@ def _return_at_once(e: Emitter, call: nodes.Call, callee: Summary, result: Temp)
     needs_tidying = effects_to_drop(e, e.state) or (e.plan.sealed and callee.fails and own | callee.effects_of_failure)
     e.state = before
     # Tidying up would make a loop of several routines grow the stack, so that is left to their caller.
-    facts = e.unit.survey.facts[call.variant]
-    if needs_tidying and not (root.variant in facts.tail_cycle and is_small_cycle(e.unit.survey, facts)):
+    if needs_tidying and not _closes_cycle(e, call):
         return False
     if callee.fails:
         root.entry.failure()

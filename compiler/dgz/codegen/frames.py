@@ -117,23 +117,24 @@ def _may_leave_garbage(e: Emitter, frame: Frame, call: nodes.Call) -> bool:
     return False
 
 
-def _safe_point(e: Emitter, frame: Frame, values: list[Temp], with_holes: bool) -> None:
-    holes = list(frame.holes.values()) if with_holes else []
+def _safe_point(e: Emitter, frame: Frame, values: list[Temp], in_loop: bool) -> None:
+    holes = list(frame.holes.values()) if in_loop else []
     roots = values + [pair for hole in holes for pair in hole if isinstance(pair, Temp)]
     if len(roots) > MOST_ROOTS or frame.variant in e.unit.mere_builders:
         return
     done = Label()
-    e.branch("jl", HEAP, COLLECT_BELOW, to=done, when=False)
+    if in_loop:
+        e.branch("jl", HEAP, COLLECT_BELOW, to=done, when=False)
     for _, last in holes:
         e.emit("storew", TAIL, last, e.unit.data.space.nil)
     top = frame.entry.heap.marked().saved()
     mark = TRAIL if has_ground_inputs(frame.variant) else frame.entry.trail.marked().saved()
     if len(roots) == 1:
-        e.call("collect_around", top, mark, roots[0], store=roots[0])
+        e.call("collect_around" if in_loop else "collect_around_result", top, mark, roots[0], store=roots[0])
     else:
         for index, root in enumerate(roots):
             e.emit("storew", Symbol("ROOTS"), index, root)
-        e.call("collect_garbage", top, mark, len(roots))
+        e.call("collect_garbage" if in_loop else "collect_results", top, mark, len(roots))
         for index, root in enumerate(roots):
             e.emit("loadw", Symbol("ROOTS"), index, store=root)
     e.label(done)
@@ -158,6 +159,28 @@ def leave_frame(e: Emitter, frame: Frame, outputs: list[Operand]) -> None:
         for output, result in zip(outputs, frame.results, strict=True):
             e.move(output, result)
         e.pause(frame.exits, frame.entry.fail if frame.commits else None)
+
+
+def drop_before_leaving(e: Emitter, call: nodes.Call) -> None:
+    """Before a tail call, gives back what the routine has allocated, if the callee is to get none of it."""
+    entry = e.root.entry
+    if not e.plan.sealed or e.state.fail is not entry.fail or not is_last(e.frame):
+        return
+    pairs = zip(call.inputs, call.variant.input_types, strict=True)
+    if not any(type & types.ON_HEAP and not isinstance(arg, Constant) for arg, type in pairs):
+        _drop(e, e.state.changes_since(entry.trail, entry.heap))
+        e.state = entry
+
+
+def _drop(e: Emitter, effects: int) -> None:
+    for level, effect in ((e.root.entry.trail, BINDS), (e.root.entry.heap, ALLOCATES)):
+        if effects & effect:
+            e.extend([level.marked().restore()])
+
+
+def is_last(frame: Frame) -> bool:
+    """Whether a solution of this frame is, as it stands, a solution of the routine."""
+    return not any(each.holes or (each.parent and not each.is_tail) for each in frame.lineage())
 
 
 def effects_to_drop(e: Emitter, state: State) -> int:
@@ -187,8 +210,7 @@ def _return(e: Emitter, root: Frame, outputs: list[Operand]) -> None:
         e.move(output, result)
 
     def tidy_and_return() -> None:
-        e.extend([entry.trail.marked().restore()] * bool(dropped & BINDS))
-        e.extend([entry.heap.marked().restore()] * bool(dropped & ALLOCATES))
+        _drop(e, dropped)
         if collects:
             pairs = zip(root.results, root.variant.output_types, strict=True)
             _safe_point(e, root, [result for result, type in pairs if type & types.ON_HEAP], False)

@@ -54,6 +54,24 @@ def _each_row(e: Emitter, node: nodes.EachRow) -> None:
             e.emit("loadb" if is_bytes else "loadw", table, index, store=e.target(target))
 
 
+@Emitter.handles(nodes.EachMatch)
+def _each_match(e: Emitter, node: nodes.EachMatch) -> None:
+    """The table has the keys, a 0, and then each column."""
+    data, key, place, count = e.unit.data, e.operand(node.key), Temp(), len(node.rows)
+    columns = zip(*(cells for _, cells in node.rows), strict=True)
+    table = data.words([*(atom.value for atom, _ in node.rows), 0, *(data.value(c) for each in columns for c in each)])
+    e.fail_if("scan_table", key, table, count, when=False, store=place)
+    if e.commits or len({atom for atom, _ in node.rows}) == count:
+        behind = 0
+    else:
+        behind = 1
+        with e.loop():
+            e.fail_if("je", e.compute("loadw", place, 0), key, when=False)
+            e.emit("add", place, 2, store=place)
+    for index, target in enumerate(node.targets, 1):
+        e.emit("loadw", place, index * count + 1 - behind, store=e.target(target))
+
+
 @Emitter.handles(nodes.EachIfUnbound)
 def _each_if_unbound(e: Emitter, node: nodes.EachIfUnbound) -> None:
     value, turn, variable, ready = e.target(node.target), e.target(node.turn), Temp(), Label()

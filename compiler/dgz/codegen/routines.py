@@ -6,11 +6,11 @@ from typing import Final
 
 from dgz.analysis.survey import ALLOCATES, BINDS, STOPS, Survey
 from dgz.codegen import arithmetic, building, calls, control, generators, output, switches, terms, world
-from dgz.codegen.choices import Choice, Level, Return, State, Version
+from dgz.codegen.choices import HEAP, TRAIL, Choice, Level, Return, State, Version
 from dgz.codegen.data import Data
 from dgz.codegen.emitter import Emitter, Frame
 from dgz.codegen.frames import run_frame
-from dgz.codegen.inlining import LARGEST_TAIL_CYCLE, is_small_cycle
+from dgz.codegen.inlining import LARGEST_TAIL_CYCLE
 from dgz.codegen.io import InputOutput
 from dgz.codegen.reclaiming import find_collecting_on_return, find_mere_builders
 from dgz.codegen.storage import Storage
@@ -26,10 +26,11 @@ from dgz.codegen.unit import (
 )
 from dgz.ir.nodes import Demand, Variant
 from dgz.options import Options
-from dgz.zcode.code import Instr, Label, Operand, Routine, Temp
+from dgz.zcode.code import Code, Instr, Label, Operand, Routine, Symbol, Temp
 
 # Importing these gives the emitter its handlers.
 HANDLERS: Final = (arithmetic, building, calls, control, generators, output, switches, terms, world)
+SMALLEST_WRAPPED: Final = 200  # a routine with so many ways out is sealed once, by another around it
 LARGEST_HOPEFUL: Final = 150  # a routine that is first generated as if its calls to itself could not fail
 
 
@@ -41,6 +42,7 @@ class Routines:
             self.unit.collecting_on_return = find_collecting_on_return(survey)
         self.routines: dict[Variant, Routine] = {}
         self.summaries: dict[Variant, Summary] = {}
+        self.all: list[tuple[Routine, Summary]] = []
         self._promised: set[Variant] = set()
         self._names: Counter[str] = Counter()
 
@@ -61,7 +63,7 @@ class Routines:
         facts = self.unit.survey.facts[variant]
         each = variant.demand is Demand.EACH
         effects = failing = facts.effects & ~STOPS | ALLOCATES * each
-        if _is_sealed(variant) and not is_small_cycle(self.unit.survey, facts):
+        if _is_sealed(variant) and not facts.tail_cycle:
             effects, failing = effects & ALLOCATES * returns_terms(variant), 0
         stops = bool(facts.effects & STOPS)
         return Summary(name, bool(variant.output_types), variant.succeeds, True, stops, effects, failing, each, None)
@@ -72,16 +74,21 @@ class Routines:
         hopeful = facts.size <= LARGEST_HOPEFUL and variant.demand is Demand.FIRST
         assumed = replace(worst, fails=not hopeful)
         loop_effects: dict[Variant, int] = {}
+        is_large = facts.size >= SMALLEST_WRAPPED and not facts.tail_cycle
+        is_wrapped = is_large and _is_sealed(variant) and not returns_terms(variant)
         while True:
             summary = Summary(worst.name, worst.has_outputs)
-            plan = Plan(summary, _is_sealed(variant), assumed, loop_effects, LARGEST_TAIL_CYCLE * 2)
+            plan = Plan(summary, _is_sealed(variant) and not is_wrapped, assumed, loop_effects, LARGEST_TAIL_CYCLE * 2)
             routine = self._attempt(variant, plan)
             if plan.uses_assumption and plan.summary.fails and not assumed.fails:
                 assumed = worst
             elif not plan.is_wrong:
                 break
         self.routines[variant] = routine
-        self.summaries[variant] = plan.summary
+        self.all.append((routine, summary))
+        if is_wrapped and summary.effects | summary.effects_of_failure:
+            self.all.append(_wrapped(routine, summary))
+        self.summaries[variant] = self.all[-1][1]
 
     def _attempt(self, variant: Variant, plan: Plan) -> Routine:
         trail, heap = Level(Version()), Level(Version())
@@ -114,3 +121,19 @@ class Routines:
 def _is_sealed(variant: Variant) -> bool:
     """Whether its routine drops what it added to the trail, and to the heap unless it returns a term."""
     return has_ground_inputs(variant) and variant.demand is not Demand.EACH
+
+
+def _wrapped(inner: Routine, summary: Summary) -> tuple[Routine, Summary]:
+    """Gives the routine's name to a new one that seals it."""
+    effects = summary.effects | summary.effects_of_failure
+    sealed = replace(summary, effects=0, effects_of_failure=0)
+    inner.name = summary.name = f"{sealed.name} rules"
+    params, result = [Temp() for _ in inner.params], Temp()
+    saved = {register: Temp() for register, effect in ((TRAIL, BINDS), (HEAP, ALLOCATES)) if effects & effect}
+    code: Code = [
+        *(Instr("move", (register,), temp) for register, temp in saved.items()),
+        Instr("call", (Symbol(inner.name), *params), result),
+        *(Instr("move", (temp,), register) for register, temp in saved.items()),
+        Instr("ret", (result,)),
+    ]
+    return Routine(sealed.name, code, params), sealed

@@ -89,8 +89,8 @@ class _Builder:
     def finish(self) -> Generated:
         image, options = self._image, self._options
         self._data.check()
-        summaries = {summary.name: summary for summary in self._routines.summaries.values()}
-        routines = list(self._routines.routines.values())
+        summaries = {summary.name: summary for _, summary in self._routines.all}
+        routines = [routine for routine, _ in self._routines.all]
         routines += (Routine(name, code, params) for name, (params, code) in self._routines.unit.made_routines.items())
         if options.optimise:
             self._io.tidy(routines)

@@ -9,7 +9,7 @@ from typing import Final
 from dgz.codegen.choices import HEAP, HEAP_FLOOR
 from dgz.codegen.io_calls import call
 from dgz.codegen.unit import CHOICE, SOLUTION
-from dgz.zcode.code import LOCALS, Code, Global, Instr, Label, Operand, Routine, Symbol
+from dgz.zcode.code import LOCALS, Code, Global, Instr, Label, Operand, Place, Routine, Symbol
 from dgz.zcode.flow import liveness, locals_in
 from dgz.zcode.image import Image
 
@@ -28,7 +28,7 @@ def expand_yields(routine: Routine, image: Image) -> None:
     for at in yields:
         live |= live_after[at]
     targets = list(dict.fromkeys(instr.target for instr in yields.values() if instr.target))
-    saved = [*locals_in(live), *[PLACE] * (len(targets) > 1)]
+    saved: list[Place] = [*locals_in(live), *[PLACE] * (len(targets) > 1)]
     last_at, last = list(yields.items())[-1]
     agree = all(instr.args == last.args for instr in yields.values())
     save, resume = Label(), Label()

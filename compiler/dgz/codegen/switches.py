@@ -6,13 +6,11 @@ from typing import Final
 from dgz.codegen.emitter import Emitter
 from dgz.codegen.terms import require_kinds
 from dgz.ir import nodes, types
-from dgz.ir.operands import Constant, Slot
 from dgz.zcode.code import Label, Operand, Temp
 
 COMPARED_AT_ONCE: Final = 3
 MOST_COMPARISONS: Final = 5  # in a row; beyond that the cases are halved first
 FEWEST_SCANNED: Final = 10
-FEWEST_LOOKED_UP: Final = 4
 WHOLE_RANGE: Final = (-0x8000, 0x7FFF)
 _SELECTORS: Final = {
     "stopping": "select_stopping",
@@ -59,7 +57,9 @@ def _switch(e: Emitter, node: nodes.Switch) -> None:
         chosen = node.pair if value < 0 else blocks[0] if blocks else None
         e.block([nodes.Fail()] if chosen is None else chosen, e.commits)
         return
-    if _look_up(e, node, value):
+    if node.pair is None and not e.unit.options.debug and all(_only_succeeds(block) for _, block in node.cases):
+        require_among(e, value, [atom.value for atoms, _ in node.cases for atom in atoms])
+        e.block([nodes.Exit(())])
         return
     ends = e.junction()
     cases = [(Label(), block) for _, block in node.cases]
@@ -128,28 +128,6 @@ def _compare(e: Emitter, value: Operand, groups: dict[Label, list[int]], default
     e.jump(default or first)
 
 
-def _look_up(e: Emitter, node: nodes.Switch, value: Operand) -> bool:
-    """Turns a switch whose cases only give constants into a search of a table."""
-    if node.pair is not None or len(node.cases) < FEWEST_LOOKED_UP or e.unit.options.debug:
-        return False
-    rows: dict[int, tuple[int, ...]] = {}
-    for atoms, block in node.cases:
-        last = block[-1]
-        if not isinstance(last, nodes.Exit) or not all(isinstance(each, nodes.EnterRule) for each in block[:-1]):
-            return False
-        outputs = [output for output in last.outputs if isinstance(output, Constant)]
-        if len(outputs) < len(last.outputs):
-            return False
-        rows.update(dict.fromkeys((atom.value for atom in atoms), tuple(map(e.unit.data.value, outputs))))
-    columns = list(zip(*rows.values(), strict=True))
-    results = tuple(Slot() for _ in columns)
-    if not columns:
-        require_among(e, value, list(rows))
-    else:
-        table = e.unit.data.words([*rows, *(cell for column in columns for cell in column)])
-        place = Temp()
-        e.fail_if("scan_table", value, table, len(rows), when=False, store=place)
-        for index, result in enumerate(results, 1):
-            e.emit("loadw", place, index * len(rows), store=e.target(result))
-    e.block([nodes.Exit(results)])
-    return True
+def _only_succeeds(block: nodes.Block) -> bool:
+    last = block[-1] if block else None
+    return isinstance(last, nodes.Exit) and not last.outputs and all(isinstance(n, nodes.EnterRule) for n in block[:-1])

@@ -61,6 +61,8 @@ def _helper(e: Emitter, node: nodes.Helper) -> None:
     if node.fails:
         e.branch("jz", result, to=e.state.failure(0 if node.routine in _FAIL_CLEANLY else effects))
     e.changed(effects)
+    if node.routine == "fill_blanks":
+        e.made_variables()
 
 
 _FAIL_CLEANLY: Final = frozenset({"unify_atom", "as_pair", "append_copy", "candidates"})

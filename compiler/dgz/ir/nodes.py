@@ -237,6 +237,15 @@ class EachRow(Node):
 
 
 @dataclass(eq=False, slots=True)
+class EachMatch(Node):
+    """The cells of each row that has the key."""
+
+    targets: tuple[Slot, ...]
+    key: Slot
+    rows: list[tuple[Constant, tuple[Constant, ...]]]
+
+
+@dataclass(eq=False, slots=True)
 class EachIfUnbound(Node):
     """Binds an unbound value to each atom in turn, with `turn` counting from 1. A bound one passes with turn 0.
 
@@ -410,7 +419,7 @@ class System(Node):
     target: Slot | None
 
 
-GENERATORS = (Repeat, EachObject, EachFlagged, EachChild, EachRow, EachIfUnbound)
+GENERATORS = (Repeat, EachObject, EachFlagged, EachChild, EachRow, EachMatch, EachIfUnbound)
 
 
 def operands(item: Node) -> list[Operand]:

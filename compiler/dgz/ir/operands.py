@@ -55,6 +55,7 @@ class Constants:
         self._by_value: dict[int, Constant] = {}
         self._pairs: dict[tuple[Constant, Constant], Constant] = {}
         self.nil = self.atom(model.NIL)
+        self.blank = Constant(types.ANY)  # in a constant list, the place for a new variable
         self.zero = self.number(0)
 
     def atom(self, term: Atom) -> Constant:

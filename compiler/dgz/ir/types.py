@@ -4,6 +4,9 @@ The six kinds are told apart for the value itself, for its elements, and for eve
 joins two types. A value that may be unbound can later become anything, so FREE comes only in ANY.
 """
 
+from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 from typing import Final
 
 Type = int
@@ -70,6 +73,10 @@ def pair(head: Type, rest: Type) -> Type:
     return result | IMPROPER if rest & ATOMS & ~NIL else result
 
 
+def union(each: Iterable[Type]) -> Type:
+    return reduce(or_, each, 0)
+
+
 def list_of(item: Type) -> Type:
     return pair(item, NIL) | NIL if item & KINDS else NIL
 
@@ -116,6 +123,8 @@ def describe(of: Type) -> str:
         items = element(of)
         if of & INNER_FREE:
             names.append("list with unbound parts")
+        elif not items & KINDS:
+            names.append("list")
         else:
             names.append("nested list" if items & PAIR else f"list of {describe(items).replace(' or ', '/')}")
     return " or ".join(names) or "nothing"
