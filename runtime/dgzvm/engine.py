@@ -148,6 +148,7 @@ class Engine:
     def load_state(self, state: EngineState) -> None:
         self._saving.go_back(state.moment)
         self.memory.load_dynamic_words(state.moment.words)  # even the flags that outlast a story's own restore
+        self.output.follow_transcript_flag()
         self._saving.undo = deque(state.undo, UNDO_LEVELS)
         self.prompt = state.prompt
         self._interrupts = list(state.interrupts)

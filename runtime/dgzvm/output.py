@@ -28,9 +28,9 @@ class Output:
         self._transcript: Callable[[str], None] | None = None
         self._transcribing = False
         self._record: Callable[[str], None] | None = None
-        memory.on_flags_written = self._follow_transcript_flag
+        memory.on_flags_written = self.follow_transcript_flag
 
-    def _follow_transcript_flag(self) -> None:
+    def follow_transcript_flag(self) -> None:
         flags = self._memory.byte(Header.FLAGS_2)
         wanted = bool(flags & TRANSCRIPT_FLAG)
         # The file is chosen once, since some stories switch the stream off and on all the time.

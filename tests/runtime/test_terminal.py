@@ -1,6 +1,7 @@
 """Full-screen play, in a real pseudo-terminal."""
 
 import os
+import random
 import signal
 import sys
 import time
@@ -8,9 +9,18 @@ import time
 import pexpect
 import pyte
 import pytest
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.document import Document
+from prompt_toolkit.input import DummyInput
+from prompt_toolkit.output import DummyOutput
 
+from dgzvm.engine import Engine
+from dgzvm.player.folder import SaveFolder
+from dgzvm.player.fullscreen import FullScreenConsole
 from dgzvm.player.page import wrap
+from dgzvm.player.terminal import Answer
 from dgzvm.screen import Style
+from dgzvm.story import load_story
 from tests.runtime.assembler import assemble
 
 termios = pytest.importorskip("termios")
@@ -173,13 +183,14 @@ def test_the_terminal_is_restored(play, keys, status, words):
     assert all(word in after for word in words)
 
 
-@pytest.mark.parametrize(
-    ("interrupt", "status"), [(lambda child: child.send("\x03"), 130), (lambda child: child.kill(signal.SIGTERM), 143)]
-)
-def test_an_endless_loop_can_be_interrupted(play, interrupt, status):
+@pytest.mark.parametrize(("sent", "status"), [(None, 130), ("SIGTERM", 143), ("SIGHUP", 129)])
+def test_an_endless_loop_can_be_interrupted(play, sent, status):
     game = play()
     game.type("endless\r", "Thinking")
-    interrupt(game.child)
+    if sent:
+        game.child.kill(signal.Signals[sent])
+    else:
+        game.child.send("\x03")
     assert game.ending()[0] == status
 
 
@@ -192,6 +203,50 @@ def test_plain_is_linear_text(play):
     game = play("--plain")
     game.type("hi\r", "[Width 80]", ">hi", "You said hi", ">")
     assert "\x1b" not in game.raw
+
+
+def random_screen_story(chance):
+    def statement():
+        a, b = (chance.choice([-2, -1, 0, 1, 1, 2, 5, 30, 300]) for _ in range(2))
+        return chance.choice(
+            [
+                *(f"{name} {a}" for name in ("split_window", "erase_window", "erase_line", "set_text_style")),
+                *(f"{name} {a} {b}" for name in ("set_cursor", "set_colour", "set_true_colour")),
+                f"set_window {a % 2}",
+                f'print "{chance.choice(["ab ", "x", "^"]) * abs(a)}"',
+                f"print_unicode {chance.choice([0x4E2D, 0x301, 9])}",
+                "get_cursor scratch",
+                "read text 0 -> l1",
+                "read_char 1 -> l1",
+                "save -> l1",
+            ]
+        )
+
+    return assemble("\n".join(statement() for _ in range(30)))
+
+
+def test_any_use_of_the_windows_can_be_drawn_at_any_size(tmp_path):
+    chance = random.Random(1)
+
+    def draw_and_answer(wish):
+        terminal.wish, terminal.scrolled = wish, chance.choice([0, 0, 7])
+        terminal.buffer.document = Document(chance.choice(["", "go", "far " * 30]))
+        width, height = chance.choice([1, 2, 9, 80]), chance.choice([1, 2, 3, 24])
+        content = console._draw(width, height)
+        rows = [content.get_line(row) for row in range(content.line_count)]
+        assert len(rows) == height
+        assert 0 <= content.cursor_position.x < width and 0 <= content.cursor_position.y < height
+        return Answer("", 13)
+
+    for _ in range(60):
+        with create_app_session(DummyInput(), DummyOutput()):
+            console = FullScreenConsole(None)
+        terminal = console._terminal
+        terminal.wait = draw_and_answer
+        engine = Engine(load_story(random_screen_story(chance)), console, SaveFolder(tmp_path, "tale", console))
+        engine.start()
+        while engine.prompt:
+            console.attend(engine)
 
 
 @pytest.mark.parametrize(

@@ -90,8 +90,9 @@ class Terminal:
         """Holds the terminal until `close`, and raises what that was given."""
 
         def prepare() -> None:
-            with suppress(NotImplementedError, RuntimeError):  # on Windows, or outside the main thread
-                asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._exit, SystemExit(143))
+            for ending in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGQUIT")):
+                with suppress(NotImplementedError, RuntimeError):  # on Windows, or outside the main thread
+                    asyncio.get_running_loop().add_signal_handler(ending, self._exit, SystemExit(128 + ending))
             self.app.create_background_task(self._poll())
             started()
 
