@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from dgz.zcode.image import Table
 from dgz.zcode.link import link
-from dgz.zcode.repeats import repeats
 from dgz.zcode.shrink import shrink
+from dgz.zcode.whole.repeats import repeats
 from tests.zcode.programs import compiled, keep_temps_in_memory, random_image
 from tests.zcode.stories import image_of, play
 

@@ -1,22 +1,24 @@
-"""Assembles a routine, giving each branch and jump the shortest form that reaches."""
+"""Assembles one routine, giving each branch and jump the shortest form that reaches its target."""
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Final
 
-from dgz.zcode.code import RETURN_FALSE, RETURN_TRUE, Code, Instr, Label, Routine
+from dgz.zcode.code import RETURN_FALSE, RETURN_TRUE, Code, Label, Routine
 from dgz.zcode.encode import Encoder
 from dgz.zcode.errors import CodeError
+from dgz.zcode.islands import with_islands
 
 SHORT_JUMP: Final = 0x9C
 LONG_JUMP: Final = 0x8C
 RTRUE: Final = b"\xb0"
 RFALSE: Final = b"\xb1"
-# Half of what a jump can span, which leaves room for the islands themselves.
-ISLAND_SPACING: Final = 16000
+BRANCH_SPAN: Final = 0x2000
+FAR: Final = 4  # the size of a branch beyond that, which becomes the opposite branch over a jump
 
 
 @dataclass(slots=True)
@@ -25,27 +27,42 @@ class Assembly:
 
     pieces: list[bytes | bytearray]
     size: int
-    origins: list[tuple[int, object]]  # the offsets at which the origin changes
+    origins: list[tuple[int, object]] = field(default_factory=list)  # the offsets at which the origin changes
+    labels: dict[Label, int] = field(default_factory=dict)  # by offset
+
+
+@dataclass(slots=True)
+class _Transfer:
+    """It goes to `displacement` bytes after the start of the piece `anchor`."""
+
+    piece: int
+    when: bool | None  # None for a jump
+    anchor: int
+    displacement: int = 0
+
+    def distance(self, offsets: list[int]) -> int:
+        return offsets[self.anchor] + self.displacement - offsets[self.piece + 1] + 2
 
 
 class _OutOfReach(Exception):
     pass
 
 
-def assemble(routine: Routine, encoder: Encoder) -> Assembly:
+def assemble(routine: Routine, encoder: Encoder, address: int, placed: Mapping[Label, int]) -> Assembly:
+    """`placed` has the addresses of the labels of earlier routines."""
     try:
         try:
-            return _assemble(routine.code, routine.locals, encoder)
+            return _assemble(routine.code, routine.locals, encoder, address, placed)
         except _OutOfReach:
-            return _assemble(_with_islands(routine.code, encoder), routine.locals, encoder)
+            return _assemble(with_islands(routine.code, encoder), routine.locals, encoder, address, placed)
     except CodeError as error:
         raise CodeError(f"in {routine.name}: {error}") from None
 
 
-def _assemble(code: Code, local_count: int, encoder: Encoder) -> Assembly:
+def _assemble(code: Code, local_count: int, encoder: Encoder, address: int, placed: Mapping[Label, int]) -> Assembly:
     pieces: list[bytes | bytearray] = [bytes([local_count])]
     places: dict[Label, int] = {}
-    transfers: list[tuple[int, Label, bool | None]] = []  # piece, target, and `when` or None for a jump
+    leaving: list[tuple[int, Label, bool | None]] = []
     origins: list[tuple[int, object]] = [(0, None)]
     origin = None
     encode = encoder.encode
@@ -65,37 +82,74 @@ def _assemble(code: Code, local_count: int, encoder: Encoder) -> Assembly:
         elif target is RETURN_TRUE:
             pieces.append(RTRUE if jumps else b"\xc1" if instr.when else b"\x41")
         elif target is not None:
-            transfers.append((len(pieces), target, None if jumps else instr.when))
+            leaving.append((len(pieces), target, None if jumps else instr.when))
             pieces.append(b"\0\0" if jumps else b"\0")
     try:
-        offsets = _relax(pieces, [(piece, places[target], when) for piece, target, when in transfers])
+        transfers = [
+            _Transfer(piece, when, places[target])
+            if target in places
+            else _Transfer(piece, when, 0, placed[target] - address)
+            for piece, target, when in leaving
+        ]
     except KeyError:
         raise CodeError("a branch goes to a label that is not in the routine") from None
-    return Assembly(pieces, offsets[-1], [(offsets[piece], origin) for piece, origin in origins])
+    offsets = _fill_in(pieces, transfers)
+    labels = {label: offsets[piece] for label, piece in places.items()}
+    return Assembly(pieces, offsets[-1], [(offsets[piece], origin) for piece, origin in origins], labels)
 
 
-def _relax(pieces: list[bytes | bytearray], transfers: list[tuple[int, int, bool | None]]) -> list[int]:
-    """Grows transfers until all reach, then fills them in. Returns the offset of each piece and of the end."""
+def _fill_in(pieces: list[bytes | bytearray], transfers: list[_Transfer]) -> list[int]:
+    """Returns the offset of each piece and of the end."""
     sizes = list(map(len, pieces))
+    offsets = _relax(sizes, transfers)
+    if _share_jumps(sizes, offsets, transfers):
+        offsets = _relax(sizes, transfers)
+    for transfer in transfers:
+        pieces[transfer.piece] = _encoded(transfer.distance(offsets), transfer.when, sizes[transfer.piece])
+    return offsets
+
+
+def _relax(sizes: list[int], transfers: list[_Transfer]) -> list[int]:
+    """Grows transfers until all reach."""
     grown = True
     while grown:
         grown = False
         offsets = [0, *accumulate(sizes)]
-        for piece, destination, when in transfers:
-            distance = offsets[destination] - offsets[piece + 1] + 2
-            if when is None:
+        for transfer in transfers:
+            distance = transfer.distance(offsets)
+            if transfer.when is None:
                 size = 2 if 2 <= distance < 256 else 3
             else:
-                size = 1 if 2 <= distance < 64 else 2 if -0x2000 <= distance < 0x2000 else 4
-            if size > sizes[piece]:
-                sizes[piece] = size
+                size = 1 if 2 <= distance < 64 else 2 if -BRANCH_SPAN <= distance < BRANCH_SPAN else FAR
+            if size > sizes[transfer.piece]:
+                sizes[transfer.piece] = size
                 grown = True
-    for piece, destination, when in transfers:
-        pieces[piece] = _transfer(offsets[destination] - offsets[piece + 1] + 2, when, sizes[piece])
     return offsets
 
 
-def _transfer(distance: int, when: bool | None, size: int) -> bytes:
+def _share_jumps(sizes: list[int], offsets: list[int], transfers: list[_Transfer]) -> bool:
+    """Sends each far branch to a jump within its reach that has the same target, instead of having its own."""
+    far = [transfer for transfer in transfers if sizes[transfer.piece] == FAR]
+    if not far:
+        return False
+    jumps: dict[tuple[int, int], list[int]] = {}
+    for transfer in transfers:
+        if transfer.when is None:
+            jumps.setdefault((transfer.anchor, transfer.displacement), []).append(transfer.piece)
+    for transfer in far:
+        pieces = jumps.setdefault((transfer.anchor, transfer.displacement), [])
+        index = bisect_left(pieces, transfer.piece)
+        for piece in reversed(pieces[max(0, index - 1) : index + 1]):
+            if abs(offsets[piece] - offsets[transfer.piece]) < BRANCH_SPAN - FAR:
+                transfer.anchor, transfer.displacement = piece, int(sizes[piece] == FAR)
+                sizes[transfer.piece] = 1
+                break
+        else:
+            pieces.insert(index, transfer.piece)
+    return True
+
+
+def _encoded(distance: int, when: bool | None, size: int) -> bytes:
     if when is None:
         if not -0x8000 <= distance < 0x8000:
             raise _OutOfReach
@@ -104,43 +158,4 @@ def _transfer(distance: int, when: bool | None, size: int) -> bytes:
         return bytes([when << 7 | 0x40 | distance])
     if size == 2:
         return (when << 15 | distance & 0x3FFF).to_bytes(2)
-    return _transfer(5, not when, 1) + _transfer(distance, None, 3)
-
-
-def _with_islands(code: Code, encoder: Encoder) -> Code:
-    """Cuts a huge routine into stretches, and relays each far transfer through an island at every border."""
-    starts = [0]
-    size = 0
-    for position, instr in enumerate(code):
-        if size > ISLAND_SPACING:
-            starts.append(position)
-            size = 0
-        if isinstance(instr, Instr):
-            size += (0 if instr.op == "jump" else len(encoder.encode(instr))) + (0 if instr.target is None else 7)
-    stretch_of = {item: bisect_right(starts, at) - 1 for at, item in enumerate(code) if isinstance(item, Label)}
-    islands: list[dict[Label, tuple[Label, Label]]] = [{} for _ in starts]  # each precedes its stretch
-
-    def route(target: Label, borders: range) -> Label:
-        hop = target
-        for border in reversed(borders):
-            hop = islands[border].setdefault(target, (Label(), hop))[0]
-        return hop
-
-    stretches: list[Code] = [[] for _ in starts]
-    for position, instr in enumerate(code):
-        here = bisect_right(starts, position) - 1
-        if isinstance(instr, Instr) and instr.target in stretch_of:
-            there = stretch_of[instr.target]
-            borders = range(here + 1, there + 1) if there > here else range(here, there, -1)
-            instr = instr.with_target(route(instr.target, borders), instr.when)
-        stretches[here].append(instr)
-    result: Code = []
-    for island, stretch in zip(islands, stretches, strict=True):
-        if island:
-            beyond = Label()
-            result.append(Instr("jump", target=beyond))
-            for entry, onward in island.values():
-                result += [entry, Instr("jump", target=onward)]
-            result.append(beyond)
-        result += stretch
-    return result
+    return _encoded(5, not when, 1) + _encoded(distance, None, 3)

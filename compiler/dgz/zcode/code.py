@@ -113,3 +113,4 @@ class Routine:
     code: list[Instr | Label]
     params: list[Temp] = field(default_factory=list)  # at most 7; allocation puts them in the first locals
     locals: int = 0  # set by allocation, after which `code` has no Temp
+    hosts: list[str] = field(default_factory=list)  # earlier routines into whose code it branches

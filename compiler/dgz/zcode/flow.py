@@ -28,13 +28,13 @@ def written(instr: Instr) -> object:
     return instr.args[0] if instr.op in UPDATES else instr.store
 
 
-def liveness(code: Code) -> list[int]:
+def liveness(code: Code, at_label: dict[Label, int] | None = None) -> list[int]:
     """For each position, the variables that may be read after it before they are written.
 
-    One more set follows them: the variables that are live on entry.
+    One more set follows them: the variables that are live on entry. `at_label` gains the set at each label.
     """
     after = [0] * (len(code) + 1)
-    at_label: dict[Label, int] = {}
+    at_label = {} if at_label is None else at_label
     while True:
         assumed: dict[Label, int] = {}
         passed = set()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from dgz.zcode.assemble import Assembly, assemble
-from dgz.zcode.code import Instr, Routine, Symbol
+from dgz.zcode.code import Instr, Label, Routine, Symbol
 from dgz.zcode.encode import Encoder
 from dgz.zcode.errors import CodeError, LimitError
 from dgz.zcode.image import Image
@@ -18,6 +18,8 @@ from dgz.zcode.text import TextEncoder
 
 # Routines and strings start at multiples of this, and the header counts the file in these units.
 PACKING: Final = {5: 4, 8: 8}
+
+_Placed = list[tuple[int, Assembly]]  # by address
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,19 +49,26 @@ class _Linker:
         self.image = image
         self.packing = PACKING[image.version]
         self.names = reachable(image)
+        self.needed = set(self.names)
         self.text = TextEncoder(image.charset, image.abbreviations)
         self.memory = Memory(image, self.names, self.text)
         self.addresses = dict(self.memory.addresses)
         self.sizes = Counter(self.memory.sizes)
-        self.encoder = Encoder(self.value_of, self.memory.global_numbers, self.text)
+        self.encoder = Encoder(self.early_value_of, self.memory.global_numbers, self.text)
+
+    def early_value_of(self, symbol: Symbol) -> int | None:
+        """None for a routine or string, so that the size of an instruction does not depend on the order."""
+        return self._value_among(self.memory.addresses, symbol)
 
     def value_of(self, symbol: Symbol) -> int | None:
-        """None for a routine or string that has no address yet."""
+        return self._value_among(self.addresses, symbol)
+
+    def _value_among(self, addresses: dict[str, int], symbol: Symbol) -> int | None:
         name, offset = symbol
         for _ in range(len(self.image.constants) + 1):
-            if name in self.addresses:
+            if name in addresses:
                 packed = name in self.image.routines or name in self.image.strings
-                return self.addresses[name] // (self.packing if packed else 1) + offset & 0xFFFF
+                return addresses[name] // (self.packing if packed else 1) + offset & 0xFFFF
             value = self.image.constants.get(name)
             if not isinstance(value, Symbol):
                 return None if value is None else value + offset & 0xFFFF
@@ -70,14 +79,13 @@ class _Linker:
         image = self.image
         # The first instruction must be addressable. The byte before it makes it look like a routine to tools.
         opening = Routine("the start", [Instr("call", (Symbol(image.main),)), Instr("quit")])
-        start = assemble(opening, self.encoder)
+        start = assemble(opening, self.encoder, self.memory.size, {})
         if self.memory.size + start.size > MOST_ADDRESSABLE:
             needed = self.memory.size + start.size
             raise LimitError("addressable memory is full", "bytes", needed, MOST_ADDRESSABLE, self.memory.sizes)
-        needed_names = set(self.names)
-        routines = {name: assemble(code, self.encoder) for name, code in image.routines.items() if name in needed_names}
-        strings = {name: self.text.encode(text) for name, text in image.strings.items() if name in needed_names}
-        placed = [(self.memory.size, start), *self._place(self.memory.size + start.size, routines, strings)]
+        placed = [(self.memory.size, start)]
+        routines = self._place_routines(placed)
+        self._place_strings(placed)
         self._count(start.size + sum(assembly.size for assembly in routines.values()), routines)
         size = placed[-1][0] + placed[-1][1].size
         size += -size % self.packing
@@ -93,21 +101,31 @@ class _Linker:
         self._write_header(data)
         return self._story(bytes(data), routines)
 
-    def _place(self, end: int, routines: dict[str, Assembly], strings: dict[str, bytes]) -> list[tuple[int, Assembly]]:
-        placed = []
+    def _next_address(self, placed: _Placed) -> int:
+        address, last = placed[-1]
+        return address + last.size + -(address + last.size) % self.packing
+
+    def _place_routines(self, placed: _Placed) -> dict[str, Assembly]:
+        routines = {}
+        labels: dict[Label, int] = {}
+        for name, routine in self.image.routines.items():
+            if name in self.needed:
+                address = self.addresses[name] = self._next_address(placed)
+                assembly = routines[name] = assemble(routine, self.encoder, address, labels)
+                labels.update((label, address + offset) for label, offset in assembly.labels.items())
+                placed.append((address, assembly))
+        return routines
+
+    def _place_strings(self, placed: _Placed) -> None:
         shared: dict[bytes, int] = {}
-        for name, assembly in routines.items():
-            self.addresses[name] = address = end + -end % self.packing
-            placed.append((address, assembly))
-            end = address + assembly.size
-        for name, encoded in strings.items():
-            if encoded not in shared:
-                shared[encoded] = address = end + -end % self.packing
-                placed.append((address, Assembly([encoded], len(encoded), [])))
-                end = address + len(encoded)
-                self.sizes["text"] += len(encoded)
-            self.addresses[name] = shared[encoded]
-        return placed
+        for name, text in self.image.strings.items():
+            if name in self.needed:
+                encoded = self.text.encode(text)
+                if encoded not in shared:
+                    shared[encoded] = self._next_address(placed)
+                    placed.append((shared[encoded], Assembly([encoded], len(encoded))))
+                    self.sizes["text"] += len(encoded)
+                self.addresses[name] = shared[encoded]
 
     def _count(self, code_size: int, routines: dict[str, Assembly]) -> None:
         inline_text = sum(

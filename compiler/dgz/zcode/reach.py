@@ -24,7 +24,7 @@ def routine_references(routine: Routine) -> list[str]:
             operands += instr.args
             if type(instr.store) is Global:
                 operands.append(instr.store)
-    return _names(operands)
+    return _names(operands) + routine.hosts
 
 
 def references(image: Image, name: str) -> list[str] | None:

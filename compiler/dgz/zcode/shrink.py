@@ -4,41 +4,72 @@ from __future__ import annotations
 
 from typing import Final
 
-from dgz.zcode.abbreviate import choose_abbreviations
-from dgz.zcode.canonical import fold_constants
 from dgz.zcode.code import Instr
 from dgz.zcode.image import Image
 from dgz.zcode.memory import MOST_ADDRESSABLE, MOST_GLOBALS, Memory
-from dgz.zcode.phrases import share_phrases
 from dgz.zcode.printing import with_encodable_text
-from dgz.zcode.promote import GLOBAL_BYTES, best_constants, promote
 from dgz.zcode.reach import reachable
 from dgz.zcode.text import TextEncoder
-from dgz.zcode.twins import merge_twins
+from dgz.zcode.whole import extract
+from dgz.zcode.whole.abbreviate import choose_abbreviations
+from dgz.zcode.whole.calls import CallGraph
+from dgz.zcode.whole.canonical import fold_constants
+from dgz.zcode.whole.heat import Heat
+from dgz.zcode.whole.measure import Measure
+from dgz.zcode.whole.nearness import bring_near
+from dgz.zcode.whole.outline import outline
+from dgz.zcode.whole.phrases import share_phrases
+from dgz.zcode.whole.promote import GLOBAL_BYTES, best_constants, promote
+from dgz.zcode.whole.tails import merge_tails
+from dgz.zcode.whole.twins import merge_twins
 
 # Addressable memory that is left alone, for the first instruction and for alignment.
 RESERVE: Final = 16
+# Of the spare globals, this share is expected to go to constants that the code has before it is shared.
+EARLY_SHARE: Final = 0.75
 
 
 def shrink(image: Image) -> None:
-    """Makes an allocated, complete image smaller. Two routines that do the same may end up at one address."""
+    """Makes an allocated, complete image smaller.
+
+    Two routines that do the same may end up at one address, and a chain of calls may need up to 60 more words of stack.
+    """
     image.routines = with_encodable_text(image).routines
     _drop_unreachable(image)
     fold_constants(image)
     merge_twins(image)
+    _share_code(image)
     share_phrases(image)
-    memory = Memory(image, _drop_unreachable(image), TextEncoder(image.charset))
-    room = MOST_ADDRESSABLE - RESERVE - memory.size
+    room, spare_globals = _room(image)
     room -= _abbreviate(image, room)
-    spare_globals = min(MOST_GLOBALS - len(memory.global_numbers), room // GLOBAL_BYTES)
-    promote(image, best_constants(image, max(0, spare_globals)))
+    promote(image, best_constants(image, min(spare_globals, room // GLOBAL_BYTES)))
+
+
+def _share_code(image: Image) -> None:
+    room, spare_globals = _room(image)
+    spare_globals = min(spare_globals, room // GLOBAL_BYTES)
+    measure = Measure(image.charset, best_constants(image, int(spare_globals * EARLY_SHARE)))
+    graph = CallGraph(image)
+    heat = Heat(image, graph)
+    if spare_globals >= len(extract.GLOBALS):
+        outline(image, heat, measure, graph)
+    for routine in image.routines.values():
+        routine.code = bring_near(routine.code, measure)
+    merge_tails(image, heat, measure)
 
 
 def _drop_unreachable(image: Image) -> list[str]:
     names = reachable(image)
     needed = set(names)
     image.routines = {name: routine for name, routine in image.routines.items() if name in needed}
+    image.strings = {name: text for name, text in image.strings.items() if name in needed}
     return names
+
+
+def _room(image: Image) -> tuple[int, int]:
+    """The bytes of addressable memory, and the globals, that are still free."""
+    memory = Memory(image, _drop_unreachable(image), TextEncoder(image.charset))
+    return max(0, MOST_ADDRESSABLE - RESERVE - memory.size), MOST_GLOBALS - len(memory.global_numbers)
 
 
 def _abbreviate(image: Image, room: int) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 
 from dgz.zcode.code import Instr, Label, Routine, Symbol
 from dgz.zcode.image import Image
-from dgz.zcode.rename import rename
+from dgz.zcode.whole.rename import rename
 
 
 def merge_twins(image: Image) -> None:

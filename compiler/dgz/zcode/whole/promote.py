@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from typing import Final
 
-from dgz.zcode.code import STACK, Global, Instr, Operand, Symbol
+from dgz.zcode.code import Global, Instr, Operand
 from dgz.zcode.image import Datum, Image
-from dgz.zcode.opcodes import OPCODES
+from dgz.zcode.whole.measure import form_of, large_operands
 
 GLOBAL_BYTES: Final = 2
-_TWO_OPERANDS: Final = frozenset({"call", *(name for name, opcode in OPCODES.items() if opcode.form == "2OP")})
 
 
 def best_constants(image: Image, count: int) -> list[Datum]:
@@ -18,18 +17,12 @@ def best_constants(image: Image, count: int) -> list[Datum]:
     savings: Counter[Datum] = Counter()
     for routine in image.routines.values():
         for instr in routine.code:
-            if type(instr) is Instr:
-                large = [arg for arg in instr.args if type(arg) is Symbol or (type(arg) is int and arg > 255)]
-                if large:
-                    # Without a large operand, these also do without the byte of operand types.
-                    saving = 2 if len(large) == 1 and has_long_form(instr) else 1
-                    for constant in large:
-                        savings[constant] += saving
+            if type(instr) is Instr and instr.args and (large := large_operands(instr)):
+                # Without a large operand, a 2OP also does without the byte of operand types.
+                saving = 2 if len(large) == 1 and form_of(instr) == "2OP" else 1
+                for constant in large:
+                    savings[constant] += saving
     return [constant for constant, saving in savings.most_common(count) if saving > GLOBAL_BYTES]
-
-
-def has_long_form(instr: Instr) -> bool:
-    return instr.store is not STACK if instr.op == "move" else len(instr.args) == 2 and instr.op in _TWO_OPERANDS
 
 
 def promote(image: Image, constants: list[Datum]) -> None:

@@ -9,12 +9,12 @@ from typing import Final
 
 from dgz.zcode.code import Code, Instr, Symbol
 from dgz.zcode.image import Image
-from dgz.zcode.repeats import claim, repeats, unclaimed
 from dgz.zcode.text import TextEncoder
+from dgz.zcode.whole.measure import BYTES_PER_ZCHAR
+from dgz.zcode.whole.repeats import claim, repeats, unclaimed
 
 _TOKEN: Final = re.compile(r"\w+|\W")
 LONGEST_PHRASE: Final = 400  # tokens
-BYTES_PER_ZCHAR: Final = 0.56  # after abbreviation
 REFERENCE_BYTES: Final = 3
 # What one more piece of text costs beside its characters: a print opcode, and the padding of its last word.
 PIECE_BYTES: Final = 1.7

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Final
 
 from dgz.zcode.charset import Charset
-from dgz.zcode.repeats import claim, repeats, unclaimed
 from dgz.zcode.text import MOST_ABBREVIATIONS, REFERENCE_ZCHARS, TextEncoder
+from dgz.zcode.whole.repeats import claim, repeats, unclaimed
 
 LONGEST: Final = 20
 # More text than this is sampled, since it would hardly change the choice.
