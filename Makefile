@@ -8,7 +8,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: play stories test lint bench fuzz clean
+.PHONY: play stories test test-install lint bench fuzz clean
 
 play: .venv/has-dgz
 	@$(BIN)/dgz demo
@@ -18,12 +18,17 @@ stories: .venv/has-dgz
 	$(BIN)/dgz demo lying -o build/lying.z8
 
 test: .venv/has-dev
-	$(BIN)/python -m pytest -n auto --dist worksteal
+	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
+
+# Needs a package index, as pip does.
+test-install: .venv/has-dev
+	$(BIN)/python -m pytest -n 2 tests/project/install.py
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 bench: .venv/has-dev
 	$(BIN)/python -m tests.benchmarks $(ARGS)

@@ -1,18 +1,19 @@
 """What `dgz test --coverage` prints."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from dgz.cli.console import columns, printable
-from dgz.pipeline import Build
 from dgz.tools.coverage import RuleUse
+from dgzvm.files import decode_text
 
 
-def coverage_report(built: Build, uses: list[RuleUse], files: Sequence[Path], with_library: bool) -> str:
+def coverage_report(uses: list[RuleUse], files: Sequence[Path], with_library: bool) -> str:
     by_file: dict[str, list[RuleUse]] = {str(path): [] for path in files}
     for use in uses:
         by_file.setdefault(use.span.path, []).append(use)
-    hidden = set() if with_library else _libraries(built) - {str(files[0])}
+    hidden = {str(path) for path in files[1:] if not with_library and _is_library(path)}
     missed = [
         printable(f"  {use.span.path}:{use.span.line}: ({use.predicate})") + "  (it cannot run)" * (not use.has_code)
         for file, rules in by_file.items()
@@ -30,8 +31,5 @@ def coverage_report(built: Build, uses: list[RuleUse], files: Sequence[Path], wi
     return "\n\n".join([*parts, f"Rules that ran:\n{columns(rows, '<><>><<')}"])
 
 
-def _libraries(built: Build) -> set[str]:
-    program = built.program
-    spans = [rule.span for each in program.predicates if each.name == "library version" for rule in each.rules]
-    spans += (span for name, span in program.unused_rules if name == "library version")
-    return {span.path for span in spans}
+def _is_library(path: Path) -> bool:
+    return bool(re.search(r"(?m)^\(library\s+version\)", decode_text(path.read_bytes()).replace("\r", "\n")))

@@ -6,6 +6,8 @@ A run-time error stops the story, and shows its cause and the rules in progress.
 import argparse
 import secrets
 import sys
+import time
+from contextlib import suppress
 from dataclasses import replace
 
 from dgz.cli.errors import AlreadyReported, CommandError
@@ -16,7 +18,7 @@ from dgz.pipeline import Build
 from dgz.tools.incidents import Incident, Lookout
 from dgz.tools.watching import Watcher
 from dgzvm import Fault
-from dgzvm.player.console import Leave
+from dgzvm.player.console import POLL_SECONDS, Leave
 from dgzvm.player.lines import Lines
 
 
@@ -52,7 +54,7 @@ def _watch(args: argparse.Namespace) -> int:
         except AlreadyReported:
             status, halted = 1, True
         if halted and not watcher.changed():
-            print("\nSave a source file to build and replay, or press Return to leave.", file=sys.stderr, flush=True)
+            print("\nSave a source file to build and replay, or press Ctrl-C to leave.", file=sys.stderr, flush=True)
             _wait(watcher)
         if not watcher.changed():
             return status
@@ -61,10 +63,11 @@ def _watch(args: argparse.Namespace) -> int:
 
 
 def _wait(watcher: Watcher) -> None:
-    try:
-        Lines(watcher.changed).read()
-    except Leave:
-        return
+    """Until a change, Ctrl-C or the end of piped input. A terminal is left unread, for the full screen's sake."""
+    lines = None if sys.stdin and sys.stdin.isatty() else Lines(watcher.changed)
+    with suppress(Leave, KeyboardInterrupt):
+        while not watcher.changed():
+            lines.read() if lines else time.sleep(POLL_SECONDS)
 
 
 def _built(args: argparse.Namespace) -> Build:

@@ -6,7 +6,7 @@ import argparse
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from dgz.cli.console import progress, wants_colour
 from dgz.cli.errors import AlreadyReported, CommandError
@@ -47,8 +47,25 @@ def _date(text: str) -> str:
     return text
 
 
+class _SourceFiles(argparse.Action):
+    """The shells of Windows leave it to each program to expand a pattern such as *.dg."""
+
+    def __call__(self, parser: object, args: argparse.Namespace, words: Any, option: str | None = None) -> None:
+        args.files = [Path(name) for word in words for name in _matches(word) or [word]]
+
+
+def _matches(pattern: str) -> list[str]:
+    if sys.platform == "win32" and ("*" in pattern or "?" in pattern):
+        import glob
+
+        return sorted(glob.glob(pattern.replace("[", "[[]")))
+    return []
+
+
 def add_source_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="Dialog sources, with the library last")
+    parser.add_argument(
+        "files", nargs="*", action=_SourceFiles, metavar="FILE", help="Dialog sources, with the library last"
+    )
 
     add = parser.add_argument_group("memory").add_argument
     for short, name, what in [("-H", "heap", "main"), ("-A", "aux", "auxiliary"), ("-L", "long_term", "long-term")]:

@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
             label = paint(f"{verdict:7}", "red" if verdict == "FAILED" else "green", sys.stdout)
             print(f"{label} {printable(str(path))}", *details, sep="\n", flush=True)
     if covering:
-        print("\n" + coverage_report(built, rule_uses(built, marks, reached), args.files, args.library_coverage))
+        print("\n" + coverage_report(rule_uses(built, marks, reached), args.files, args.library_coverage))
     updated = f", {verdicts.count('updated')} updated" * args.update
     print(f"\n{verdicts.count('ok')} passed, {verdicts.count('FAILED')} failed{updated}")
     return 1 if "FAILED" in verdicts else 0

@@ -77,8 +77,9 @@ class Fitter:
         def attempt(size: int) -> Callable[[int], Run]:
             wanted = {**sizes, heap: size}
             less_heap, less_aux = options.heap - wanted["heap"], options.aux - wanted["aux"]
-            # At -O0 the trail gets a word more for each word of the main heap.
-            return partial(trial.attempt, less_heap=less_heap, less_aux=less_aux + less_heap * (not options.optimise))
+            if trial.target.symbols["AUX_SIZE"] > options.aux:  # -O0 adds the size of the main heap, for the trail
+                less_aux += less_heap
+            return partial(trial.attempt, less_heap=less_heap, less_aux=less_aux)
 
         least = HEAP_SIZES[heap][0]
         needy = sorted(roomy.runs, key=lambda run: -run.peaks[heap])

@@ -17,8 +17,8 @@ class HeapOwners:
         self._in_rules = debug_map.in_rules(len(target.zcode))
         self._makers: list[int] = []  # an instruction's address for each word in use, oldest first
         probes.watch(target.variable("heap"), self._moved)
-        if "slide" in target.symbols:
-            probes.break_at(target.entry("slide"), self._sliding)
+        if "place_blocks" in target.symbols:
+            probes.break_at(target.entry("place_blocks"), self._sliding)
 
     def words_by_maker(self) -> Counter[int]:
         return Counter(self._makers)
@@ -37,7 +37,7 @@ class HeapOwners:
         self._makers += [address] * (used - len(self._makers))
 
     def _sliding(self, calls: list[Call]) -> None:
-        region_top, _, _, _, marks, *_ = calls[-1].locals
+        region_top, _, _, marks, *_ = calls[-1].locals
 
         def is_marked(index: int) -> bool:
             block, bit = divmod(self._top - 1 - index - 0x10000, BLOCK_WORDS)
