@@ -1,7 +1,6 @@
 """Translates what a program can reach into the intermediate form."""
 
 from dataclasses import dataclass
-from typing import Final
 
 from dgz.analysis.matching import Matcher
 from dgz.analysis.survey import Survey
@@ -11,8 +10,6 @@ from dgz.ir import types
 from dgz.ir.nodes import Demand, Variant
 from dgz.ir.operands import Constants
 from dgz.program.model import Kind, Predicate, Program
-
-MOST_SPARE_LINKS: Final = 4096
 
 
 @dataclass(eq=False, slots=True)
@@ -31,8 +28,7 @@ def lower(program: Program, usage: Usage, constants: Constants, optimise: bool) 
 
 
 def spare_flag_lists(program: Program, usage: Usage, constants: Constants) -> None:
-    """Without modes, every flag needs a list of its objects. Where those would crowd memory, modes decide after all."""
+    """Without modes, every flag needs a list of its objects. This lets the modes decide that after all."""
     flags = {predicate for predicate in program.predicates if predicate.kind is Kind.OBJECT_FLAG}
-    if len(flags) * len(program.objects) > MOST_SPARE_LINKS:
-        lowered = lower(program, usage, constants, True)
-        usage.never_searched = flags - Survey([lowered.entry, lowered.error_entry], False).enumerated
+    lowered = lower(program, usage, constants, True)
+    usage.never_searched = flags - Survey([lowered.entry, lowered.error_entry], False).enumerated

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Final
 
 from dgz.analysis.cycles import components
+from dgz.analysis.failure import may_fail
 from dgz.analysis.fusion import fuse_lists
 from dgz.analysis.shortcuts import read_in_place
 from dgz.analysis.tails import TailCall, tail_call
@@ -50,10 +51,11 @@ class Survey:
         self._optimise = optimise
         self.facts: dict[Variant, Facts] = {root: Facts(sites=2) for root in roots}
         self.tails: dict[nodes.Call, TailCall] = {}
-        self.live_across: dict[nodes.Call, int] = {}
+        self.live_across: Counter[nodes.Call] = Counter()
         self.uses: Counter[model.Predicate] = Counter()  # of flags, variables and sets of objects
         self.enumerated: set[model.Predicate] = set()  # flags whose objects must be found without a search
         self.selects: dict[int, int] = {}  # branches, by site
+        self.certain: set[Variant] = set()  # those that cannot fail
         self.callees_first: list[Variant] = []
         self._in_words: set[nodes.Call] = set()
         self._in_stoppable: set[nodes.Call] = set()
@@ -81,9 +83,8 @@ class Survey:
                 self.facts[call.variant] = Facts()
                 self._order.append(call.variant)
             self.facts[call.variant].sites += call.variant is not variant
-        mentions = self._measure_width(variant, order)
         if self._optimise:
-            fuse_lists(variant.body, mentions, self.tails)
+            fuse_lists(variant.body, self._measure_width(variant, order), self.tails)
 
     def _walk(self, block: nodes.Block, facts: Facts, order: list[nodes.Node], words: bool, stoppable: bool) -> None:
         for index, node in enumerate(block):
@@ -137,6 +138,7 @@ class Survey:
     def _spread_effects(self) -> None:
         for component in components(self._order, lambda variant: (c.variant for c in self.facts[variant].calls)):
             self.callees_first += reversed(component)
+            self._find_certain(component)
             changed = True
             while changed:
                 changed = False
@@ -147,6 +149,12 @@ class Survey:
                     for call in facts.calls:
                         facts.effects |= self.facts[call.variant].effects & ~(STOPS * (call in self._in_stoppable))
                     changed |= facts.recursive and facts.effects != before
+
+    def _find_certain(self, component: list[Variant]) -> None:
+        """Begins with the guess that none fails."""
+        self.certain.update(component)
+        while failing := [each for each in component if each in self.certain and may_fail(each, self.certain)]:
+            self.certain.difference_update(failing)
 
     def _spread_modes(self, roots: list[Variant]) -> None:
         pending = [(root, PRINTING) for root in roots]

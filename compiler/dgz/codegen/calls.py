@@ -28,8 +28,7 @@ def _query(e: Emitter, call: nodes.Call) -> None:
     if should_inline(e, call, is_tail):
         _inline(e, call, args, is_tail)
         return
-    callee = e.plan.assumed if call.variant is e.root.variant else e.unit.summary_of(call.variant)
-    e.plan.uses_assumption |= call.variant is e.root.variant
+    callee = e.unit.summary_of(call.variant)
     if is_tail and _closes_cycle(e, call):
         drop_before_leaving(e, call)
     for index, arg in enumerate(args[MOST_ARGUMENTS:], MOST_ARGUMENTS):
@@ -49,10 +48,7 @@ def _frame_to_repeat(e: Emitter, call: nodes.Call, tail: TailCall) -> Frame | No
         if frame.variant is call.variant:
             if frame.head is None or not tail.heads.keys() <= frame.holes.keys():
                 return None
-            if e.state.fail is frame.entry.fail:
-                return frame
-            if frame is e.root and call.variant.demand is Demand.FIRST and not e.plan.assumed.fails:
-                e.plan.uses_assumption = True
+            if e.state.fail is frame.entry.fail or call.variant in e.unit.survey.certain:
                 return frame
             e.unit.missed_loops.add(call.variant)
             return None

@@ -36,7 +36,7 @@ def bound_the_stack(image: Image, summaries: Mapping[str, Summary]) -> list[Regi
     """`summaries` names the routines that were generated from rules."""
     callees = _Callees(summaries)
     graph: Graph = {
-        name: Counter(callee for instr in image.routines[name].code for callee in callees.of(instr))
+        name: Counter(callee for _, instr in _calls(image.routines[name].code) for callee in callees.of(instr))
         for name in summaries
     }
     regions = plan_regions(graph, {name: FRAME_WORDS + image.routines[name].locals for name in summaries})
@@ -49,6 +49,10 @@ def bound_the_stack(image: Image, summaries: Mapping[str, Summary]) -> list[Regi
     return regions
 
 
+def _calls(code: Code) -> list[tuple[int, Instr]]:
+    return [(position, instr) for position, instr in enumerate(code) if type(instr) is Instr and instr.op == "call"]
+
+
 def _counter(level: int) -> Global:
     return Global(f"depth_{level}")
 
@@ -57,9 +61,7 @@ class _Callees:
     def __init__(self, summaries: Mapping[str, Summary]) -> None:
         self._summaries = summaries
 
-    def of(self, instr: Instr | Label) -> list[str]:
-        if not isinstance(instr, Instr) or instr.op != "call":
-            return []
+    def of(self, instr: Instr) -> list[str]:
         if isinstance(instr.note, Symbol):  # it resumes that routine, or one to which that one passed on
             found = [instr.note.name]
             for name in found:
@@ -85,11 +87,10 @@ class _Rewriter:
         old = self._routine.code
         live_after = liveness(old)
         code: Code = []
-        live = 0
-        for position, instr in enumerate(old):
+        live = copied = 0
+        for position, instr in _calls(old):
             callees = [callee for callee in self._callees.of(instr) if callee in self._members]
-            if not callees or not isinstance(instr, Instr):
-                code.append(instr)
+            if not callees:
                 continue
             save, resume = RETURN_FALSE, Label()
             if not self._is_last(old, position, callees):
@@ -100,7 +101,9 @@ class _Rewriter:
                 added = self._counted(instr, save)
             else:
                 added = [instr] if save is RETURN_FALSE else [instr, _if_unwinding(save)]
-            code += [*_from(instr, added), resume]
+            code += [*old[copied:position], *_from(instr, added), resume]
+            copied = position + 1
+        code += old[copied:]
         if self._sites:
             reentry = Label()
             results = [site.result for site in self._sites]

@@ -31,7 +31,6 @@ from dgz.zcode.code import Code, Instr, Label, Operand, Routine, Symbol, Temp
 # Importing these gives the emitter its handlers.
 HANDLERS: Final = (arithmetic, building, calls, control, generators, output, switches, terms, world)
 SMALLEST_WRAPPED: Final = 200  # a routine with so many ways out is sealed once, by another around it
-LARGEST_HOPEFUL: Final = 150  # a routine that is first generated as if its calls to itself could not fail
 
 
 class Routines:
@@ -65,24 +64,20 @@ class Routines:
         effects = failing = facts.effects & ~STOPS | ALLOCATES * each
         if _is_sealed(variant) and not facts.tail_cycle:
             effects, failing = effects & ALLOCATES * returns_terms(variant), 0
-        stops = bool(facts.effects & STOPS)
-        return Summary(name, bool(variant.output_types), variant.succeeds, True, stops, effects, failing, each, None)
+        fails, stops = variant not in self.unit.survey.certain, bool(facts.effects & STOPS)
+        return Summary(name, bool(variant.output_types), variant.succeeds, fails, stops, effects, failing, each, None)
 
     def _generate(self, variant: Variant) -> None:
         worst = self.summaries[variant]
         facts = self.unit.survey.facts[variant]
-        hopeful = facts.size <= LARGEST_HOPEFUL and variant.demand is Demand.FIRST
-        assumed = replace(worst, fails=not hopeful)
         loop_effects: dict[Variant, int] = {}
         is_large = facts.size >= SMALLEST_WRAPPED and not facts.tail_cycle
         is_wrapped = is_large and _is_sealed(variant) and not returns_terms(variant)
         while True:
             summary = Summary(worst.name, worst.has_outputs)
-            plan = Plan(summary, _is_sealed(variant) and not is_wrapped, assumed, loop_effects, LARGEST_TAIL_CYCLE * 2)
+            plan = Plan(summary, _is_sealed(variant) and not is_wrapped, loop_effects, LARGEST_TAIL_CYCLE * 2)
             routine = self._attempt(variant, plan)
-            if plan.uses_assumption and plan.summary.fails and not assumed.fails:
-                assumed = worst
-            elif not plan.is_wrong:
+            if not plan.is_wrong:
                 break
         self.routines[variant] = routine
         self.all.append((routine, summary))
@@ -106,14 +101,15 @@ class Routines:
         run_frame(e, root, args)
         summary = plan.summary
         # Its callers may have been generated already, on the assumption that it suspends.
-        summary.suspends |= variant.demand is Demand.EACH and (variant in self._promised or plan.uses_assumption)
+        summary.suspends |= variant.demand is Demand.EACH and variant in self._promised
         for clearing in plan.no_more_solutions if summary.suspends else ():
             clearing.append(Instr("move", (0,), CHOICE))
         with e.aside(Label()):
             e.placeholder(failure.code)
             e.leave("unreachable")
         code = e.finish()
-        summary.fails, summary.stops = failure.failed_to, bool(failure.effects & STOPS)
+        summary.fails = failure.failed_to and variant not in self.unit.survey.certain
+        summary.stops = bool(failure.effects & STOPS)
         summary.effects_of_failure |= failure.effects & (BINDS | ALLOCATES)
         return Routine(summary.name, code, params)
 

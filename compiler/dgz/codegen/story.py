@@ -29,7 +29,7 @@ from dgz.zcode.image import Image, Table
 from dgz.zcode.memory import MOST_ADDRESSABLE
 from dgz.zcode.optimise import optimise
 
-_OTHER_MEMORY: Final = 4096  # a generous allowance for the header, the globals and the small tables
+_OTHER_MEMORY: Final = 1800  # an allowance for the header, the globals, abbreviations and the support tables
 
 
 @dataclass(eq=False)
@@ -48,14 +48,20 @@ class Generated:
 
 def generate(program: model.Program, options: Options) -> Generated:
     """Raises LimitError if the program cannot fit."""
-    builder = _Builder(program, options, folds_lists=True)
+    builder = _Builder(program, options)
+    if not options.optimise and builder.is_crowded():
+        builder = _Builder(program, options, frugal=True)
     if builder.is_crowded():
-        builder = _Builder(program, options, folds_lists=False)
+        builder = _Builder(program, options, frugal=True, folds_lists=False)
     return builder.finish()
 
 
 class _Builder:
-    def __init__(self, program: model.Program, options: Options, folds_lists: bool) -> None:
+    """A `frugal` build at -O0 takes no more memory than an optimised one, at some cost in time."""
+
+    def __init__(
+        self, program: model.Program, options: Options, frugal: bool = False, folds_lists: bool = True
+    ) -> None:
         self._program = program
         self._options = options
         metadata = program.metadata
@@ -65,9 +71,9 @@ class _Builder:
         image.ifid = metadata.ifid
         usage = find_usage(program)
         self._io = InputOutput(program, options, image, usage.features)
-        self._add_heaps()
+        self._add_heaps(frugal)
         constants = Constants(self._encode, self._io.optional_part, folds_lists)
-        if not options.optimise:
+        if frugal and not options.optimise:
             spare_flag_lists(program, usage, constants)
         lowered = lower(program, usage, constants, options.optimise)
         survey = Survey([lowered.entry, lowered.error_entry], options.optimise)
@@ -79,12 +85,11 @@ class _Builder:
         self._io.finish()
 
     def is_crowded(self) -> bool:
-        """Whether the constant lists leave too little addressable memory for the rest."""
+        """Whether the tables may not fit in addressable memory."""
         image = self._image
         tables = sum(len(table.data) * (1 if isinstance(table.data, bytes) else 2) for table in image.tables.values())
         size = tables + 14 * len(image.objects) + 6 * self._io.space.words + _OTHER_MEMORY
-        lists = len(image.tables["CONSTANT_LISTS"].data)
-        return lists > self._data.room or (lists > 0 and size > MOST_ADDRESSABLE)
+        return size > MOST_ADDRESSABLE or len(image.tables["CONSTANT_LISTS"].data) > self._data.room
 
     def finish(self) -> Generated:
         image, options = self._image, self._options
@@ -123,13 +128,13 @@ class _Builder:
                 return self._io.word(atom.text)
         return self._io.space.nil
 
-    def _add_heaps(self) -> None:
+    def _add_heaps(self, frugal: bool) -> None:
         image, options, space = self._image, self._options, self._io.space
         if options.heap > space.largest_heap and "MAKES_WORDS" in self._io.features:
             advice = "Each object and dictionary word lowers that limit by one."
             raise LimitError("the heap (-H) is too large", "words", options.heap, space.largest_heap, advice=advice)
         # Without the analysis that keeps most variables off the trail, any word of the heap may be on it.
-        aux = options.aux if options.optimise else min(options.aux + options.heap, HEAP_SIZES["aux"][-1])
+        aux = options.aux if options.optimise or frugal else min(options.aux + options.heap, HEAP_SIZES["aux"][-1])
         # The word before the heap is where a loop hangs the list that it is building.
         image.tables["HEAP"] = Table("HEAP", bytes(2 + 2 * options.heap), "last dynamic", "heap")
         image.tables["AUX"] = Table("AUX", bytes(2 * aux), "dynamic", "auxiliary heap")

@@ -51,10 +51,8 @@ class Plan:
 
     summary: Summary
     sealed: bool
-    assumed: Summary  # of the routine itself, for its own calls
     loop_effects: dict[Variant, int]  # what a round of each loop may leave on the heap and the trail
     cycle_budget: int  # for inlining a cycle of tail calls
-    uses_assumption: bool = False
     is_wrong: bool = False
     no_more_solutions: list[Code] = field(default_factory=list)  # the places that must clear CHOICE if it suspends
 
