@@ -1,0 +1,13 @@
+import pytest
+
+from tests.stories.knaves2.player import Player, game
+
+
+@pytest.fixture(scope="session")
+def shared_player():
+    return Player(game().file)
+
+
+@pytest.fixture
+def player(shared_player):
+    return shared_player.restart()
