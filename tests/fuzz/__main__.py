@@ -65,8 +65,8 @@ def verdict(results):
         return "rejected by the compiler"
     if any(outcome.is_cut_short for outcome in results.values()):
         return "agree until out of room or time"
-    if any(outcome.ending == "crashed" for outcome in results.values()):
-        return "agree where dialogc crashes"
+    if find_dialogc() and (DIALOGC not in results or results[DIALOGC].ending == "crashed"):
+        return "agree without dialogc"
     return "agree"
 
 

@@ -15,6 +15,7 @@ from dgz.diagnostics import Report
 from dgz.options import Options
 from dgzvm import Fault, LimitReached, Machine
 from tests.fuzz.programs import story_source
+from tests.fuzz.tree import UnlikeDialogc, inner
 
 STACK_WORDS = 1024
 MOST_INSTRUCTIONS = 100_000
@@ -33,6 +34,7 @@ DIALOGC = "dialogc"
 
 # A cyclic term ends in one of these, at a point that depends on the build.
 _OUT_OF_ROOM = re.compile(r"\s*error [126]\s*$", re.IGNORECASE)
+_HEAD_IS_TAIL = re.compile(r"(\$\w+) \| \1 ")  # dialogc builds this wrongly from a new variable
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Outcome:
         return self.ending in ("out of room", "out of time")
 
     def __str__(self):
-        return self.text if self.ending == "finished" else f"{self.text[:2000]}\n({self.ending})"
+        return self.text if self.ending == "finished" else f"{self.text[:500]}\n({self.ending})"
 
 
 def find_dialogc():
@@ -62,7 +64,14 @@ def outcomes(programs, names):
     if len(programs) > 1 and any(isinstance(story, Outcome) for story in stories.values()):
         return [each for program in programs for each in outcomes([program], names)]
     played = {name: _play(story, len(programs)) for name, story in stories.items()}
-    return [{name: played[name][index] for name in names} for index in range(len(programs))]
+    return [
+        {name: played[name][index] for name in names if name != DIALOGC or suits_dialogc(program)}
+        for index, program in enumerate(programs)
+    ]
+
+
+def suits_dialogc(program):
+    return not any(inner(program, UnlikeDialogc)) and not _HEAD_IS_TAIL.search(str(program))
 
 
 def disagreement(results):
@@ -125,7 +134,9 @@ def _with_dialogc(source):
     story = source.with_suffix(".z8")
     heaps = ["-H", "8000", "-A", "4000", "-L", str(ROOMY.long_term)]
     try:
-        done = subprocess.run([find_dialogc(), "-t", "z8", *heaps, "-o", story, source], capture_output=True, timeout=20)
+        done = subprocess.run(
+            [find_dialogc(), "-t", "z8", *heaps, "-o", story, source], capture_output=True, timeout=20
+        )
     except subprocess.TimeoutExpired:
         return Outcome("no answer", "crashed")
     if done.returncode:

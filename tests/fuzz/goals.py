@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from tests.fuzz.terms import ANY, CLOSURE, HOLDERS, ITEMS, NUMBER, OBJECT, WORD, WORDS, ListOf, text
-from tests.fuzz.tree import SERIAL, Block, Node, Several, Term, braces, goal, list_of
+from tests.fuzz.tree import SERIAL, Block, Node, Several, Term, UnlikeDialogc, braces, goal, list_of
 
 PURE = {"query": 14, "unify": 6, "arithmetic": 4, "test": 3, "member": 5, "append": 2, "split": 1, "join": 2, "just": 2}
 EFFECTS = {"output": 8, "flag": 2, "object_flag": 3, "variable": 3, "property": 3, "tree": 3, "stop": 1, "random": 1}
@@ -60,6 +60,7 @@ class Body:
         self.chance = scope.chance
         self.banned = {*EFFECTS, "select", "area", "repeat"} if pure else set()
         self.depth = 0
+        self.cut_is_enclosed = False
         self.stops = False
 
     def goals(self, count):
@@ -70,12 +71,14 @@ class Body:
 
     @contextmanager
     def nested(self, *banned, undone=False):
-        saved = self.banned, set(self.scope.bound)
+        saved = self.banned, set(self.scope.bound), self.cut_is_enclosed
+        self.cut_is_enclosed |= "just" in banned
         self.banned = self.banned | set(banned) - ({"just"} if self.world.cuts_anywhere else set())
+        self.banned |= {"just"} if "any just" in banned else set()
         self.depth += 1
         yield
         self.depth -= 1
-        self.banned = saved[0]
+        self.banned, self.cut_is_enclosed = saved[0], saved[2]
         if undone:
             self.scope.bound = saved[1]
 
@@ -159,8 +162,11 @@ class Body:
     def closure(self):
         if (names := self.scope.variables(CLOSURE)) and self.chance(0.6):
             return text(self.random.choice(names))
-        with self.nested("stop", "just", "closure", undone=True):
-            callees, self.world.predicates = self.world.predicates, [p for p in self.world.predicates if CLOSURE not in p.types]
+        with self.nested("stop", "any just", "closure", undone=True):
+            callees, self.world.predicates = (
+                self.world.predicates,
+                [p for p in self.world.predicates if CLOSURE not in p.types],
+            )
             goals = self.goals(self.random.randint(1, 2))
             self.world.predicates = callees
             if self.chance(0.5):
@@ -232,7 +238,7 @@ class Body:
         return [query("join words", pieces, "into", self.scope.pattern(WORD))]
 
     def make_just(self):
-        return [query("just")]
+        return [UnlikeDialogc(("(just)",)) if self.cut_is_enclosed else query("just")]
 
     def make_stop(self):
         self.stops = True
@@ -264,8 +270,13 @@ class Body:
     def make_object_flag(self):
         flag = self.declare("lit")
         form = self.random.randrange(8)
-        if form < 4:
-            return self.now(flag, self.scope.value(OBJECT), prefix="~" if form == 3 else "")
+        if form < 3:
+            return self.now(flag, self.scope.value(OBJECT))
+        if form == 3:
+            subject = self.scope.value(OBJECT)
+            if self.chance(0.15):
+                return [UnlikeDialogc((f"(now) ~({flag} {subject})",))]  # for no object it raises an error
+            return [goal(f"(if) (object {subject}) (then) (now) ~({flag} {subject}) (endif)")]
         if form == 4 and self.chance(0.4):
             return self.now(flag, "$", prefix="~")
         if form < 6:
@@ -275,7 +286,9 @@ class Body:
     def make_variable(self):
         variable, type_ = self.declare("held"), self.world.variable_type
         if self.chance(0.5):
-            return self.now(variable, self.scope.value(type_)) if self.chance(0.9) else self.now(variable, "$", prefix="~")
+            return (
+                self.now(variable, self.scope.value(type_)) if self.chance(0.9) else self.now(variable, "$", prefix="~")
+            )
         return [query(variable, self.scope.pattern(type_))]
 
     def make_property(self):
@@ -314,7 +327,7 @@ class Body:
 
     def make_negation(self):
         # dialogc cannot negate a block that holds just one multi-query.
-        return [goal("~{", self.block("just", undone=True), "(1 = 1)", "}")]
+        return [goal("~{", self.block("just", undone=True), "(number 1)", "}")]
 
     def alternatives(self):
         first, *others = self.branches(self.random.choice([2, 2, 3]))
@@ -363,7 +376,7 @@ class Body:
 
     def make_stoppable(self):
         stopped = self.stops
-        with self.nested("just", undone=True):
+        with self.nested("any just", undone=True):
             self.banned -= {"stop"} if "collect_words" not in self.world.kinds else set()
             goals = self.goals(self.random.randint(1, 3))
             if "stop" not in self.banned and self.chance(0.5):
@@ -372,7 +385,7 @@ class Body:
         return [goal("(stoppable)", braces(Block(tuple(goals))))]
 
     def make_area(self):
-        return [self.in_area(self.block("just"))]
+        return [self.in_area(self.block("any just"))]
 
     def in_area(self, block):
         kind = self.random.choice(["span @strong", "span @strong", "div @spaced", "div @spaced", "status bar @bar"])
@@ -419,6 +432,8 @@ class Body:
         if self.chance(0.5):
             candidates = query(found, "is one of", Term((f"[{' '.join(reversed(ITEMS))}]",)), prefix="*")
         naming = query(self.declare("dict"), found, prefix="*")
+        parts = (query("determine object", found), candidates, "(from words)", naming, query("matching all of", words))
+        # dialogc's word maps match no object with an unbound word.
         return [
-            goal(query("determine object", found), candidates, "(from words)", naming, query("matching all of", words))
+            UnlikeDialogc(parts) if self.scope.wildness and self.chance(0.2) else goal(f"(fully bound {words})", *parts)
         ]

@@ -76,7 +76,11 @@ class Writer:
         return Predicate(f"{name('p')}-{len(self.world.predicates)}{suffix}", types, inputs)
 
     def arity(self, least=0):
-        return self.random.randint(6, 11) if self.chance(0.06) else max(least, self.random.choice([0, 1, 1, 2, 2, 2, 3, 4]))
+        return (
+            self.random.randint(6, 11)
+            if self.chance(0.06)
+            else max(least, self.random.choice([0, 1, 1, 2, 2, 2, 3, 4]))
+        )
 
     def slashes(self, scope, type_):
         return text("/".join(str(scope.atom(type_)) for _ in range(self.random.randint(2, 3))))

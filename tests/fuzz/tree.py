@@ -22,6 +22,10 @@ class Goal(Node):
     pass
 
 
+class UnlikeDialogc(Goal):
+    """A statement that dialogc is known to get wrong."""
+
+
 class Several(Node):
     """Any of its parts may be left out."""
 

@@ -74,6 +74,9 @@ class Survey:
         if self._optimise:
             read_in_place(variant.body)
         self._walk(variant.body, facts, order, False, False)
+        for call in facts.calls:
+            if call.variant.demand is nodes.Demand.EACH and variant.demand is not nodes.Demand.EACH:
+                self.tails.pop(call, None)  # its other solutions must still be dropped
         own = [call for call in facts.calls if call.variant is variant]
         facts.calls_itself = bool(own)
         facts.is_loop = bool(own) and all(call in self.tails for call in own)

@@ -47,6 +47,8 @@ def _stop(e: Emitter, node: nodes.Stop) -> None:
 @Emitter.handles(nodes.Just)
 def _just(e: Emitter, node: nodes.Just) -> None:
     entry = e.frame.entry
+    for flag in e.frame.cut_flags:
+        e.move(1, flag)
     crossed = e.tidying[e.frame.tidy_depth :]
     if not crossed:
         e.commit(entry.fail)
@@ -82,14 +84,12 @@ def _or(e: Emitter, node: nodes.Or) -> None:
 def _if(e: Emitter, node: nodes.If) -> None:
     commits, outer = e.commits, e.state.fail
     if len(node.otherwise) == 1 and isinstance(node.otherwise[0], nodes.Fail):
-        e.block(node.condition, True)
-        e.commit(outer)
+        _first_solution(e, node.condition, outer)
         e.block(node.then, commits)
         return
     ends = e.junction()
     choice, before = e.push_choice()
-    e.block(node.condition, True)
-    e.commit(outer)
+    _first_solution(e, node.condition, outer)
     e.block(node.then, commits)
     e.pause(ends, outer if commits else None)
     e.take(choice, before)
@@ -100,9 +100,31 @@ def _if(e: Emitter, node: nodes.If) -> None:
 
 @Emitter.handles(nodes.Once)
 def _once(e: Emitter, node: nodes.Once) -> None:
-    outer = e.state.fail
-    e.block(node.body, True)
+    _first_solution(e, node.body, e.state.fail)
+
+
+def _first_solution(e: Emitter, block: nodes.Block, outer: Choice) -> None:
+    """Drops the choices made since `outer`, without bringing back any that a (just) in the block has dropped."""
+    if not any(isinstance(node, nodes.Just) for node in nodes.walk(block)):
+        e.block(block, True)
+        e.commit(outer)
+        return
+    has_cut, uncut = Temp(), Label()
+    e.move(0, has_cut)
+    e.frame.cut_flags.append(has_cut)
+    e.block(block, True)
+    e.frame.cut_flags.pop()
+    if not e.alive:
+        return
     e.commit(outer)
+    ends, state = e.junction(), e.state
+    e.branch("jz", has_cut, to=uncut)
+    _just(e, nodes.Just())
+    e.pause(ends)
+    e.label(uncut)
+    e.state, e.alive = state, True
+    e.pause(ends)
+    e.join(ends)
 
 
 @Emitter.handles(nodes.Stoppable)

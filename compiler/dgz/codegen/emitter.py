@@ -53,6 +53,7 @@ class Frame:
     origin: Origin | None = None
     operands: dict[Slot, Operand] = field(default_factory=dict)
     results: list[Temp] = field(default_factory=list)
+    cut_flags: list[Temp] = field(default_factory=list)  # one for each open condition with a (just) in it
     exits: Junction = field(default_factory=Junction)
     # For a loop:
     head: Label | None = None
