@@ -56,7 +56,7 @@ def _form(variant: Variant, routines: Routines) -> Iterator[str]:
     if switches := [node for node in operations if isinstance(node, nodes.Switch)]:
         cases = sum(len(switch.blocks()) for switch in switches)
         yield f"its rules are indexed, with {cases} cases in {len(switches)} switch{'es' * (len(switches) > 1)}"
-    if rows := sum(len(node.rows) for node in operations if isinstance(node, nodes.EachRow)):
+    if rows := sum(len(node.rows) for node in operations if isinstance(node, nodes.EachRow | nodes.EachMatch)):
         yield f"{rows} of its solutions come from a table"
     yield from sorted(unit.remarks.get(variant, ()))
 
