@@ -31,7 +31,7 @@ class Player:
 
     def __init__(self, story):
         self.files = OneSave()
-        self.machine = Machine(story, seed=1, strict=True, stack_limit=1024, limit=100_000_000, files=self.files)
+        self.machine = Machine(story, seed=1, strict=True, stack_limit=1024, limit=30_000_000, files=self.files)
         self.opening = self.machine.start()
         self._first_prompt = self.machine.snapshot()
         self.cost = 0

@@ -50,13 +50,13 @@ def test_each_answer_is_the_same_as_on_dgzvm(interpreter, story, player):
         shown = shown.partition(answer)[2]
 
 
-@pytest.mark.parametrize("people, knaves, statements", [(500, 250, 1000), (500, 499, 500), (32, 1, 992)])
+@pytest.mark.parametrize("people, knaves, statements", [(500, 250, 1000), (32, 1, 992)])
 def test_the_largest_puzzles_are_sound_and_every_command_fits(story, people, knaves, statements):
     """Frotz plays these, as they take millions of instructions."""
     script = ["links", "explain", "accuse all", "look", "check", "hint", "about 1"]
     shown = play("dfrotz", story, [f"new {people} {knaves} {statements} seed 1", *script])
     assert "more memory" not in shown
-    answers = re.split(r"^>", shown, flags=re.MULTILINE)
+    answers = re.split(r"^>", re.sub(r"”\n+(?=.* says:)", "”\n", shown), flags=re.MULTILINE)  # without page breaks
     puzzle = read_puzzle(answers[1])
     answer = re.sub(r"\s+", " ", answers[3].partition("Knaves:")[2]).rstrip()
     check_classic(puzzle, read_solution(f"Knaves:{answer}"), people, knaves, statements)

@@ -27,7 +27,7 @@ def test_the_game_is_under_100_kb():
 
 
 def test_the_generator_alone_is_smaller_than_the_posts():
-    story = built_with(["-H", "300", "-A", "100", "-L", "2600", "--strip", *GENERATOR]).file
+    story = built_with(["-H", "300", "-A", "300", "-L", "2600", "--strip", *GENERATOR]).file
     assert len(story) < 29_600
     player = Player(story)
     check_classic(player.new("40 20 50"), player.answer(), 40, 20, 50)

@@ -28,10 +28,11 @@ def check_links(puzzle, text):
     for statement in bridges:
         one, one_size, other, other_size = listed[statement.text]
         assert {person_called(one), person_called(other)} <= statement.people
-        cut = nx.restricted_view(graph, [], [(statement, person_called(other))])
-        assert people_with(person_called(one), cut) == int(one_size)
-        assert people_with(person_called(other), cut) == int(other_size)
-        assert not nx.has_path(cut, person_called(one), person_called(other))
+        graph.remove_edge(statement, person_called(other))
+        assert people_with(person_called(one), graph) == int(one_size)
+        assert people_with(person_called(other), graph) == int(other_size)
+        assert not nx.has_path(graph, person_called(one), person_called(other))
+        graph.add_edge(statement, person_called(other))
 
     graph.remove_edges_from(list(nx.bridges(graph)))
     clusters = [

@@ -14,7 +14,7 @@ PER_LINE = 30
 @functools.cache
 def machine():
     files = [*sorted((folder() / "lib").glob("*.dg")), Path(__file__).with_name("driver.dg")]
-    story = built_with(["-H", "14000", "-A", "3000", *files]).file
+    story = built_with(["-H", "14000", "-A", "6000", *files]).file
     started = Machine(story, strict=True, stack_limit=1024, limit=500_000_000)
     started.start()
     return started

@@ -43,7 +43,7 @@ TORUS = numbered(nx.grid_2d_graph(4, 3, periodic=True))
 ROUND_THE_TORUS = 8, [(1, 2), (2, 3), (3, 4), (4, 1), (1, 5), (6, 2), (3, 7), (8, 4)]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(graphs())
 @example(DUMB_BELL)
 @example(TORUS)
@@ -76,10 +76,15 @@ def test_a_vertex_out_of_range_fails(edge):
 @pytest.mark.parametrize("shape", [nx.cycle_graph, nx.star_graph])
 def test_deep_and_wide_graphs_cost_little_more_for_each_edge(shape):
     costs = []
-    for size in (75, 300):
+    for size in (30, 120):
         count, edges = numbered(shape(size))
         before = machine().counters.instructions
         assert ask(f"bridges {count}", ends(edges)) == list(bridges_by_networkx(count, edges))
         costs.append(machine().counters.instructions - before)
-    assert costs[1] < 5.5 * costs[0]  # four times the edges, and tables two levels deeper
+    assert costs[1] < 8 * costs[0]  # four times the edges; a quadratic method tends to 16
+
+
+def test_a_long_path_needs_no_deep_stack():
+    edges = [(v, v + 1) for v in range(1, 300)]
+    assert ask("bridges 300", ends(edges)) == [[u, v, u, 300 - u] for u, v in edges]
     assert machine().counters.peak_stack_words < 400

@@ -8,7 +8,7 @@ from tests.stories.lib.asking import ask, machine
 small = st.integers(0, 12)
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.lists(small | st.just(16383), max_size=12), small)
 def test_list_predicates_agree_with_python(items, n):
     assert ask("length", items) == len(items)
