@@ -45,3 +45,13 @@ def test_query_that_returns_a_list_leaves_only_that(tmp_path):
 
 def test_what_a_loop_keeps_can_still_fill_the_heap(tmp_path):
     assert output(tmp_path, LISTS + "(program entry point) (upto 51 $List) $List", "-H 100") == "Error 1"
+
+
+@pytest.mark.parametrize("flags", ["", "--collect-always"])
+def test_loop_collects_the_inputs_that_its_caller_no_longer_needs(tmp_path, flags):
+    text = """(program entry point) (work 40 $Long) ($Long = [$Top | $]) $Top (work 1 $One) $One
+(work $N $Result) (upto $N $A) (bump $A $B) (rounds 9 $B $C) (rounds 9 $C $D) (rounds 9 $D $End) ($Result = $End)
+(rounds 0 $List $List)
+(rounds $N $List $End) (bump $List $Next) ($N minus 1 into $M) (rounds $M $Next $End)
+"""
+    assert output(tmp_path, LISTS + text, f"-H 260 {flags}") == "68 [29]"

@@ -93,7 +93,7 @@ class Path:
         return DeadEnd()
 
     def slot(self, type: Type) -> Slot:
-        slot = Slot()
+        slot = Slot(type)
         self.types[slot] = type
         return slot
 
@@ -263,6 +263,8 @@ def join(start: Path, ends: list[Path], open_variables: list[Unknown]) -> None:
         joined[slot] = type
     start.types = joined
     start.types.update(merged_types)
+    for slot, type in merged_types.items():
+        slot.on_heap = bool(type & types.ON_HEAP)
     for variable, operand in merged.items():
         start.bindings[variable] = operand
 

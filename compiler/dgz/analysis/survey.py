@@ -52,6 +52,7 @@ class Survey:
         self.facts: dict[Variant, Facts] = {root: Facts(sites=2) for root in roots}
         self.tails: dict[nodes.Call, TailCall] = {}
         self.live_across: Counter[nodes.Call] = Counter()
+        self.keep_no_terms: set[nodes.Call] = set()  # after these, no older value on the heap is used again
         self.uses: Counter[model.Predicate] = Counter()  # of flags, variables and sets of objects
         self.enumerated: set[model.Predicate] = set()  # flags whose objects must be found without a search
         self.selects: dict[int, int] = {}  # branches, by site
@@ -119,7 +120,7 @@ class Survey:
     def _measure_width(self, variant: Variant, order: list[nodes.Node]) -> Counter[Operand]:
         """Takes each slot to be live from its first mention to its last. Returns how often each is mentioned."""
         mentions: Counter[Operand] = Counter()
-        first: dict[Operand, int] = dict.fromkeys(variant.params, 0)
+        first: dict[Slot, int] = dict.fromkeys(variant.params, 0)
         last = first.copy()
         for position, node in enumerate(order):
             for operand in nodes.operands(node):
@@ -128,14 +129,18 @@ class Survey:
                     last[operand] = position
                     mentions[operand] += 1
         steps = [0] * (len(order) + 2)
+        term_steps = steps.copy()
         for slot, start in first.items():
-            steps[start] += 1
-            steps[max(start, last[slot])] -= 1
-        live = list(accumulate(steps))
+            for counts in (steps, term_steps) if slot.on_heap else (steps,):
+                counts[start] += 1
+                counts[max(start, last[slot])] -= 1
+        live, live_terms = list(accumulate(steps)), list(accumulate(term_steps))
         self.facts[variant].width = max(live) + 1
         for position, node in enumerate(order):
             if isinstance(node, nodes.Call):
                 self.live_across[node] = live[position]
+                if not live_terms[position]:
+                    self.keep_no_terms.add(node)
         return mentions
 
     def _spread_effects(self) -> None:

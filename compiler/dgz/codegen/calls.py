@@ -5,7 +5,16 @@ from typing import Final
 from dgz.analysis.survey import ALLOCATES, STOPS
 from dgz.analysis.tails import TailCall
 from dgz.codegen.emitter import Emitter, Frame
-from dgz.codegen.frames import HEAD, drop_before_leaving, effects_to_drop, go_round, is_last, run_frame
+from dgz.codegen.frames import (
+    HEAD,
+    can_hand_over_region,
+    drop_before_leaving,
+    effects_to_drop,
+    go_round,
+    is_last,
+    region_top,
+    run_frame,
+)
 from dgz.codegen.inlining import should_inline
 from dgz.codegen.unit import CHOICE, MOST_ARGUMENTS, Summary, further_input, further_output
 from dgz.ir import nodes, types
@@ -34,6 +43,8 @@ def _query(e: Emitter, call: nodes.Call) -> None:
     for index, arg in enumerate(args[MOST_ARGUMENTS:], MOST_ARGUMENTS):
         e.move(arg, further_input(index))
     result = e.target(call.outputs[0]) if call.outputs else Temp()
+    if can_hand_over_region(e, call):
+        args.append(region_top(e.root))
     e.call(callee.name, *args[:MOST_ARGUMENTS], store=result)
     if not (is_tail and _return_at_once(e, call, callee, result)):
         _receive(e, call, callee, result)
@@ -62,6 +73,8 @@ def _inline(e: Emitter, call: nodes.Call, args: list[Operand], is_tail: bool) ->
     frame = Frame(variant, e.mark(), len(e.tidying), caller, is_tail, origin=e.origin)
     frame.pressure = caller.pressure + e.unit.survey.live_across[call] + e.unit.survey.facts[caller.variant].is_loop
     frame.exits = e.junction()
+    is_plain = not caller.holes and (caller is e.root or caller.head is None)
+    frame.owns_region = caller.owns_region and is_plain and call in e.unit.survey.keep_no_terms
     frame.commits = e.commits
     frame.results = [e.target(output) for output in call.outputs]
     e.unit.inlined.setdefault(variant, set()).add(caller.variant.predicate.name)

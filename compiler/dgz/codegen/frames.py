@@ -117,6 +117,26 @@ def _may_leave_garbage(e: Emitter, frame: Frame, call: nodes.Call) -> bool:
     return False
 
 
+def region_top(frame: Frame) -> Temp:
+    return frame.region or frame.entry.heap.marked().saved()
+
+
+def can_hand_over_region(e: Emitter, call: nodes.Call) -> bool:
+    """Whether all that the routine needs of the heap goes into this call, so the callee may collect the rest."""
+    root, frame = e.root, e.frame
+    return (
+        call.variant in e.unit.inheritors
+        and (root.region is not None or root.variant in e.unit.collecting_on_return)
+        and has_ground_inputs(root.variant)
+        and frame.owns_region
+        and not frame.holes
+        and (frame is root or frame.head is None)
+        and call in e.unit.survey.keep_no_terms
+        and e.state.fail is root.entry.fail
+        and e.state.trail.version is root.entry.trail.version
+    )
+
+
 def _safe_point(e: Emitter, frame: Frame, values: list[Temp], in_loop: bool) -> None:
     holes = list(frame.holes.values()) if in_loop else []
     roots = values + [pair for hole in holes for pair in hole if isinstance(pair, Temp)]
@@ -127,7 +147,7 @@ def _safe_point(e: Emitter, frame: Frame, values: list[Temp], in_loop: bool) -> 
         e.branch("jl", HEAP, COLLECT_BELOW, to=done, when=False)
     for _, last in holes:
         e.emit("storew", TAIL, last, e.unit.data.space.nil)
-    top = frame.entry.heap.marked().saved()
+    top = region_top(frame)
     mark = TRAIL if has_ground_inputs(frame.variant) else frame.entry.trail.marked().saved()
     if len(roots) == 1:
         e.call("collect_around" if in_loop else "collect_around_result", top, mark, roots[0], store=roots[0])

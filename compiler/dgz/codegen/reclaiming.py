@@ -1,8 +1,8 @@
 """Decides which variants need the garbage collector, apart from loops, and which cannot leave garbage."""
 
 from dgz.analysis.survey import ALLOCATES, Survey
-from dgz.codegen.unit import returns_terms
-from dgz.ir import nodes
+from dgz.codegen.unit import MOST_ARGUMENTS, has_ground_inputs, returns_terms
+from dgz.ir import nodes, types
 from dgz.ir.nodes import Demand, Variant
 
 _MAKING = nodes.MakePair | nodes.MakeList
@@ -33,6 +33,17 @@ def find_collecting_on_return(survey: Survey) -> set[Variant]:
         if builders + facts.is_loop > 1 and not facts.tail_cycle and facts.is_loop == facts.calls_itself:
             found.add(variant)
     return found
+
+
+def find_inheritors(collecting_on_return: set[Variant]) -> set[Variant]:
+    """Those that turn one term into another by way of much garbage. Their inputs may soon be garbage too."""
+    return {
+        variant
+        for variant in collecting_on_return
+        if has_ground_inputs(variant)
+        and len(variant.params) < MOST_ARGUMENTS
+        and any(type & types.PAIR for type in variant.input_types)
+    }
 
 
 def _pairs_before_calls(block: nodes.Block) -> bool:

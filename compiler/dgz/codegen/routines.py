@@ -12,7 +12,7 @@ from dgz.codegen.emitter import Emitter, Frame
 from dgz.codegen.frames import run_frame
 from dgz.codegen.inlining import LARGEST_TAIL_CYCLE
 from dgz.codegen.io import InputOutput
-from dgz.codegen.reclaiming import find_collecting_on_return, find_mere_builders
+from dgz.codegen.reclaiming import find_collecting_on_return, find_inheritors, find_mere_builders
 from dgz.codegen.storage import Storage
 from dgz.codegen.unit import (
     CHOICE,
@@ -39,6 +39,8 @@ class Routines:
         if options.optimise:
             self.unit.mere_builders = find_mere_builders(survey)
             self.unit.collecting_on_return = find_collecting_on_return(survey)
+            self.unit.inheritors = find_inheritors(self.unit.collecting_on_return)
+        self.regions: dict[Routine, Temp] = {}
         self.routines: dict[Variant, Routine] = {}
         self.summaries: dict[Variant, Summary] = {}
         self.all: list[tuple[Routine, Summary]] = []
@@ -94,6 +96,12 @@ class Routines:
         params = [Temp() for _ in variant.params[:MOST_ARGUMENTS]]
         args: list[Operand] = [*params]
         args += (e.compute("move", further_input(index)) for index in range(len(params), len(variant.params)))
+        if variant in self.unit.inheritors:
+            root.region, given = Temp(), Label()
+            params.append(root.region)
+            e.branch("jz", root.region, to=given, when=False)
+            e.move(HEAP, root.region)
+            e.label(given)
         marked = e.mark()
         failure = e.barrier = Return(marked.trail, marked.heap, plan.sealed)
         root.entry = e.state = marked._replace(fail=failure)
@@ -111,7 +119,10 @@ class Routines:
         summary.fails = failure.failed_to and variant not in self.unit.survey.certain
         summary.stops = bool(failure.effects & STOPS)
         summary.effects_of_failure |= failure.effects & (BINDS | ALLOCATES)
-        return Routine(summary.name, code, params)
+        routine = Routine(summary.name, code, params)
+        if root.region is not None:
+            self.regions[routine] = root.region
+        return routine
 
 
 def _is_sealed(variant: Variant) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Final
 
 from dgz.analysis.lower import lower, spare_flag_lists
@@ -102,7 +103,7 @@ class _Builder:
         for routine in routines:
             truth_only = routine.name in summaries and not summaries[routine.name].has_outputs
             optimise(routine, quick=not options.optimise, truth_only=truth_only)
-            allocate(routine, _spill_to_heap, quick=not options.optimise)
+            allocate(routine, partial(_spill_to_heap, self._routines.regions.get(routine)), quick=not options.optimise)
             routine.code = [item for item in routine.code if not _is_undefining(item)]
             expand_yields(routine, image)
             image.routines[routine.name] = routine
@@ -147,5 +148,7 @@ def _is_undefining(item: Instr | Label) -> bool:
     return isinstance(item, Instr) and item.op == "move" and item.args[0] == UNDEFINED and item.store is not STACK
 
 
-def _spill_to_heap(base: Temp, words: int) -> tuple[Code, Code]:
-    return [call("reserve_locals", words, store=base)], [call("release_locals", base, words)]
+def _spill_to_heap(region: Temp | None, base: Temp, words: int) -> tuple[Code, Code]:
+    """The collector must not move those words, so such a routine refuses a region from its caller."""
+    refusal = [] if region is None else [Instr("move", (0,), region)]
+    return [*refusal, call("reserve_locals", words, store=base)], [call("release_locals", base, words)]

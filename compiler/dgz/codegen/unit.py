@@ -68,6 +68,7 @@ class Unit:
     made_routines: dict[str, tuple[list[Temp], Code]] = field(default_factory=dict)  # small ones, made to order
     mere_builders: set[Variant] = field(default_factory=set)
     collecting_on_return: set[Variant] = field(default_factory=set)
+    inheritors: set[Variant] = field(default_factory=set)  # a further argument may give these a region to collect
     recursive: set[str] = field(default_factory=set)  # routines whose frames may move to the heap
     missed_loops: set[Variant] = field(default_factory=set)
     inlined: dict[Variant, set[str]] = field(default_factory=dict)  # into which predicates

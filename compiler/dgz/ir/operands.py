@@ -11,7 +11,10 @@ from dgz.program import model
 class Slot:
     """A value that is computed at run time."""
 
-    __slots__ = ()
+    __slots__ = ("on_heap",)
+
+    def __init__(self, type: types.Type = types.ANY) -> None:
+        self.on_heap = bool(type & types.ON_HEAP)  # whether it may point there
 
 
 class Constant:
