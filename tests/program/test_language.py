@@ -98,6 +98,10 @@ CASES = {
         + EACH % "(determine object $X) *(object $X) (from words) (n $X) (matching all of [red])",
         "#b #a",
     ),
+    "a trace skips negated tests": (
+        "(interface (none))" + MAIN + "(now) ~(f) (trace on) ~(f) ~(list 1) (exhaust) (none) ~(1 = 2)",
+        "QUERY (1 = 2) at story.dg:2",
+    ),
     "a trace shows queries and rules": (
         "(p $ to $X) $X" + MAIN + "(trace on) (p [@a] to 1) (trace off) (p 2 to 3)",
         "QUERY (p [a] to 1) at story.dg:2\nENTER (p [a] to 1) at story.dg:1\n1\nQUERY (trace off) at story.dg:2\n3",

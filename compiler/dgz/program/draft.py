@@ -12,7 +12,7 @@ from typing import Final
 
 from dgz.diagnostics import Span
 from dgz.program import builtins
-from dgz.program.model import Kind, Object, Term
+from dgz.program.model import Kind, Object, Term, Var
 from dgz.syntax.keywords import SELECT_FORMS
 
 # The modes in which a procedure can run, as bits.
@@ -68,6 +68,9 @@ class Call:
     live: bool = False  # it does not follow something that always fails
     unbound: int = -1  # a bit for each argument that may have a variable in it
     forwarded_from: Call | None = None  # the call as written, if a debug build must still make that one
+
+    def may_be_unbound(self, position: int) -> bool:
+        return type(self.args[position]) is Var and self.unbound >> position & 1 == 1
 
 
 @dataclass(eq=False, slots=True)

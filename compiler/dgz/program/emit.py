@@ -8,10 +8,10 @@ from dgz.program import builtins, model
 from dgz.program.draft import COLLECTING, Body, Call, Goal, Group, Procedure, Prose, Rule, Update
 from dgz.program.evaluator import Evaluator
 from dgz.program.flag_facts import FlagFacts
-from dgz.program.model import NIL, Builtin, Kind, Predicate, StyleClass, Term, Var
+from dgz.program.model import NIL, Builtin, Kind, Predicate, StyleClass, Term
 from dgz.program.prose import TextRuns
 from dgz.program.terms import lower_case
-from dgz.program.tracing import UNTRACED, Tracer
+from dgz.program.tracing import Tracer, is_traced
 from dgz.program.wordmaps import WordMaps
 from dgz.syntax.keywords import SELECT_FORMS
 
@@ -101,7 +101,7 @@ class Emitter:
         text.end()
         if procedure.fails and call.negated:
             return True
-        if self._tracer and call.live and name not in UNTRACED and not call.slashes:
+        if self._tracer and is_traced(call):
             goals += self._tracer.point("QUERY", name, call.args, span)
         query = self._query(call) if call.live and not procedure.fails else Builtin("fail", (), False, span)
         if call.negated and call.live:
@@ -114,7 +114,7 @@ class Emitter:
     def _query(self, call: Call) -> model.Goal | None:
         procedure, args, span = call.procedure, call.args, call.span
         if procedure.members is not None:
-            bound = not (isinstance(args[0], Var) and call.unbound)
+            bound = not call.may_be_unbound(0)
             return model.Query(self.flags.predicate(procedure, bound, call.multi), args, call.multi and not bound, span)
         if procedure.name not in builtins.DIRECT:
             return model.Query(self.predicate(procedure), args, call.multi, span)
@@ -144,6 +144,8 @@ class Emitter:
 
     def _group(self, group: Group, collecting: bool) -> model.Body:
         kind, args = group.kind, group.args
+        if kind in ("if", "exhaust") and _fails_at_once(group.bodies[0]):
+            return self._body(group.bodies[2], collecting) if kind == "if" else ()
         if kind == "determine object $":
             generator, words = self._body(group.bodies[0], collecting), self._body(group.bodies[1], True)
             return (model.DetermineObject(args[0], generator, words, args[1], self._word_maps.map_for(group)),)
@@ -180,6 +182,13 @@ def _once(body: model.Body) -> model.Body:
         only.multi = False
         return body
     return (model.Once(body),)
+
+
+def _fails_at_once(body: Body) -> bool:
+    first = body[0] if body else None
+    if isinstance(first, Group) and first.kind == "block":
+        return _fails_at_once(first.bodies[0])
+    return isinstance(first, Call) and first.procedure.fails and not first.negated
 
 
 def _is_slashes(goal: Goal) -> bool:

@@ -14,7 +14,7 @@ from dgz.diagnostics import Span
 from dgz.program import builtins
 from dgz.program.draft import Body, Call, Goal, Group, Procedure, Prose, Rule, RuleIndex, Update
 from dgz.program.heap import Cell, Heap, Value, chain
-from dgz.program.model import NIL, Kind, Number, Object, Var, Word
+from dgz.program.model import NIL, Kind, Number, Object, Word
 from dgz.program.primitives import Primitives, Solution
 from dgz.program.terms import lower_case
 from dgz.syntax.keywords import SELECT_FORMS
@@ -242,4 +242,4 @@ def _matching(determine: Group) -> Group:
 def _lists_initial_state(call: Call) -> bool:
     """Asking which objects have a dynamic property gives those of its rules, as in dialogc."""
     per_object = call.procedure.kind not in (Kind.GLOBAL_FLAG, Kind.GLOBAL_VARIABLE)
-    return per_object and isinstance(call.args[0], Var) and call.unbound & 1 == 1
+    return per_object and call.may_be_unbound(0)

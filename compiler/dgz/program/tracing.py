@@ -7,11 +7,23 @@ from typing import Final
 
 from dgz.diagnostics import Span
 from dgz.program import model
+from dgz.program.draft import Call
 from dgz.program.model import Body, Builtin, Kind, Predicate, Query, Term, Text
 from dgz.program.terms import variable
 from dgz.syntax.limits import MAX_NUMBER
 
-UNTRACED: Final = frozenset({"line", "par", "just", "get input $"})
+_UNTRACED: Final = frozenset({"line", "par", "just", "get input $"})
+_TYPE_TESTS: Final = frozenset({"number $", "empty $", "nonempty $", "list $", "word $", "unknown word $"})
+
+
+def is_traced(call: Call) -> bool:
+    """Like dialogc's, a trace leaves out the simple tests when they are negated."""
+    procedure = call.procedure
+    if not call.live or call.slashes or procedure.name in _UNTRACED:
+        return False
+    if procedure.kind is Kind.OBJECT_FLAG or procedure.members is not None or procedure.name == "object $":
+        return not call.negated or call.may_be_unbound(0)
+    return not call.negated or (procedure.kind is not Kind.GLOBAL_FLAG and procedure.name not in _TYPE_TESTS)
 
 
 class Tracer:
