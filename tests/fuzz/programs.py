@@ -8,7 +8,21 @@ Each program uses its own random selection of the kinds of statement, which brin
 from hypothesis import strategies
 
 from tests.fuzz.goals import KINDS, Body, Predicate, World, name, query
-from tests.fuzz.terms import ANY, ATOMS, CLOSURE, HOLDERS, ITEMS, NUMBER, OBJECT, TYPES, WORDS, ListOf, Scope, text
+from tests.fuzz.terms import (
+    ANY,
+    ATOMS,
+    CLOSURE,
+    HOLDERS,
+    ITEMS,
+    NUMBER,
+    OBJECT,
+    SHORT_WORDS,
+    TYPES,
+    WORDS,
+    ListOf,
+    Scope,
+    text,
+)
 from tests.fuzz.tree import SERIAL, Block, Node, Program, braces, goal, list_of
 
 DEEP = 150  # levels of recursion that the Z-machine's stack could not hold
@@ -275,6 +289,7 @@ class Writer:
 
     def declarations(self):
         scope, world = self.scope(), self.world
+        scope.words = SHORT_WORDS  # dialogc cuts long ones short in initial values
         items = [item for item in ITEMS if self.chance(0.6)]
         dynamic = {
             "flag": (f"(now) ({name('flag')})", [f"({name('flag')})"] * self.chance(0.5)),

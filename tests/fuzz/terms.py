@@ -9,7 +9,8 @@ from tests.fuzz.tree import Term, list_of
 
 ITEMS = ["#apple", "#bell", "#coin", "#drum"]
 HOLDERS = ["#box", "#bag"]
-WORDS = ["lamp", "rope", "red", "x", "lighthous"]
+SHORT_WORDS = ["lamp", "rope", "red", "x", "lighthous"]
+WORDS = [*SHORT_WORDS, "lighthousekeeper", "lighthouses"]  # the dictionary keeps nine letters
 
 NUMBER, OBJECT, WORD, ANY, CLOSURE = "number", "object", "word", "any", "closure"
 ATOMS = [NUMBER, OBJECT, WORD]
@@ -38,6 +39,7 @@ class Scope:
     types: dict = field(default_factory=dict)
     bound: set = field(default_factory=set)
     count: int = 0
+    words: tuple = tuple(WORDS)
 
     def chance(self, probability):
         # Hypothesis favours the ends of a range of floats, so the draw is an integer.
@@ -78,7 +80,7 @@ class Scope:
         if type_ == OBJECT:
             return text(choice(ITEMS if self.chance(0.9) else HOLDERS))
         if type_ == WORD:
-            return text("@" + choice(WORDS))
+            return text("@" + choice(self.words))
         if type_ == ANY and self.chance(0.9):
             return self.atom(choice(ATOMS))
         return text("[]")
