@@ -113,7 +113,7 @@ def _stories(source, names):
         try:
             built = _build(source, earlier, name, report)
         except Exception:
-            stories[name] = Outcome(traceback.format_exc(limit=-4), "crashed")
+            stories[name] = Outcome(traceback.format_exc(limit=-2), "crashed")
             continue
         earlier = built or earlier
         stories[name] = built.file if built else Outcome(str(report.diagnostics), "rejected")

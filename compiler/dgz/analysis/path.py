@@ -256,7 +256,9 @@ def join(start: Path, ends: list[Path], open_variables: list[Unknown]) -> None:
                 end.code.append(nodes.Move(slot, operand))
                 merged_types[slot] |= end.type_of(operand)
     joined: dict[Slot, Type] = {}
-    for slot in start.types:
+    # The ends may share a slot that was made after the fork, but before they parted from each other.
+    shared = (operand for operand in merged.values() if isinstance(operand, Slot) and operand not in merged_types)
+    for slot in (*start.types, *shared):
         type = 0
         for end in ends:
             type |= end.known_type(slot)
