@@ -103,12 +103,12 @@ class Variants:
     def _same_as_caller(
         self, predicate: Predicate, demand: Demand, is_output: tuple[bool, ...], inputs: Sequence[Type]
     ) -> Variant | None:
-        """A recursive call stays in its variant, so that it can become a loop."""
+        """A recursive call stays in its variant and can become a loop, unless that would spoil ground inputs."""
         caller = self._in_progress[-1] if self._in_progress else None
         if caller is None or (caller.predicate, caller.demand, caller.is_output) != (predicate, demand, is_output):
             return None
-        pairs = zip(caller.input_types, inputs, strict=True)
-        return None if any(new & ~old & types.UNBOUND for old, new in pairs) else caller
+        was_ground = not types.union(caller.input_types) & types.UNBOUND
+        return None if was_ground and types.union(inputs) & types.UNBOUND else caller
 
     def _key(
         self, predicate: Predicate, demand: Demand, is_output: tuple[bool, ...], inputs: Sequence[Type]
@@ -122,7 +122,7 @@ class Variants:
                 self._fine_variants[predicate] += 1
                 return key
         if size <= MEDIUM:
-            return predicate, demand, is_output, tuple(bool(type & types.UNBOUND) for type in inputs), None
+            return predicate, demand, is_output, bool(types.union(inputs) & types.UNBOUND)
         return predicate, demand, is_output
 
     def _start(self, variant: Variant) -> None:

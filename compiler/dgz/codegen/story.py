@@ -27,7 +27,7 @@ from dgz.zcode.charset import Charset
 from dgz.zcode.code import STACK, Code, Instr, Label, Routine, Symbol, Temp
 from dgz.zcode.errors import LimitError
 from dgz.zcode.image import Image, Table
-from dgz.zcode.memory import MOST_ADDRESSABLE
+from dgz.zcode.memory import MOST_ADDRESSABLE, MOST_OBJECTS
 from dgz.zcode.optimise import optimise
 
 _OTHER_MEMORY: Final = 1800  # an allowance for the header, the globals, abbreviations and the support tables
@@ -49,6 +49,8 @@ class Generated:
 
 def generate(program: model.Program, options: Options) -> Generated:
     """Raises LimitError if the program cannot fit."""
+    if len(program.objects) > MOST_OBJECTS:
+        raise LimitError("too many objects", "objects", len(program.objects), MOST_OBJECTS)
     builder = _Builder(program, options)
     if not options.optimise and builder.is_crowded():
         builder = _Builder(program, options, frugal=True)
