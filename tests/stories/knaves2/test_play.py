@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.stories.knaves2.reading import read_puzzle
+from tests.tools import ROOT
 
 
 @pytest.fixture
@@ -66,6 +67,12 @@ def test_people_go_by_name_prefix_or_number(player, words, people):
 def test_a_mistake_gets_a_helpful_answer_and_changes_nothing(game, command, answer):
     assert game.type(command) == answer + "\n"
     assert "Marked 0 of 12" in game.machine.status
+
+
+def test_plain_english_and_short_forms_are_understood(game):
+    assert game.type("Alice and Bob are guilty.") == "You accuse Alice and Bob.\n"
+    assert game.type("c is innocent") == game.type("c c") == "You clear Claire.\n"
+    assert game.type("emma") == game.type("look at e") == game.type("x 5") == game.type("about emma")
 
 
 def test_help_names_every_command(player):
@@ -157,3 +164,12 @@ def test_any_input_gets_an_answer(shared_player, lines):
     shared_player.restart().new("5 2 6 seed 1")
     for words in lines:
         assert shared_player.type(" ".join(words)).strip()
+
+
+def test_the_transcripts_in_the_manual_are_real(player):
+    page = (ROOT / "docs/knaves2.md").read_text(encoding="utf-8")
+    transcripts = "".join(re.findall(r"```text\n(.*?)```", page, re.DOTALL))
+    turns = re.findall(r"^> (.*)\n([^>]*)", transcripts, re.MULTILINE)
+    assert turns
+    for command, answer in turns:
+        assert player.type(command).split() == answer.split()
