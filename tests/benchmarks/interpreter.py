@@ -5,7 +5,6 @@ DIALOG_HOME names a checkout of Dialog-IF/dialog with dialogc built, and XYPPY_H
 
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -21,17 +20,21 @@ STARTS = 9
 
 
 def play(command, script):
-    """The seconds and the peak megabytes of a whole process, which must reach the end of the game."""
+    """The seconds and the peak megabytes of a whole process, which must reach the end of the game.
+
+    On Linux the seconds are processor time, which other work on the machine disturbs less than it does the clock.
+    """
     with script.open("rb") as keys:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdin=keys, stdout=subprocess.PIPE, env=os.environ | {"PYTHONUTF8": "1"})
         output = process.stdout.read()
-    megabytes = float("nan")
+    seconds, megabytes = time.perf_counter() - start, float("nan")
     if sys.platform == "linux":
-        megabytes = os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+        usage = os.wait4(process.pid, 0)[2]
+        seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
     process.wait()
     assert LAST_WORDS in output, f"{command} did not finish the game"
-    return time.perf_counter() - start, megabytes
+    return seconds, megabytes
 
 
 def peers(story):
@@ -82,8 +85,8 @@ def time_start(folder):
     subprocess.run([*DGZ, "demo", "knaves2", "-o", story], check=True, capture_output=True)
     ways = {"piped": start_piped} | ({"full screen": start_full_screen} if os.name == "posix" else {})
     for name, start in ways.items():
-        seconds = statistics.median(start(story) for _ in range(STARTS))
-        print(f"{'First prompt, ' + name:32}{seconds:8.2f} s")
+        seconds = min(start(story) for _ in range(STARTS))
+        print(f"{'First prompt, ' + name:32}{seconds:8.2f} s by the clock, best of {STARTS}")
 
 
 def compare_with_xyppy():
