@@ -58,6 +58,9 @@ def test_columns_count_the_escapes_as_written():
     [
         ("(a)\n\t»(if) x (then)\n\t\t(if) y (then) z (endif)\n(b)", "(endif)"),
         ("(a)\n\t(if) x (then)\n\t\t»(if) y (then) z\n\t(endif)", "(endif)"),
+        ("(a)\n\t{\n\t\t{\n\t\t\t»{ x\n\t\t}\n\t}", "`}`"),
+        ("(a) (if) x (then) y »(then) z (endif) (endif)", "no matching (if)"),
+        ("#t\n»name *) x", "left margin"),
         ("(a) »(if) x (endif)", "(then)"),
         ("(a) »(if) x (then) y (endfi)", "did you mean (endif)?"),
         ("(a) (if) (then) (else) »(else) (endif)", "cannot follow"),

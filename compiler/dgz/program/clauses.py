@@ -166,6 +166,7 @@ class ClauseReader:
         span, bodies = head.span, self._bodies
         if head.procedure.name in _TAKEN:
             self._taken(head.procedure.name, span)
+            bodies.body(statements, scope)  # for its own mistakes, and so that its queries count
             return
         body = tuple([bodies.expanded(guard, scope) if guard.procedure.access else guard for guard in guards])
         body += bodies.body(statements, scope)

@@ -29,11 +29,12 @@ _DEEPEST_STRAY: Final = 8
 def check_indents(files: list[SourceFile], procedures: Procedures, places: Places, report: Report) -> set[str]:
     """Returns the names of the predicates that it warned of."""
     found = set()
+    damaged = {name for file in files for name in file.tree.damaged}
     for file in files:
         layout = _Layout(report.sources[file.path], places.lines(file.path))
         for clause in file.tree.items:
             if isinstance(clause, tree.Clause):
-                for query in _stray_heads(clause, layout, procedures):
+                for query in _stray_heads(clause, layout, procedures, damaged):
                     found.add(query.name)
                     related = (Label(clause.head.span, "that rule begins here"),)
                     report.warning(_MESSAGE.format(f"the rule head ({query.name})"), query.span, _HELP, related)
@@ -41,7 +42,9 @@ def check_indents(files: list[SourceFile], procedures: Procedures, places: Place
     return found
 
 
-def _stray_heads(clause: tree.Clause, layout: _Layout, procedures: Procedures) -> Iterator[tree.Query]:
+def _stray_heads(
+    clause: tree.Clause, layout: _Layout, procedures: Procedures, damaged: set[str]
+) -> Iterator[tree.Query]:
     head_line = clause.head.span.line
     for query in _last_branch(clause.body):
         span = query.span
@@ -51,7 +54,8 @@ def _stray_heads(clause: tree.Clause, layout: _Layout, procedures: Procedures) -
             continue
         procedure = procedures[query.name]
         defined = procedure.rules or procedure.access or procedure.interface or procedure.dynamic_at
-        if layout.is_stray(span.line, span.column, head_line, not defined and len(procedure.queried_at) > 1):
+        evident = not defined and len(procedure.queried_at) > 1 and damaged.isdisjoint((query.name, ""))
+        if layout.is_stray(span.line, span.column, head_line, evident):
             yield query
 
 

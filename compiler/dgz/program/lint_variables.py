@@ -20,9 +20,10 @@ class VariableLint:
             return
         lone = {scope.variables[index]: span for index, span in list(scope.lone.items())[:_MOST_COMPARED]}
         names = [name for name in scope.variables if name][:_MOST_COMPARED]
-        # Of two lone variables that look alike, the later is taken for the slip, and one warning covers both.
+        # Of two lone variables that look alike, the one that the file has less of, or else the later, is taken for
+        # the slip, and one warning covers both.
         meant: dict[str, str | None] = {}
-        for name in reversed(lone):
+        for name in sorted(list(lone)[::-1], key=lambda name: self._places.variable_counts(lone[name].path)[name]):
             if name not in meant.values():
                 meant[name] = nearest(name, (other for other in names if other not in meant))
         for name, other in reversed(meant.items()):

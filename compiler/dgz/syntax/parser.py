@@ -34,6 +34,7 @@ class _FileParser:
         self._items: list[Clause | Mention] = []
         self._damaged: list[str] = []
         self._errors = 0
+        self._astray = -1  # the offset of the latest line that should have been indented
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -89,6 +90,8 @@ class _FileParser:
         help = "start a rule with its head in parentheses, or a comment with %%"
         if in_rule:
             help = "indent it if it belongs to the rule above, or start it with %% if it is a comment"
+        self._astray = offset
+        self._damaged.append("")  # it may be a rule head that lost its parenthesis
         message = "only a rule head or a topic may start at the left margin"
         self._error(Diagnostic("error", message, self._source.span(offset), help))
 
@@ -117,8 +120,9 @@ class _FileParser:
             self._damaged += self._lexer.names
             if mark != "#" and not _head_is_whole(tokens):
                 self._damaged.append("")
-            for error in sorted(errors, key=lambda error: error.span or ()):
-                self._error(error)
+            if self._astray < start:  # or else the line that does not belong is probably their cause
+                for error in sorted(errors, key=lambda error: error.span or ()):
+                    self._error(error)
 
     def _topic(self, tokens: list[Token]) -> list[Diagnostic]:
         prose: Prose = tokens[0].value

@@ -37,6 +37,7 @@ _PARTS: Final = {
     "FROM_WORDS": ("(from words)", "(determine object $)"),
     "MATCHING": ("(matching all of $)", "(determine object $)"),
 }
+_BRANCHES: Final = ("THEN", "ELSE")
 _STARTS_STATEMENT: Final = frozenset({"PROSE", "QUERY", "PREFIX", "PREFIX_WITH", "TILDE", *_NEXT}) - _PARTS.keys()
 
 
@@ -71,6 +72,7 @@ class _Matcher:
         self._lines = lines
         self._open: list[_Construct] = []
         self._errors: list[Diagnostic] = []
+        self._lost_ifs = sum((token.type == "ENDIF") - (token.type == "IF") for token in tokens)
         # Constructs whose closer is indented less than they are. It was probably meant for an outer one.
         self._suspects: dict[str, list[tuple[_Construct, int]]] = {}
 
@@ -88,6 +90,13 @@ class _Matcher:
 
     def _continue(self, token: Token, index: int) -> None:
         depth = self._find(token)
+        if (
+            token.type == "THEN"
+            and self._lost_ifs > 0
+            and (depth is None or self._open[depth].latest.type in _BRANCHES)
+        ):
+            self._lost_ifs -= 1
+            depth = None
         if depth is None:
             self._stray(token)
             return
@@ -127,7 +136,7 @@ class _Matcher:
 
     def _unclosed(self, construct: _Construct, end: int) -> None:
         suspects = self._suspects.get(construct.first.type)
-        if suspects and suspects[-1][0].first.span > construct.first.span:
+        while suspects and suspects[-1][0].first.span > construct.first.span:  # each took the next one's closer
             construct, end = suspects.pop()
         wanted = _NEXT[construct.latest.type][0]
         blamed = construct.latest if wanted == "THEN" else construct.first
