@@ -23,7 +23,8 @@ class VariableLint:
         # Of two lone variables that look alike, the one that the file has less of, or else the later, is taken for
         # the slip, and one warning covers both.
         meant: dict[str, str | None] = {}
-        for name in sorted(list(lone)[::-1], key=lambda name: self._places.variable_counts(lone[name].path)[name]):
+        latest_first = list(reversed(lone))
+        for name in sorted(latest_first, key=lambda name: self._places.variable_counts(lone[name].path)[name]):
             if name not in meant.values():
                 meant[name] = nearest(name, (other for other in names if other not in meant))
         for name, other in reversed(meant.items()):
