@@ -6,8 +6,9 @@ import time
 from collections import Counter
 from random import Random
 
-from tests.fuzz.builds import BUILDS, DIALOGC, REFERENCE, disagreement, find_dialogc, outcomes
+from tests.fuzz.builds import BUILDS, DIALOGC, REFERENCE, STRAINED, disagreement, find_dialogc, outcomes
 from tests.fuzz.programs import generate, story_source
+from tests.fuzz.strains import strain
 from tests.fuzz.tree import shrink
 
 # Programs in one story share the code of closures and built-ins, which is then less specialised.
@@ -35,7 +36,7 @@ def main():
     tally, started = Counter(), time.process_time()
     for seeds in batches(args.seed, args.count):
         programs = [generate(Random(seed)) for seed in seeds]
-        for index, results in enumerate(outcomes(programs, names)):
+        for index, results in enumerate(outcomes(programs, names, strain(seeds[0]))):
             culprits = disagreement(results)
             tally["differ" if culprits else verdict(results)] += 1
             if culprits:
@@ -65,7 +66,7 @@ def verdict(results):
         return "rejected by the compiler"
     if any(outcome.is_cut_short for outcome in results.values()):
         return "agree until out of room or time"
-    if find_dialogc() and (DIALOGC not in results or results[DIALOGC].ending == "crashed"):
+    if find_dialogc() and (DIALOGC not in results or results[DIALOGC].ending != "finished"):
         return "agree without dialogc"
     return "agree"
 
@@ -75,8 +76,11 @@ def summary(tally):
 
 
 def explain(programs, seeds, index, culprits):
+    """Prints the smallest programs, and the fewest thresholds, with which the difference remains."""
+    thresholds = strain(seeds[0]) if STRAINED in culprits else {}
+
     def fails(batch):
-        return disagreement(outcomes(batch, culprits)[-1]) == culprits
+        return disagreement(outcomes(batch, culprits, thresholds)[-1]) == culprits
 
     others = []
     if not fails([programs[index]]):
@@ -90,8 +94,13 @@ def explain(programs, seeds, index, culprits):
     batch = [*others, shrink(programs[index], lambda program: fails([*others, program]))]
     for position in range(len(others)):
         batch[position] = shrink(batch[position], lambda new, at=position: fails([*batch[:at], new, *batch[at + 1 :]]))
+    for name in list(thresholds):
+        value = thresholds.pop(name)
+        if not fails(batch):
+            thresholds[name] = value
+            print(f"%% with {name} = {value}")
     print(story_source(batch).removeprefix(story_source([])), end="")
-    for name, outcome in outcomes(batch, culprits)[-1].items():
+    for name, outcome in outcomes(batch, culprits, thresholds)[-1].items():
         print(f"--- {name}\n{outcome}", flush=True)
 
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from unittest import mock
 
 from dgz import pipeline
-from dgz.codegen import depth
 from dgz.diagnostics import Report
 from dgz.options import Options
 from dgzvm import Fault, LimitReached, Machine
 from tests.fuzz.programs import story_source
+from tests.fuzz.strains import strained
 from tests.fuzz.tree import UnlikeDialogc, inner
 
 STACK_WORDS = 1024
@@ -27,14 +27,19 @@ BUILDS = {
     "optimised": replace(ROOMY, heap=700, aux=400),  # so small that the collector runs of its own accord
     "collect always": replace(ROOMY, collect_always=True),
 }
-CRAMPED = {"optimised"}
-# With so few words of stack to plan for, even shallow calls move their frames to the heap.
-STACK_BUDGETS = {"collect always": 120}
+CRAMPED = "optimised"
+STRAINED = "collect always"
 DIALOGC = "dialogc"
 
 # A cyclic term ends in one of these, at a point that depends on the build.
 _OUT_OF_ROOM = re.compile(r"\s*error [126]\s*$", re.IGNORECASE)
-_HEAD_IS_TAIL = re.compile(r"(\$\w+) \| \1 ")  # dialogc builds this wrongly from a new variable
+_DIALOGC_ERRS = re.compile(
+    r"""(\$\w+)\ \|\ \1\                   # [$X | $X]
+    | \(([@\#]?\w+)\ =\ \2\)              # (3 = 3)
+    | lighthous\w*/(\S+/)?@lighthous      # alternatives with the same stem
+    """,
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -55,15 +60,18 @@ def find_dialogc():
     return Path(home, "src", "dialogc") if home else None
 
 
-def outcomes(programs, names):
-    """For each program, what it does in each of the named builds."""
+def outcomes(programs, names, thresholds=None):
+    """For each program, what it does in each of the named builds. The strained one has the `thresholds`."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "story.dg")
         source.write_text(story_source(programs), encoding="utf-8")
-        stories = _stories(source, names)
-    if len(programs) > 1 and any(isinstance(story, Outcome) for story in stories.values()):
-        return [each for program in programs for each in outcomes([program], names)]
-    played = {name: _play(story, len(programs)) for name, story in stories.items()}
+        stories = _stories(source, names, thresholds or {})
+    played = {}
+    for name, story in stories.items():
+        if isinstance(story, Outcome) and len(programs) > 1:
+            played[name] = [outcomes([program], [name], thresholds)[0].get(name) for program in programs]
+        else:
+            played[name] = _play(story, len(programs))
     return [
         {name: played[name][index] for name in names if name != DIALOGC or suits_dialogc(program)}
         for index, program in enumerate(programs)
@@ -71,7 +79,7 @@ def outcomes(programs, names):
 
 
 def suits_dialogc(program):
-    return not any(inner(program, UnlikeDialogc)) and not _HEAD_IS_TAIL.search(str(program))
+    return not any(inner(program, UnlikeDialogc)) and not _DIALOGC_ERRS.search(str(program))
 
 
 def disagreement(results):
@@ -84,10 +92,10 @@ def disagreement(results):
     if reference is None:
         return ()
     for name, outcome in results.items():
-        if name == DIALOGC and outcome.ending == "crashed":
+        if name == DIALOGC and outcome.ending in ("crashed", "rejected"):  # its limits are lower
             continue
         starved = outcome.ending == "out of room" and reference.ending == "finished"
-        if not _agree(reference, outcome) or (starved and name in ours and name not in CRAMPED):
+        if not _agree(reference, outcome) or (starved and name in ours and name != CRAMPED):
             return (REFERENCE, name)
     return ()
 
@@ -102,7 +110,7 @@ def _agree(first, second):
     return (first.is_cut_short and other.startswith(one)) or (second.is_cut_short and one.startswith(other))
 
 
-def _stories(source, names):
+def _stories(source, names, thresholds):
     """Each is the bytes of a story, or the outcome of failing to build it."""
     stories, earlier = {}, None
     for name in names:
@@ -111,7 +119,7 @@ def _stories(source, names):
             continue
         report = Report()
         try:
-            built = _build(source, earlier, name, report)
+            built = _build(source, earlier, BUILDS[name], thresholds if name == STRAINED else {}, report)
         except Exception:
             stories[name] = Outcome(traceback.format_exc(limit=-2), "crashed")
             continue
@@ -120,14 +128,9 @@ def _stories(source, names):
     return stories
 
 
-def _build(source, earlier, name, report):
-    with (
-        mock.patch.dict(os.environ, DGZ_TRACEBACK="1"),
-        mock.patch.object(depth, "BUDGET", STACK_BUDGETS.get(name, depth.BUDGET)),
-    ):
-        if earlier:
-            return pipeline.rebuild(earlier, BUILDS[name], report)
-        return pipeline.build([source], BUILDS[name], report)
+def _build(source, earlier, options, thresholds, report):
+    with mock.patch.dict(os.environ, DGZ_TRACEBACK="1"), strained(thresholds):
+        return pipeline.rebuild(earlier, options, report) if earlier else pipeline.build([source], options, report)
 
 
 def _with_dialogc(source):

@@ -170,7 +170,8 @@ class Body:
             goals = self.goals(self.random.randint(1, 2))
             self.world.predicates = callees
             if self.chance(0.5):
-                goals.insert(0, query("$_", "=", self.argument(NUMBER, self.chance(0.3))))
+                # dialogc gets a closure wrong that begins with this unification.
+                goals.insert(0, goal("(number 1)", query("$_", "=", self.argument(NUMBER, self.chance(0.3)))))
         return braces(Block(tuple(goals)))
 
     def make_query(self):
@@ -304,7 +305,7 @@ class Body:
         holder = self.random.choice(HOLDERS)
         form = self.random.randrange(6)
         if form == 0:
-            return self.now(self.scope.value(OBJECT), "has parent $", prefix="~")
+            return self.now(self.scope.value(OBJECT) if self.chance(0.9) else "$", "has parent $", prefix="~")
         if form == 1:
             return self.now(self.random.choice(ITEMS), "has parent", holder)
         if form == 2:

@@ -8,6 +8,7 @@ Each program uses its own random selection of the kinds of statement, which brin
 from hypothesis import strategies
 
 from tests.fuzz.goals import KINDS, Body, Predicate, World, name, query
+from tests.fuzz.pipelines import pipeline
 from tests.fuzz.terms import (
     ANY,
     ATOMS,
@@ -52,8 +53,8 @@ def story_source(programs):
 
 
 def programs():
-    """A Hypothesis strategy."""
-    return strategies.randoms(use_true_random=False).map(generate)
+    """A Hypothesis strategy. It draws only a seed, which is several times quicker than drawing each choice."""
+    return strategies.randoms(use_true_random=True).map(generate)
 
 
 def generate(random):
@@ -80,7 +81,7 @@ class Writer:
     def program(self):
         rules = []
         for _ in range(self.random.choice([1, 1, 1, 2, 2, 2, 3, 4])):
-            rules += self.random.choice([self.facts, self.rules, self.rules, self.recursion, self.recursion])()
+            rules += self.random.choice([self.facts, self.pipeline, *[self.rules, self.recursion] * 2])()
         entry = self.entry()
         return Program((*self.declarations(), *rules, entry))
 
@@ -99,6 +100,11 @@ class Writer:
     def slashes(self, scope, type_):
         return text("/".join(str(scope.atom(type_)) for _ in range(self.random.randint(2, 3))))
 
+    def pipeline(self):
+        rules, predicate = pipeline(self.random, f"list-{len(self.world.predicates)}-of-")
+        self.world.predicates.append(predicate)
+        return rules
+
     def facts(self):
         predicate = self.signature(self.random.choice([1, 1, 2, 2, 3]))
         rules = []
@@ -108,6 +114,8 @@ class Writer:
                 self.slashes(scope, type_) if type_ in ATOMS and self.chance(0.08) else scope.value(type_)
                 for type_ in predicate.types
             ]
+            if isinstance(predicate.types[-1], ListOf) and self.chance(0.15):
+                arguments[-1] = list_of([scope.value(predicate.types[-1].element), text("$")])
             rules.append(rule(query(predicate.name, *arguments, prefix="~" if self.chance(0.04) else "")))
             if not any(mark in str(argument) for argument in arguments for mark in "$/"):
                 predicate.rows.append(arguments)

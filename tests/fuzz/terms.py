@@ -42,8 +42,7 @@ class Scope:
     words: tuple = tuple(WORDS)
 
     def chance(self, probability):
-        # Hypothesis favours the ends of a range of floats, so the draw is an integer.
-        return self.random.randrange(100) >= 100 - round(100 * probability)
+        return self.random.random() < probability
 
     def wild(self):
         return self.chance(self.wildness)

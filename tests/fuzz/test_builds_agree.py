@@ -4,14 +4,15 @@ from hypothesis import Phase, given, settings, strategies
 
 from tests.fuzz.builds import BUILDS, REFERENCE, Outcome, disagreement, outcomes
 from tests.fuzz.programs import generate, programs, story_source
+from tests.fuzz.strains import strain
 from tests.fuzz.tree import Program, shrink
 
 
 # Hypothesis would take minutes to shrink a batch: `make fuzz` has a shrinker that knows Dialog.
-@settings(max_examples=20, phases=[Phase.generate])
-@given(strategies.lists(programs(), min_size=4, max_size=8))
-def test_the_builds_of_generated_programs_print_the_same(batch):
-    for results in outcomes(batch, list(BUILDS)):
+@settings(max_examples=10, phases=[Phase.generate])
+@given(strategies.lists(programs(), min_size=8, max_size=8), strategies.integers().map(strain))
+def test_the_builds_of_generated_programs_print_the_same(batch, thresholds):
+    for results in outcomes(batch, list(BUILDS), thresholds):
         assert not disagreement(results), story_source(batch)
 
 

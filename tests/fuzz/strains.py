@@ -1,0 +1,39 @@
+"""Moves the compiler's thresholds, so that small programs take the paths that otherwise only large ones do."""
+
+from contextlib import ExitStack
+from random import Random
+from unittest import mock
+
+# No value of these may change what a program prints.
+THRESHOLDS = {
+    "analysis.bodies.MOST_GOALS_REPEATED": [0, 4],
+    "analysis.matching.FEWEST_TURNS": [2],
+    "analysis.matching.FEWEST_SEARCHED": [2],
+    "analysis.variants.SMALL": [0, 3],
+    "analysis.variants.MEDIUM": [1, 8],
+    "analysis.variants.MOST_FINE_VARIANTS": [1],
+    "codegen.depth.BUDGET": [100, 100, 200],  # even shallow calls move their frames to the heap
+    "codegen.inlining.LARGEST_ONLY_USE": [0],
+    "codegen.inlining.MOST_IN_TAIL_CYCLE": [0],
+    "codegen.inlining.MOST_LOCALS": [0, 40],
+    "codegen.inlining.NO_LARGER_THAN_A_CALL": [0, 12],
+    "codegen.routines.SMALLEST_WRAPPED": [0],
+    "codegen.storage.ATTRIBUTES": [0],
+    "codegen.storage.MOST_GLOBALS": [0],
+    "codegen.switches.FEWEST_SCANNED": [4],
+    "codegen.switches.MOST_COMPARISONS": [1],
+}
+
+
+def strain(seed):
+    """Some of the thresholds, with a value for each."""
+    random = Random(seed)
+    return {name: random.choice(values) for name, values in THRESHOLDS.items() if random.random() < 0.4}
+
+
+def strained(thresholds):
+    """A context in which the compiler has these thresholds."""
+    patches = ExitStack()
+    for name, value in thresholds.items():
+        patches.enter_context(mock.patch(f"dgz.{name}", value))
+    return patches
