@@ -1,8 +1,9 @@
 """Fuses the operations that build one list, so that a single call makes it, with its new variables in place."""
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Mapping
 
+from dgz.analysis.tails import TailCall
 from dgz.ir import nodes
 from dgz.ir.operands import Operand
 
@@ -10,12 +11,12 @@ LONGEST_FUSED = 6
 _BUILDING = (nodes.MakePair, nodes.MakeVariable, nodes.Deref)
 
 
-def fuse_lists(block: nodes.Block, mentions: Counter[Operand], tail_calls: Container[nodes.Node]) -> None:
-    """What follows a tail call is left as it is."""
+def fuse_lists(block: nodes.Block, mentions: Counter[Operand], tail_calls: Mapping[nodes.Call, TailCall]) -> None:
     result: nodes.Block = []
     used_once: dict[Operand, nodes.MakeList | nodes.MakeVariable] = {}
     for index, node in enumerate(block):
-        if node in tail_calls:
+        if isinstance(node, nodes.Call) and node in tail_calls:
+            _fuse_heads(tail_calls[node], mentions)
             result += block[index:]
             break
         if not isinstance(node, _BUILDING):
@@ -34,3 +35,13 @@ def fuse_lists(block: nodes.Block, mentions: Counter[Operand], tail_calls: Conta
             used_once[node.target] = node
         result.append(node)
     block[:] = result
+
+
+def _fuse_heads(tail: TailCall, mentions: Counter[Operand]) -> None:
+    """The operations after the call stay as they are, in case it does not become a loop."""
+    for node in tail.hoisted.copy():
+        if isinstance(node, nodes.MakeVariable) and mentions[node.target] == 2:
+            for heads in tail.heads.values():
+                if node.target in heads:
+                    heads[heads.index(node.target)] = None
+                    tail.hoisted.remove(node)

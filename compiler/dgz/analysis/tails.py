@@ -9,7 +9,7 @@ from dgz.ir.operands import Operand
 @dataclass(eq=False, slots=True)
 class TailCall:
     hoisted: nodes.Block = field(default_factory=list)  # follows the call, but need not
-    heads: dict[int, list[Operand]] = field(default_factory=dict)  # by output: the elements to put before it
+    heads: dict[int, list[Operand | None]] = field(default_factory=dict)  # to put before each output; None: a variable
 
 
 def tail_call(block: nodes.Block, index: int) -> TailCall | None:

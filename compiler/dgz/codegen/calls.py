@@ -80,6 +80,12 @@ def _inline(e: Emitter, call: nodes.Call, args: list[Operand], is_tail: bool) ->
     e.unit.inlined.setdefault(variant, set()).add(caller.variant.predicate.name)
     run_frame(e, frame, args)
     e.join(frame.exits)
+    _note_variables(e, call)
+
+
+def _note_variables(e: Emitter, call: nodes.Call) -> None:
+    if types.union(call.variant.output_types) & types.UNBOUND:
+        e.made_variables()
 
 
 def _return_at_once(e: Emitter, call: nodes.Call, callee: Summary, result: Temp) -> bool:
@@ -132,8 +138,7 @@ def _receive(e: Emitter, call: nodes.Call, callee: Summary, result: Temp) -> Non
             e.jump(failure)
         return
     e.changed(callee.effects)
-    if any(type & types.UNBOUND for type in call.variant.output_types):
-        e.made_variables()
+    _note_variables(e, call)
     if callee.suspends and not e.commits:
         _receive_each(e, call, callee, result, failure)
         return

@@ -74,7 +74,8 @@ def go_round(e: Emitter, frame: Frame, call: nodes.Call, tail: TailCall) -> None
         for head in heads:
             e.emit("sub", HEAP, 2, store=HEAP)
             e.branch("jl", HEAP, HEAP_FLOOR, to=e.overflow("heap_full"))
-            e.emit("storew", HEAD, HEAP, e.operand(head))
+            item = e.compute("add", HEAP, Symbol("TO_REFERENCE")) if head is None else e.operand(head)
+            e.emit("storew", HEAD, HEAP, item)
             e.emit("storew", TAIL, last, HEAP)
             e.move(HEAP, last)
     args = [e.compute("move", e.operand(arg)) for arg in call.inputs]
