@@ -74,3 +74,11 @@ def test_every_transfer_arrives(blocks, permutation):
 def test_a_stray_label_is_reported():
     with pytest.raises(CodeError, match="in main: a branch goes to a label that is not in the routine"):
         assembled(Routine("main", [Instr("jump", target=Label())]))
+
+
+def test_far_branches_share_one_jump():
+    end = Label()
+    tests = [Instr("jz", (value,), target=end) for value in (1, 2, 0)]
+    routine = Routine("main", [*tests, *[Instr("quit")] * 9000, end, Instr("print_ret", text="a")])
+    assert len(assembled(routine)) == 6 + 4 + 4 + 9000 + 3
+    assert play(Image(8, "main", {"main": routine})) == "a\n"

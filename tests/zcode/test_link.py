@@ -115,3 +115,15 @@ def test_too_many_objects():
     image.objects = [ZObject()] * 5000
     with pytest.raises(LimitError, match="too many objects: the story needs 5,000 objects"):
         link(image)
+
+
+@pytest.mark.parametrize("heap", [600, 65_000, 65_200])
+def test_small_tables_fill_the_gaps_between_routines_while_addresses_last(heap):
+    lines = [f"table T{n} static words = {n} {n} {n}\nroutine r{n}\nloadw T{n} 2 -> sp\nret sp" for n in range(20)]
+    lines += [f"routine empty{n}\nrtrue" for n in range(20)]
+    lines += ["routine main", *(f"call empty{n}\ncall r{n} -> sp\nprint_num sp" for n in range(20)), "rtrue"]
+    image = image_of("\n".join(lines))
+    image.tables["HEAP"] = Table("HEAP", bytes(heap), "last dynamic")
+    assert play(image) == "".join(map(str, range(20)))
+    if heap == 600:
+        assert link(image).sizes["padding"] < 16

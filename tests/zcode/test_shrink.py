@@ -6,8 +6,9 @@ from dgz.zcode.image import Table
 from dgz.zcode.link import link
 from dgz.zcode.shrink import shrink
 from dgz.zcode.whole.repeats import repeats
+from dgzvm import Machine
 from tests.zcode.programs import compiled, keep_temps_in_memory, random_image
-from tests.zcode.stories import image_of, play
+from tests.zcode.stories import image_of, listing, play
 
 SENTENCE = "The old lighthouse keeper watches you from behind a rusty gate"
 
@@ -66,7 +67,7 @@ def test_common_words_become_abbreviations():
     assert " lantern" in shrunk(" / ".join(["routine main", *lines, "rtrue"])).abbreviations
 
 
-MANY_USES = " / ".join(["routine main", *(f"add {n} 12345 -> sp / print_num sp" for n in range(8)), "ret 4321"])
+MANY_USES = " / ".join(["routine main", *(f"print_num {n} / print_num 12345" for n in range(4)), "ret 4321"])
 
 
 def test_only_much_used_constants_go_into_globals():
@@ -80,3 +81,70 @@ def test_a_story_that_just_fits_still_does():
     text = play(image)
     shrink(image)
     assert play(image) == text
+
+
+def repeated(body, callers=6, tail="rtrue"):
+    """Routines that each run `body`, with N as their number, between code of their own."""
+    routines = [
+        f"routine r{n} a | x y / print_num {n} / {body.replace('N', str(n))} / print_num {n + 10} / {tail}"
+        for n in range(callers)
+    ]
+    calls = [f"call r{n} {value} -> sp / print_num sp" for n in range(callers) for value in (0, 3, 1000)]
+    return " / ".join([*routines, "routine main", *calls, "rtrue"])
+
+
+def shared_routines(image):
+    return [listing(routine) for name, routine in image.routines.items() if name.startswith("shared")]
+
+
+ARITHMETIC = "mul a 301 -> x / add x N -> x / mul x 303 -> x / sub x 304 -> x / mul x 305 -> x / div x 306 -> x"
+
+
+def test_a_constant_that_differs_becomes_an_argument():
+    [shared] = shared_routines(shrunk(repeated(ARITHMETIC)))
+    assert "add sp L3" in shared
+
+
+def test_a_shared_run_may_leave_with_a_result_of_zero():
+    body = f"jg a 999 ?rfalse / {ARITHMETIC} / jl x -50 ?rfalse / mul x a -> x"
+    [shared] = shared_routines(shrunk(repeated(body, tail="jz a ?zero / ret 7 / zero: ret x")))
+    assert "jg" in shared
+
+
+def test_a_shared_run_may_have_two_results():
+    body = f"sub a 999 -> y / {ARITHMETIC} / add y x -> y / mul y 307 -> y"
+    [shared] = shared_routines(shrunk(repeated(body, tail="jz a ?zero / ret y / zero: ret x")))
+    assert "@shared result 1" in shared
+
+
+def test_a_run_in_a_tight_loop_stays():
+    body = "move 9 -> y / next: mul a 301 -> a / add a 302 -> a / dec_chk y 0 ?~next"
+    image = shrunk(repeated(body, tail="ret a"))
+    assert not any("mul" in shared for shared in shared_routines(image))
+
+
+def test_recursion_gets_no_deeper():
+    bodies = [
+        f"routine r{n} a b | x / dec_chk b 0 ?rtrue / {ARITHMETIC} / call r{(n + 1) % 6} x b / print_num {n} / rtrue"
+        for n in range(6)
+    ]
+    source = " / ".join([*bodies, "routine main / call r0 1 100 / rtrue"]).replace("N", "1")
+    plain, smaller = (Machine(link(image).data) for image in (image_of(source.replace(" / ", "\n")), shrunk(source)))
+    assert plain.play() == smaller.play()
+    assert smaller.counters.peak_stack_words <= plain.counters.peak_stack_words + 60
+
+
+def test_routines_share_a_tail():
+    tail = "print_num a / print_num @first / print_num @second / ret 77"
+    image = shrunk(
+        f"routine one a / jz a ?other / rtrue / other: {tail} / routine two a / jl a 5 ?other / rfalse / other: {tail} / "
+        "routine main / call one 0 / call two 1 / call two 9 / rtrue"
+    )
+    assert image.routines["two"].hosts == ["one"]
+    assert len(link(image).routines["two"]) == 7
+
+
+def test_a_small_case_moves_next_to_its_test():
+    text = "".join(map(chr, range(40, 90)))
+    image = shrunk(f'routine main / jz @flag ?small / print "{text}" / rtrue / small: print_ret "a"')
+    assert listing(image.routines["main"]).index("print_ret") < listing(image.routines["main"]).index(text[:3])

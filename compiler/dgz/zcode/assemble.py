@@ -48,7 +48,7 @@ class _OutOfReach(Exception):
     pass
 
 
-def assemble(routine: Routine, encoder: Encoder, address: int, placed: Mapping[Label, int]) -> Assembly:
+def assemble(routine: Routine, encoder: Encoder, placed: Mapping[Label, int], address: int) -> Assembly:
     """`placed` has the addresses of the labels of earlier routines."""
     try:
         try:

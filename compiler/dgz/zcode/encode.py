@@ -41,11 +41,9 @@ class Encoder:
             buffer = self._buffers[key] = self._encode(instr)
         return buffer
 
-    def patch(self, value_of: Callable[[Symbol], int | None]) -> None:
+    def patch(self, value_of: Callable[[Symbol], int]) -> None:
         for buffer, at, symbol in self._patches:
-            value = value_of(symbol)
-            assert value is not None
-            buffer[at : at + 2] = value.to_bytes(2)
+            buffer[at : at + 2] = value_of(symbol).to_bytes(2)
 
     def _encode(self, instr: Instr) -> bytearray:
         op, args, store = _select(instr.op, [self._resolve(arg) for arg in instr.args], instr.store)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from typing import Final
 
 from dgz.zcode.assemble import Assembly, assemble
@@ -11,15 +12,14 @@ from dgz.zcode.code import Instr, Label, Routine, Symbol
 from dgz.zcode.encode import Encoder
 from dgz.zcode.errors import CodeError, LimitError
 from dgz.zcode.image import Image
-from dgz.zcode.memory import HEADER_BYTES, MOST_ADDRESSABLE, Memory
+from dgz.zcode.memory import HEADER_BYTES, MOST_ADDRESSABLE, Loose, Memory, filled_in
+from dgz.zcode.placement import Placement
 from dgz.zcode.printing import with_encodable_text
 from dgz.zcode.reach import reachable
 from dgz.zcode.text import TextEncoder
 
 # Routines and strings start at multiples of this, and the header counts the file in these units.
 PACKING: Final = {5: 4, 8: 8}
-
-_Placed = list[tuple[int, Assembly]]  # by address
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,18 +57,21 @@ class _Linker:
         self.encoder = Encoder(self.early_value_of, self.memory.global_numbers, self.text)
 
     def early_value_of(self, symbol: Symbol) -> int | None:
-        """None for a routine or string, so that the size of an instruction does not depend on the order."""
+        """None for what is placed later, so that the size of an instruction does not depend on the order."""
         return self._value_among(self.memory.addresses, symbol)
 
-    def value_of(self, symbol: Symbol) -> int | None:
-        return self._value_among(self.addresses, symbol)
+    def value_of(self, symbol: Symbol) -> int:
+        value = self._value_among(self.addresses, symbol)
+        assert value is not None
+        return value
 
     def _value_among(self, addresses: dict[str, int], symbol: Symbol) -> int | None:
         name, offset = symbol
         for _ in range(len(self.image.constants) + 1):
             if name in addresses:
                 packed = name in self.image.routines or name in self.image.strings
-                return addresses[name] // (self.packing if packed else 1) + offset & 0xFFFF
+                unit = self.packing if packed else 2 if name in self.memory.abbreviations else 1
+                return addresses[name] // unit + offset & 0xFFFF
             value = self.image.constants.get(name)
             if not isinstance(value, Symbol):
                 return None if value is None else value + offset & 0xFFFF
@@ -79,51 +82,46 @@ class _Linker:
         image = self.image
         # The first instruction must be addressable. The byte before it makes it look like a routine to tools.
         opening = Routine("the start", [Instr("call", (Symbol(image.main),)), Instr("quit")])
-        start = assemble(opening, self.encoder, self.memory.size, {})
-        if self.memory.size + start.size > MOST_ADDRESSABLE:
-            needed = self.memory.size + start.size
+        start = assemble(opening, self.encoder, {}, self.memory.size)
+        needed = self.memory.addressable_bytes + start.size + 1
+        if needed > MOST_ADDRESSABLE:
             raise LimitError("addressable memory is full", "bytes", needed, MOST_ADDRESSABLE, self.memory.sizes)
-        placed = [(self.memory.size, start)]
-        routines = self._place_routines(placed)
-        self._place_strings(placed)
+        placement = Placement(self.memory, self.packing, self.addresses)
+        placement.append(start)
+        routines = self._place_routines(placement)
+        self._place_strings(placement)
         self._count(start.size + sum(assembly.size for assembly in routines.values()), routines)
-        size = placed[-1][0] + placed[-1][1].size
-        size += -size % self.packing
+        size = placement.aligned_end
         self.sizes["padding"] += size - self.sizes.total()
         self._check_size(size)
 
         self.encoder.patch(self.value_of)
-        data = self.memory.contents({symbol: self.value_of(symbol) or 0 for symbol in self.memory.symbols()})
-        for address, assembly in placed:
+        data = self.memory.contents(self.value_of)
+        for address, part in placement.parts:
             data += bytes(address - len(data))
-            data += b"".join(assembly.pieces)
+            data += filled_in(part.data, self.value_of) if isinstance(part, Loose) else b"".join(part.pieces)
         data += bytes(size - len(data))
         self._write_header(data)
         return self._story(bytes(data), routines)
 
-    def _next_address(self, placed: _Placed) -> int:
-        address, last = placed[-1]
-        return address + last.size + -(address + last.size) % self.packing
-
-    def _place_routines(self, placed: _Placed) -> dict[str, Assembly]:
+    def _place_routines(self, placement: Placement) -> dict[str, Assembly]:
         routines = {}
         labels: dict[Label, int] = {}
         for name, routine in self.image.routines.items():
             if name in self.needed:
-                address = self.addresses[name] = self._next_address(placed)
-                assembly = routines[name] = assemble(routine, self.encoder, address, labels)
-                labels.update((label, address + offset) for label, offset in assembly.labels.items())
-                placed.append((address, assembly))
+                routines[name] = placement.add(name, partial(assemble, routine, self.encoder, labels))
+                labels.update((label, self.addresses[name] + at) for label, at in routines[name].labels.items())
+        placement.add_loose()
         return routines
 
-    def _place_strings(self, placed: _Placed) -> None:
+    def _place_strings(self, placement: Placement) -> None:
         shared: dict[bytes, int] = {}
         for name, text in self.image.strings.items():
             if name in self.needed:
                 encoded = self.text.encode(text)
                 if encoded not in shared:
-                    shared[encoded] = self._next_address(placed)
-                    placed.append((shared[encoded], Assembly([encoded], len(encoded))))
+                    shared[encoded] = placement.end = placement.aligned_end
+                    placement.append(Assembly([encoded], len(encoded)))
                     self.sizes["text"] += len(encoded)
                 self.addresses[name] = shared[encoded]
 
@@ -166,7 +164,7 @@ class _Linker:
     def _story(self, data: bytes, routines: dict[str, Assembly]) -> Story:
         symbols = {name: address for name, address in self.addresses.items() if not name.startswith("@")}
         for name in self.image.constants:
-            if (value := self.value_of(Symbol(name))) is not None:
+            if (value := self._value_among(self.addresses, Symbol(name))) is not None:
                 symbols.setdefault(name, value)
         return Story(
             data,

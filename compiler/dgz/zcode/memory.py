@@ -3,6 +3,7 @@
     header, globals, dynamic tables, objects, the "last dynamic" table
     the "first static" table, static tables, dictionary, character tables, abbreviations, IFID
 
+Small static tables and the texts of abbreviations are left loose, for the linker to fill the gaps between routines.
 Only the globals in use take room, and the default property values, which nothing reads, overlap what precedes them.
 """
 
@@ -10,7 +11,8 @@ from __future__ import annotations
 
 import struct
 from collections import Counter
-from typing import Final
+from collections.abc import Callable
+from typing import Final, NamedTuple
 
 from dgz.zcode.code import Symbol
 from dgz.zcode.dictionary import Dictionary
@@ -26,7 +28,16 @@ OBJECT_BYTES: Final = 14
 PROPERTY_DEFAULT_BYTES: Final = 126
 MOST_DYNAMIC: Final = 0xFFFE
 MOST_ADDRESSABLE: Final = 0xFFFF
+MOST_LOOSE_BYTES: Final = 8000
 MOST_OBJECTS: Final = (MOST_DYNAMIC - HEADER_BYTES - PROPERTY_DEFAULT_BYTES) // OBJECT_BYTES
+
+
+class Loose(NamedTuple):
+    """It has an even size, and needs an even address."""
+
+    name: str
+    data: bytes | list[Datum]
+    size: int
 
 
 class Memory:
@@ -40,6 +51,9 @@ class Memory:
         self.addresses: dict[str, int] = {}
         self.header_words: dict[int, int] = {}
         self._tables = [image.tables[name] for name in names if name in image.tables]
+        self.loose: list[Loose] = []
+        self.loose_bytes = 0
+        self.abbreviations = {f"abbreviation {number}": each for number, each in enumerate(image.abbreviations)}
         self._add("header", bytes(HEADER_BYTES))
         self.global_numbers = self._add_globals([name[1:] for name in names if name.startswith("@")])
         self._add_dynamic()
@@ -49,19 +63,18 @@ class Memory:
             raise LimitError("dynamic memory is full", "bytes", self.size, MOST_DYNAMIC, self.dynamic_sizes)
         self._add_static(text)
 
-    def contents(self, values: dict[Symbol, int]) -> bytearray:
-        data = bytearray()
-        for part in self._parts:
-            if isinstance(part, bytes):
-                data += part
-            else:
-                words = [datum & 0xFFFF if isinstance(datum, int) else values[datum] for datum in part]
-                data += struct.pack(f">{len(words)}H", *words)
-        return data
+    @property
+    def addressable_bytes(self) -> int:
+        return self.size + self.loose_bytes
 
-    def symbols(self) -> set[Symbol]:
-        words = (part for part in self._parts if not isinstance(part, bytes))
-        return {datum for part in words for datum in part if isinstance(datum, Symbol)}
+    def contents(self, value_of: Callable[[Symbol], int]) -> bytearray:
+        return bytearray(b"".join([filled_in(part, value_of) for part in self._parts]))
+
+    def _add_loose(self, name: str, data: bytes | list[Datum], purpose: str) -> None:
+        size = _size(data)
+        self.loose.append(Loose(name, data, size))
+        self.loose_bytes += size
+        self.sizes[purpose] += size
 
     def _add(self, purpose: str, data: bytes | list[Datum]) -> int:
         address = self.size
@@ -119,6 +132,14 @@ class Memory:
     def _add_static(self, text: TextEncoder) -> None:
         image = self._image
         self._add_tables("first static")
+        for name, abbreviation in self.abbreviations.items():
+            self._add_loose(name, pack(text.spell(abbreviation)), "abbreviations")
+        for table in sorted(self._tables, key=lambda table: _size(table.data)):
+            size = _size(table.data)
+            if table.memory == "static" and size and size % 2 == 0 and self.loose_bytes + size <= MOST_LOOSE_BYTES:
+                self._add_loose(table.name, table.data, table.purpose)
+        loose = {each.name for each in self.loose}
+        self._tables = [table for table in self._tables if table.name not in loose]
         self._add_tables("static")
         dictionary = image.dictionary if image.dictionary is not None else Dictionary((), image.charset)
         self.header_words[0x08] = self.addresses["DICTIONARY"] = self._add("dictionary", dictionary.header())
@@ -126,11 +147,17 @@ class Memory:
         if alphabet_table := image.charset.alphabet_table():
             self.header_words[0x34] = self._add("character tables", alphabet_table)
         if image.abbreviations:
-            self._pad_to(self.size + self.size % 2)
-            starts = [self._add("abbreviations", pack(text.spell(each))) for each in image.abbreviations]
-            self.header_words[0x18] = self._add("abbreviations", [start // 2 for start in starts])
+            self.header_words[0x18] = self._add("abbreviations", [Symbol(name) for name in self.abbreviations])
         if image.ifid:
             self._add("header", f"UUID://{image.ifid}//".encode("ascii"))
+
+
+def filled_in(data: bytes | list[Datum], value_of: Callable[[Symbol], int]) -> bytes:
+    if isinstance(data, bytes):
+        return data
+    return struct.pack(
+        f">{len(data)}H", *[datum & 0xFFFF if isinstance(datum, int) else value_of(datum) for datum in data]
+    )
 
 
 def _size(data: bytes | list[Datum]) -> int:

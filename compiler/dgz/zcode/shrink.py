@@ -22,11 +22,13 @@ from dgz.zcode.whole.phrases import share_phrases
 from dgz.zcode.whole.promote import GLOBAL_BYTES, best_constants, promote
 from dgz.zcode.whole.tails import merge_tails
 from dgz.zcode.whole.twins import merge_twins
+from dgz.zcode.whole.unalign import unalign_strings
 
 # Addressable memory that is left alone, for the first instruction and for alignment.
 RESERVE: Final = 16
 # Of the spare globals, this share is expected to go to constants that the code has before it is shared.
 EARLY_SHARE: Final = 0.75
+SMALL_ROUTINE: Final = 60  # instructions
 
 
 def shrink(image: Image) -> None:
@@ -39,10 +41,12 @@ def shrink(image: Image) -> None:
     fold_constants(image)
     merge_twins(image)
     _share_code(image)
-    share_phrases(image)
+    shared = share_phrases(image)
     room, spare_globals = _room(image)
     room -= _abbreviate(image, room)
-    promote(image, best_constants(image, min(spare_globals, room // GLOBAL_BYTES)))
+    spare_globals = min(spare_globals, room // GLOBAL_BYTES)
+    unalign_strings(image, shared, room - spare_globals * GLOBAL_BYTES)
+    promote(image, best_constants(image, spare_globals))
 
 
 def _share_code(image: Image) -> None:
@@ -55,6 +59,8 @@ def _share_code(image: Image) -> None:
         outline(image, heat, measure, graph)
     for routine in image.routines.values():
         routine.code = bring_near(routine.code, measure)
+    # The gaps between routines can be filled only in addressable memory, so as many as possible should be there.
+    image.routines = dict(sorted(image.routines.items(), key=lambda item: len(item[1].code) > SMALL_ROUTINE))
     merge_tails(image, heat, measure)
 
 
@@ -69,7 +75,7 @@ def _drop_unreachable(image: Image) -> list[str]:
 def _room(image: Image) -> tuple[int, int]:
     """The bytes of addressable memory, and the globals, that are still free."""
     memory = Memory(image, _drop_unreachable(image), TextEncoder(image.charset))
-    return max(0, MOST_ADDRESSABLE - RESERVE - memory.size), MOST_GLOBALS - len(memory.global_numbers)
+    return max(0, MOST_ADDRESSABLE - RESERVE - memory.addressable_bytes), MOST_GLOBALS - len(memory.global_numbers)
 
 
 def _abbreviate(image: Image, room: int) -> int:

@@ -28,6 +28,16 @@ def spill(code: Code, slots: dict[Temp, int], initial: dict[Temp, Operand], spil
 
 def _through_memory(instr: Instr, base: Temp, slots: dict[Temp, int]) -> Code:
     origin = instr.origin
+    if instr.op == "move" and instr.note is None:
+        source, destination = (
+            slots.get(place) if type(place) is Temp else None for place in (instr.args[0], instr.store)
+        )
+        if source is not None and source == destination:
+            return []
+        if source is not None and destination is None:
+            return [Instr("loadw", (base, source), instr.store, origin=origin)]
+        if source is None and destination is not None:
+            return [Instr("storew", (base, destination, *instr.args), origin=origin)]
     # Last operand first, which is the order in which they can go on the stack.
     copies = {arg: Temp() for arg in reversed(instr.args) if type(arg) is Temp and arg in slots}
     code: Code = [Instr("loadw", (base, slots[temp]), copy, origin=origin) for temp, copy in copies.items()]

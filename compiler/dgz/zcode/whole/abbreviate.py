@@ -12,7 +12,7 @@ from dgz.zcode.whole.repeats import claim, repeats, unclaimed
 
 LONGEST: Final = 20
 # More text than this is sampled, since it would hardly change the choice.
-SAMPLE: Final = 150_000
+SAMPLE: Final = 60_000
 # A run that occurs less than once in this many characters is never among the best.
 RAREST: Final = 5000
 ENTRY_ZCHARS: Final = 4  # its word in the table, and the padding of its text

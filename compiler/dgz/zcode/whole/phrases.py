@@ -13,16 +13,16 @@ from dgz.zcode.text import TextEncoder
 from dgz.zcode.whole.measure import BYTES_PER_ZCHAR
 from dgz.zcode.whole.repeats import claim, repeats, unclaimed
 
-_TOKEN: Final = re.compile(r"\w+|\W")
+_TOKEN: Final = re.compile(r" ?\w+|\W")
 LONGEST_PHRASE: Final = 400  # tokens
 REFERENCE_BYTES: Final = 3
-# What one more piece of text costs beside its characters: a print opcode, and the padding of its last word.
-PIECE_BYTES: Final = 1.7
-STRING_BYTES: Final = 2
+# What one more piece of text costs beside its characters: a print opcode, padding, and an abbreviation cut in two.
+PIECE_BYTES: Final = 2.3
+STRING_BYTES: Final = 1
 
 
-def share_phrases(image: Image) -> None:
-    """Every text must be encodable. The shared ones become strings."""
+def share_phrases(image: Image) -> list[str]:
+    """Every text must be encodable. The shared ones become strings, whose names it returns."""
     tokens: list[str | None] = [None]
     extents = []
     for routine in image.routines.values():
@@ -46,6 +46,7 @@ def share_phrases(image: Image) -> None:
             else:
                 code.append(instr)
         routine.code = code
+    return list(dict.fromkeys(name for name, _ in shared.values()))
 
 
 def _joined(tokens: list[str | None], start: int, end: int) -> str:

@@ -8,12 +8,14 @@ from typing import Final, NamedTuple
 
 from dgz.zcode.code import Code, Instr, Label, Routine
 from dgz.zcode.image import Image
+from dgz.zcode.memory import MOST_LOOSE_BYTES
 from dgz.zcode.opcodes import ENDS_FLOW
 from dgz.zcode.whole.heat import Heat
 from dgz.zcode.whole.measure import JUMP_BYTES, Measure
 
 # In estimated bytes, of which none stands for more than two real ones. A jump reaches 32,768, and a branch 8,192.
-JUMP_REACH: Final = 15_000
+# The linker may put its loose tables in between.
+JUMP_REACH: Final = (0x8000 - MOST_LOOSE_BYTES) // 2
 BRANCH_REACH: Final = 7000
 HEADER_AND_PADDING: Final = 4
 

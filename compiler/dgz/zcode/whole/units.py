@@ -51,7 +51,7 @@ class Units:
         self._patterns: dict[Hashable, int] = {}
         self._known: dict[Hashable, Unit] = {}
         everything = [instr for routine in image.routines.values() for instr in routine.code if type(instr) is Instr]
-        self._arrivals = Counter([instr.target for instr in everything if instr.target is not None])
+        self._arrivals = Counter([instr.target for instr in everything])
         roles = Counter([(instr.op, index, arg) for instr in everything for index, arg in enumerate(instr.args)])
         self._common = {role for role, count in roles.items() if count >= COMMON}
         for name, routine in image.routines.items():
