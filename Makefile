@@ -8,7 +8,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: play stories test test-install lint bench fuzz clean
+.PHONY: play stories test test-install transcripts lint bench fuzz clean
 
 play: .venv/has-dgz
 	@$(BIN)/dgz demo
@@ -23,6 +23,10 @@ test: .venv/has-dev
 # Needs a package index, as pip does.
 test-install: .venv/has-dev
 	$(BIN)/python -m pytest -n 2 tests/project/install.py
+
+# Records what the project's own stories now say to the scripts in tests/project/scripts.
+transcripts: .venv/has-dgz
+	$(BIN)/python -m tests.project.own_stories
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -2,9 +2,14 @@
 
 import argparse
 
-from tests.benchmarks import interpreter, lying
+from tests.benchmarks import dialogc, interpreter, lying, stories
 
-BENCHMARKS = {"lying": lying.compare_with_highs, "interpreter": interpreter.compare_with_xyppy}
+BENCHMARKS = {
+    "stories": stories.own_figures,
+    "dialogc": dialogc.compare_with_dialogc,
+    "lying": lying.compare_with_highs,
+    "interpreter": interpreter.compare_with_xyppy,
+}
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
@@ -14,3 +19,4 @@ for name in set(names) - set(BENCHMARKS):
 for name in names:
     print(f"== {name}", flush=True)
     BENCHMARKS[name]()
+    print()

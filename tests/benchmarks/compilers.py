@@ -1,0 +1,71 @@
+"""Runs dgz and dialogc alike, as whole processes, and plays what they build."""
+
+import functools
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from dgzvm import Machine
+from tests.tools import EXTRA_FOLDERS
+
+FIXED_FLAGS = ["-t", "z8", "--no-warn-not-topic", "--override-serial", "2026-01-01"]
+FROTZ = shutil.which("dfrotz", path=os.pathsep.join([os.environ.get("PATH", ""), *EXTRA_FOLDERS]))
+
+
+def clock():
+    """The processor time of finished child processes, which other work disturbs less than it does the wall clock."""
+    if sys.platform == "win32":
+        return time.perf_counter()
+    import resource
+
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+class Compiler:
+    def __init__(self, command, folder):
+        self._command = command
+        self._folder = Path(tempfile.mkdtemp(dir=folder))
+        self._numbers = itertools.count()
+
+    def timed_build(self, files, *flags):
+        """The story file, and the seconds that it took with an empty cache."""
+        number = next(self._numbers)
+        story = self._folder / f"{number}.z8"
+        environment = os.environ | {"XDG_CACHE_HOME": str(self._folder / f"cache-{number}")}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed dgz has its byte code
+        command = [*self._command, *FIXED_FLAGS, *flags, "-o", story, *files]
+        start = clock()
+        subprocess.run(command, env=environment, check=True, capture_output=True)
+        return story, clock() - start
+
+    def build(self, files, *flags):
+        return self.timed_build(files, *flags)[0]
+
+    def play(self, story, script):
+        """The transcript, less the compiler's name, and the counters."""
+        machine = Machine(story, seed=1)
+        return machine.play(script).replace(self._version, "VERSION"), machine.counters
+
+    @functools.cached_property
+    def _version(self):
+        source = self._folder / "version.dg"
+        source.write_text("(library version)\n(program entry point) (compiler version)\n")
+        return Machine(self.build([source])).play().strip()
+
+
+def both_compilers(dialogc, folder):
+    return Compiler([sys.executable, "-m", "dgz", "build"], folder), Compiler([dialogc], folder)
+
+
+def on_frotz(story, script, seed=1):
+    """The output, and the seconds that the whole process took."""
+    command = [FROTZ, "-m", "-q", "-w", "255", "-s", str(seed), story]
+    start = clock()
+    done = subprocess.run(command, input=script.encode(), capture_output=True, check=True, cwd=story.parent)
+    return done.stdout.decode(errors="replace"), clock() - start

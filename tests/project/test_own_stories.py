@@ -1,0 +1,22 @@
+import pytest
+
+from dgz.cli.main import main
+from dgz.tools.bundled import build_arguments
+from tests.project.own_stories import Costs, compiled, costs, dgz_test_arguments
+
+# A little above what `make bench ARGS=stories` prints. Lower them after a gain.
+BUDGETS = {
+    "knaves2": Costs(story_bytes=81_000, dynamic_bytes=46_000, instructions=1_330_000, worst_turn=520_000),
+    "lying": Costs(story_bytes=88_000, dynamic_bytes=58_000, instructions=1_260_000, worst_turn=720_000),
+}
+
+
+@pytest.mark.parametrize("name", build_arguments())
+def test_the_transcripts(name):
+    assert main(dgz_test_arguments(name)) == 0, "if the story is right, `make transcripts` records it"
+
+
+@pytest.mark.parametrize("name", build_arguments())
+def test_the_costs_stay_within_budget(name):
+    spent = costs(name, compiled(name))._asdict()
+    assert {what: cost for what, cost in spent.items() if cost > getattr(BUDGETS[name], what)} == {}
