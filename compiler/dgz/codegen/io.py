@@ -10,7 +10,7 @@ from typing import Final
 
 from dgz.codegen.areas import Areas
 from dgz.codegen.areas_css import BOLD, FIXED_PITCH, ITALIC, REVERSE
-from dgz.codegen.io_calls import CAPITAL_PENDING, RETURN_IF_COLLECTING, call, define
+from dgz.codegen.io_calls import CAPITAL_PENDING, RETURN_IF_COLLECTING, SPACING, call, define
 from dgz.codegen.text import Prose
 from dgz.codegen.text_tidy import tidy
 from dgz.codegen.values import ZERO
@@ -20,13 +20,14 @@ from dgz.program.model import Area, BodyStyle, Program, Text
 from dgz.support.builtins import BUILTINS
 from dgz.support.library import support_library
 from dgz.version import VERSION
-from dgz.zcode.code import LOCALS, Code, Instr, Operand, Place, Routine
+from dgz.zcode.code import LOCALS, Code, Global, Instr, Operand, Place, Routine, Symbol
 from dgz.zcode.image import Image
 
 _FLAGS_1: Final = 0x01
 _FLAGS_2: Final = 0x11  # its low byte
 _WANTS_UNDO: Final = 0x10
 _STOP_TRANSCRIPT: Final = -2
+_SPACES_IN_LINE: Final = 3  # as many as fit in one word of text
 
 # The support routine for each built-in, and the arguments that come before the built-in's own.
 _ROUTINES: Final[dict[str, tuple[str, tuple[int, ...]]]] = {
@@ -52,6 +53,7 @@ _ROUTINES: Final[dict[str, tuple[str, tuple[int, ...]]]] = {
     "interpreter supports styling": ("has_header_flags", (_FLAGS_1, 0x0C)),
     "interpreter supports color": ("has_header_flags", (_FLAGS_1, 0x01)),
     "serial number": ("print_serial_number", ()),
+    "trace line": ("end_trace_line", ()),
     "trace value $": ("trace_value", ()),
 }
 # The same for those that do nothing inside (collect words).
@@ -95,11 +97,12 @@ class InputOutput:
         self.charset = self._vocabulary.charset
         self.features = {feature for feature, causes in _FEATURES.items() if not causes.isdisjoint(used)}
         self._prose = Prose(self._vocabulary, image, "UPPERCASE" in self.features)
-        self._areas = Areas(program.styles, image, "COLLECT_WORDS" in self.features)
+        self._areas = Areas(program.styles, image, "body style" in used)
         further = {
             "COLOURS": self._areas.has_colours,
             "INVISIBLE": self._areas.has_invisible,
             "HIDES_TEXT": self._areas.has_invisible or "inline status bar" in used,
+            "QUICK_WORDS": self._vocabulary.reads_quickly,
             "ENDINGS": bool(program.endings),
             "OBJECT_NAMES": bool(program.objects) and not options.strip,
         }
@@ -120,7 +123,7 @@ class InputOutput:
         return self._prose.code(goal, printing, collecting)
 
     def value(self, operand: Operand, kinds: str, printing: bool, collecting: bool) -> Code:
-        """`kinds` is "number", "word" or "any". The operand need not be dereferenced."""
+        """`kinds` is "number", "word" or "any". Only with "any" may the operand be a reference."""
         if collecting:
             return [call("print_or_collect" if printing else "collect_push", operand)]
         if not printing:
@@ -129,13 +132,13 @@ class InputOutput:
             return self._prose.printed(str(operand - ZERO))
         return [call(_VALUE_PRINTERS[kinds], operand)]
 
-    def enter(self, area: Area, height: Operand | None = None) -> Code:
+    def enter(self, area: Area, height: Operand | None, collecting: bool = True) -> Code:
         """Empty if the area needs no code, and then so is `leave`."""
-        return self._areas.enter(area, height)
+        return self._areas.enter(area, height, collecting and "COLLECT_WORDS" in self.features)
 
-    def leave(self, area: Area) -> Code:
+    def leave(self, area: Area, collecting: bool = True) -> Code:
         """The globals `aux` and `collecting` must be as `enter` left them."""
-        return self._areas.leave(area)
+        return self._areas.leave(area, collecting and "COLLECT_WORDS" in self.features)
 
     def body_style(self, goal: BodyStyle) -> Code:
         return self._areas.body_style(goal)
@@ -151,7 +154,8 @@ class InputOutput:
             return self._layout(name, args, collecting) if printing else []
         match name:
             case "uppercase" if "INLINE_STATUS" in self.features:
-                return [call("request_uppercase")]
+                # Text in an inline status bar is never shown, so it must not use up a request.
+                return [Instr("move", (1,), CAPITAL_PENDING), Instr("move", (1,), Global("unshown_uppercase"))]
             case "uppercase":
                 return [Instr("move", (1,), CAPITAL_PENDING)]
             case "quit":
@@ -166,6 +170,8 @@ class InputOutput:
         return [call(routine, *constants, *args, store=store)]
 
     def _layout(self, name: str, args: Sequence[Operand], collecting: bool) -> Code:
+        if not collecting and name == "space $" and isinstance(args[0], int) and 0 < args[0] - ZERO <= _SPACES_IN_LINE:
+            return [Instr("print", text=" " * (args[0] - ZERO)), Instr("move", (Symbol("TIGHT"),), SPACING)]
         routine, constants = _LAYOUT_ROUTINES[name]
         operands = (*constants, *args)
         if collecting:

@@ -30,8 +30,8 @@ class Prose:
         self._capitalises = capitalises
 
     def code(self, goal: Text, printing: bool, collecting: bool) -> Code:
-        if not collecting:
-            return self.printed(goal.text, goal.space_before, goal.space_after) if printing else []
+        if goal.traced or not collecting:
+            return self.printed(goal.text, goal.space_before, goal.space_after) if printing or goal.traced else []
         pushes = self._collected(goal.words)
         if not printing:
             return pushes
@@ -92,9 +92,10 @@ class Prose:
         if name in self._image.routines:
             return name
         aux, room = Global("aux"), Label()
+        growth = [Instr("add", (aux, count), aux)] if count > 1 else []
         body: Code = [
-            Instr("add", (aux, count), aux),
-            Instr("jg", (aux, Global("trail")), target=room, when=False),
+            *growth,
+            Instr("jg" if growth else "inc_chk", (aux, Global("trail")), target=room, when=False),
             call("aux_full"),
             room,
             *(Instr("storew", (Symbol("AUX", 2 * (at - count)), aux, LOCALS[at])) for at in range(count)),

@@ -1,7 +1,8 @@
 """Works out what the spacing state can be at each instruction, across calls.
 
 A set of states is a bit mask. It describes the story while it prints, so the code that only runs inside
-(collect words) has the empty set, and nothing is known after the mode has changed.
+(collect words) has the empty set, and nothing is known after the mode has changed. A routine is summed up by the
+states in which it can return, in terms of those in which it was called. Summaries start empty and grow until they hold.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Final, NamedTuple
 
+from dgz.analysis.cycles import components
 from dgz.codegen.io_calls import CAPITAL_PENDING, COLLECTING, SPACING
 from dgz.zcode.code import RETURN_FALSE, RETURN_TRUE, Code, Global, Instr, Label, Routine, Symbol
 from dgz.zcode.flow import written
@@ -21,17 +23,33 @@ SPACED: Final = 4  # some kind of space has been asked for or printed
 NEW_LINE: Final = 8
 CAPITAL: Final = 16  # besides, (uppercase) may be pending
 ANYTHING: Final = 31
-_AS_ON_ENTRY: Final = 32
+_SPACING_ON_ENTRY: Final = 32
+_CAPITAL_ON_ENTRY: Final = 64
+_ANY_SPACING: Final = ANYTHING & ~CAPITAL
+_CAPITALS: Final = CAPITAL | _CAPITAL_ON_ENTRY
+_AS_ON_ENTRY: Final = _SPACING_ON_ENTRY | _CAPITAL_ON_ENTRY
 
 BEGINNINGS: Final = frozenset({"begin_text", "begin_tight", "begin_letter", "begin_tight_letter"})
+_LINE_ENDINGS: Final = (
+    "end_line",
+    "end_trace_line",
+    "end_paragraph",
+    "leave_blank_lines",
+    "open_div",
+    "open_float",
+    "close_float",
+    "fill_status_bar",
+    "close_status_bar",
+    "get_input",
+)
 _STATE: Final = frozenset({SPACING, CAPITAL_PENDING, COLLECTING})
-_GUARDED: Final = "_unless_collecting"
+# For the support routines whose tests of the state the analysis would not follow.
 _EFFECTS: Final[dict[str, Callable[[int], int]]] = {
     **dict.fromkeys([*BEGINNINGS, "print_number"], lambda states: AUTOMATIC),
     **dict.fromkeys(["print_value", "print_word", "print_or_collect"], lambda states: AUTOMATIC | TIGHT),
-    "end_line": lambda states: NEW_LINE | states & CAPITAL,
-    "end_paragraph": lambda states: NEW_LINE | states & CAPITAL,
-    "no_space": lambda states: states & ~AUTOMATIC | TIGHT if states & AUTOMATIC else states,
+    **dict.fromkeys(_LINE_ENDINGS, lambda states: NEW_LINE | states & _CAPITALS),
+    "no_space": lambda states: states & ~AUTOMATIC | TIGHT if states & (AUTOMATIC | _SPACING_ON_ENTRY) else states,
+    "runtime_error": lambda states: 0,
 }
 
 
@@ -50,58 +68,58 @@ def callee(instr: Instr) -> str | None:
     return instr.args[0].name if instr.op == "call" and type(instr.args[0]) is Symbol else None
 
 
+def called_or_resumed(instr: Instr) -> str | None:
+    """A query that is resumed goes on in the routine that was called, or in one that it called."""
+    return callee(instr) or (instr.note.name if instr.op == "call" and type(instr.note) is Symbol else None)
+
+
 class SpacingStates:
     """`find` gives the code of any routine that is called, or None."""
 
     def __init__(self, names: Iterable[str], find: Callable[[str], Routine | None]) -> None:
         self._code: dict[str, Code] = {}
-        self._audible = self._find_audible(list(names), find)
         self._outcomes: dict[str, Outcome] = {}
         self._before: dict[str, list[int]] = {}
+        self.callees: dict[str, list[str]] = {}
+        upsetting = self._explore(list(names), find)
+        for members in components(self.callees, self.callees.__getitem__):
+            if any(name in upsetting or not self._outcomes.keys().isdisjoint(self.callees[name]) for name in members):
+                self._solve(members)
 
     def before(self, name: str) -> list[int] | None:
         """The states before each position in a routine's code, or None if it leaves them alone."""
-        self._outcome(name)
         states = self._before.get(name)
-        return None if states is None else [_widened(each) for each in states]
+        return None if states is None else [_given(each, ANYTHING) for each in states]
 
-    def _find_audible(self, names: list[str], find: Callable[[str], Routine | None]) -> set[str]:
-        callers: dict[str, list[str]] = defaultdict(list, {name: [] for name in names})
-        audible = []
+    def _explore(self, names: list[str], find: Callable[[str], Routine | None]) -> set[str]:
+        """Returns the routines that may change the state by themselves."""
+        upsetting = set()
+        seen = set(names)
         for name in names:
-            routine = find(name)
-            if routine is None:
-                audible.append(name)
-                continue
-            self._code[name] = routine.code
-            for instr in routine.code:
-                if type(instr) is not Instr:
-                    continue
-                called = callee(instr)
-                if called is not None:
-                    if called not in callers:
-                        names.append(called)
-                    callers[called].append(name)
-                if _upsets(instr):
-                    audible.append(name)
-        # A run-time error starts afresh, so its caller never sees what it did.
-        callers["runtime_error"] = []
-        found = set(audible)
-        work = list(found)
-        while work:
-            fresh = set(callers[work.pop()]) - found
-            found |= fresh
-            work += fresh
-        return found
+            routine = None if name in _EFFECTS else find(name)
+            instrs = [instr for instr in routine.code if type(instr) is Instr] if routine else []
+            self.callees[name] = list(dict.fromkeys(filter(None, map(called_or_resumed, instrs))))
+            names += (called for called in self.callees[name] if called not in seen)
+            seen.update(self.callees[name])
+            if routine is not None:
+                self._code[name] = routine.code
+            # A run-time error starts afresh, so its caller never sees what it did.
+            if name != "runtime_error" and (routine is None or any(map(_upsets, instrs))):
+                upsetting.add(name)
+        return upsetting
 
-    def _outcome(self, name: str) -> Outcome:
-        if name not in self._audible:
-            return _SILENT
-        if name not in self._outcomes:
-            self._outcomes[name] = _UNKNOWN  # for the calls that it makes to itself
-            if name in self._code:
-                self._outcomes[name] = self._analyse(name)
-        return self._outcomes[name]
+    def _solve(self, members: list[str]) -> None:
+        """For routines that call each other. Those that they call besides have been summed up."""
+        self._outcomes.update((name, Outcome(0, 0) if name in self._code else _UNKNOWN) for name in members)
+        stale = {name for name in members if name in self._code}
+        while stale:
+            for name in members:
+                if name in stale:
+                    stale.remove(name)
+                    old, new = self._outcomes[name], self._analyse(name)
+                    new = self._outcomes[name] = Outcome(old.true | new.true, old.false | new.false)
+                    if new != old:
+                        stale.update(caller for caller in members if name in self.callees[caller])
 
     def _analyse(self, name: str) -> Outcome:
         code = self._code[name]
@@ -125,8 +143,10 @@ class SpacingStates:
                 result = None
                 continue
             before[position] = taken = states
+            if not states and written(instr) != COLLECTING:
+                continue
             op = instr.op
-            if result is None or instr.args != (result,) or op == "yield":
+            if result is None or instr.args != (result,):
                 if_true = if_false = states
             result = None
             if op == "call":
@@ -136,33 +156,39 @@ class SpacingStates:
                 if instr.args[0] == COLLECTING:
                     if_true = 0
                 taken, states = (if_false, if_true) if instr.when else (if_true, if_false)
+            elif op == "yield":
+                at_label[RETURN_TRUE] |= states
+                taken, states = ANYTHING, 0  # the caller may print anything before it resumes this
             elif op in ENDS_FLOW:
                 _leave(instr, if_true, if_false, at_label)
-                taken, states = ANYTHING if op == "yield" else states, 0
+                states = 0
             elif op == "catch":
                 # A throw returns from this routine, from anywhere.
                 at_label[RETURN_TRUE] = at_label[RETURN_FALSE] = ANYTHING
             if _writes_state(instr):
-                taken = states = _after_write(instr, _widened(states))
+                taken = states = _after_write(instr, states)
             if instr.target is not None and taken & ~at_label[instr.target]:
                 at_label[instr.target] |= taken
                 again = again or instr.target in passed
         return again
 
     def _after_call(self, instr: Instr, states: int) -> Outcome:
-        name = callee(instr)
-        if name == "runtime_error":
-            return Outcome(0, 0)
-        if name is None:
+        name = called_or_resumed(instr)
+        if name in _EFFECTS:
+            return Outcome(after := _EFFECTS[name](states), after)
+        if name is not None and name not in self._outcomes:
+            return Outcome(states, states)
+        # Resumed, a routine that prints may go on in one that does not, and leave the state as it is now.
+        if name is None or callee(instr) is None:
             return _UNKNOWN
-        effect = _EFFECTS.get(name.removesuffix(_GUARDED))
-        if effect is not None:
-            return Outcome(after := states and effect(_widened(states)), after)
-        return Outcome(*(each & ANYTHING | states if each & _AS_ON_ENTRY else each for each in self._outcome(name)))
+        true, false = self._outcomes[name]
+        return Outcome(_given(true, states), _given(false, states))
 
 
-def _widened(states: int) -> int:
-    return ANYTHING if states & _AS_ON_ENTRY else states
+def _given(states: int, on_entry: int) -> int:
+    spacing = on_entry & ~_CAPITALS if states & _SPACING_ON_ENTRY else 0
+    capital = on_entry & _CAPITALS if states & _CAPITAL_ON_ENTRY else 0
+    return states & ANYTHING | spacing | capital
 
 
 def _writes_state(instr: Instr) -> bool:
@@ -173,16 +199,18 @@ def _writes_state(instr: Instr) -> bool:
 def _upsets(instr: Instr) -> bool:
     """Whether the instruction may change the state, other than through a routine that it names."""
     op = instr.op
-    return op == "catch" or (op == "call" and type(instr.args[0]) is not Symbol) or _writes_state(instr)
+    return op == "catch" or (op == "call" and called_or_resumed(instr) is None) or _writes_state(instr)
 
 
 def _after_write(instr: Instr, states: int) -> int:
-    place = written(instr)
+    place, capitals = written(instr), states & _CAPITALS
+    if place == COLLECTING:
+        return ANYTHING
     if place == CAPITAL_PENDING:
         return states | CAPITAL
-    if place == SPACING and instr.op == "inc" and states & ~CAPITAL == AUTOMATIC:
-        return states ^ AUTOMATIC ^ TIGHT
-    return ANYTHING if place == COLLECTING else ANYTHING & ~CAPITAL | states & CAPITAL
+    if instr.args == (Symbol("TIGHT"),) or (instr.op == "inc" and states == AUTOMATIC | capitals):
+        return TIGHT | capitals
+    return _ANY_SPACING | capitals
 
 
 def _leave(instr: Instr, if_true: int, if_false: int, at_label: dict[Label, int]) -> None:

@@ -7,10 +7,13 @@ from typing import Final
 
 from dgz.codegen.io_calls import SPACING
 from dgz.codegen.text_states import AUTOMATIC, BEGINNINGS, CAPITAL, NEW_LINE, TIGHT, SpacingStates, callee
+from dgz.codegen.text_windows import StatusCode
 from dgz.zcode.charset import Charset
 from dgz.zcode.code import Code, Global, Instr, Label, Routine, Symbol
 
 _WITHOUT_SPACE: Final = {"begin_text": "begin_tight", "begin_letter": "begin_tight_letter"}
+_BREAKS: Final[dict[str | None, str]] = {"end_line": "\n", "end_paragraph": "\n\n"}
+_JOINED: Final = 128  # in place of the states after a break that has become part of the text: nothing is owed
 _WITHOUT_LETTER: Final = {"begin_letter": "begin_text", "begin_tight_letter": "begin_tight"}
 
 
@@ -19,18 +22,29 @@ def tidy(routines: Sequence[Routine], find_other: Callable[[str], Routine | None
     by_name = {routine.name: routine for routine in routines}
     states = SpacingStates(by_name, lambda name: by_name.get(name) or find_other(name))
     characters = {code: character for character, code in charset.codes.items()}
+    status_code = StatusCode(routines, states.callees)
     for routine in routines:
         before = states.before(routine.name)
         if before is None:
             continue
         code: Code = []
-        for instr, known in zip(routine.code, before, strict=True):
+        for position, (instr, known) in enumerate(zip(routine.code, before, strict=True)):
             if isinstance(instr, Label):
                 code.append(instr)
-                continue
-            for simpler in _simplified(instr, known, characters):
-                _append(code, simpler)
+            elif _parts_two_texts(routine.code, position, known) and not status_code.includes(routine, position):
+                _append(code, _like(instr, "print", text=_BREAKS[callee(instr)]))
+                before[position + 1] = _JOINED
+            else:
+                for simpler in _simplified(instr, known, characters):
+                    _append(code, simpler)
         routine.code = code
+
+
+def _parts_two_texts(code: Code, position: int, known: int) -> bool:
+    instr, following = code[position], code[position + 1 : position + 2]
+    if known != AUTOMATIC or isinstance(instr, Label) or callee(instr) not in _BREAKS:
+        return False
+    return any(isinstance(each, Instr) and callee(each) in BEGINNINGS for each in following)
 
 
 def _simplified(instr: Instr, known: int, characters: dict[int, str]) -> list[Instr]:
@@ -50,7 +64,7 @@ def _simplified(instr: Instr, known: int, characters: dict[int, str]) -> list[In
         text = " " + text if name == "begin_text" else text
     elif known == TIGHT:
         code.append(_like(instr, "dec", SPACING))
-    else:
+    elif known != _JOINED:
         code.append(_like(instr, "call", Symbol(name)))
     return [*code, _like(instr, "print", text=text)] if text else code
 

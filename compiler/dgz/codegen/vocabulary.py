@@ -17,6 +17,8 @@ from dgz.zcode.text import TextEncoder
 _KEY_CODES: Final = {KEYS["b"]: 8, KEYS["n"]: 13, KEYS["u"]: 129, KEYS["d"]: 130, KEYS["l"]: 131, KEYS["r"]: 132}
 _NAMES_PER_INDEX_ENTRY: Final = 8  # print_object_name counts on from there
 _LONGEST_ENDING: Final = 255
+_PADDED_END: Final = 0x94A5  # the last word of an entry, with three Z-characters of padding
+_LIKE_PADDING: Final = 0xA5  # the character whose escape ends in two of them
 
 
 class Vocabulary:
@@ -38,6 +40,13 @@ class Vocabulary:
             counts = {"dictionary words": self.space.words, "objects": self.space.objects}
             raise LimitError("too many words and objects", "values", self.space.first_extended, ZERO, counts)
 
+    @property
+    def reads_quickly(self) -> bool:
+        """Whether a signed division turns the address of any entry into its value, and padding is always padding."""
+        confusing = [character for character, code in self.charset.codes.items() if code == _LIKE_PADDING]
+        is_clear = not any(character in word for character in confusing for word in self._program.dictionary)
+        return is_clear and self.space.first_character * ENTRY_BYTES <= 0x7FFF
+
     def value(self, word: str) -> int:
         """Words that differ only beyond what the dictionary keeps of them have the same value."""
         if len(word) > 1:
@@ -52,6 +61,7 @@ class Vocabulary:
         image.charset = self.charset
         image.dictionary = self.dictionary
         image.constants["WORD_ENTRIES"] = Symbol("DICTIONARY_ENTRIES", -ENTRY_BYTES * self.space.first_word)
+        image.constants["SHORT_ENTRY"] = _PADDED_END
         image.tables["ENDINGS"] = Table("ENDINGS", self._endings(), purpose="dictionary")
         self._add_object_names(image)
 

@@ -62,6 +62,7 @@ PRIMITIVES: Final = frozenset(
         "serial number",
         "compiler version",
         "display memory statistics",
+        "trace line",  # ends the line, even while words are being collected
         "trace value $",  # prints as a trace does, with @ before a word and + after its essential part
         # input
         "get input $",
@@ -105,7 +106,7 @@ STATEMENTS: Final = frozenset({"body style $", "reset body style", "trace on", "
 WITH_RULES: Final = frozenset({"query $", CLOSURES, "embed resource $", "interpreter can embed $"})
 
 # Built-ins that the back end or the front end carries out directly.
-DIRECT: Final = (PRIMITIVES - {"trace value $"}) | SYNONYMS.keys() | STATEMENTS
+DIRECT: Final = (PRIMITIVES - {"trace line", "trace value $"}) | SYNONYMS.keys() | STATEMENTS
 
 # A program may query these but not give them rules.
 RESERVED: Final = DIRECT | WITH_RULES

@@ -70,4 +70,4 @@ def _value(index: int, span: Span) -> Builtin:
 
 
 def _line(span: Span) -> Builtin:
-    return Builtin("line", (), False, span)
+    return Builtin("trace line", (), False, span)

@@ -65,6 +65,7 @@ BUILTINS: Final[dict[str, RoutineBuiltin]] = {
     "serial number": _ACTION,
     "compiler version": _ACTION,
     "display memory statistics": _ACTION,
+    "trace line": _ACTION,
     "trace value $": RoutineBuiltin(inputs=1),
     "interpreter supports undo": _TEST,
     "interpreter supports styling": _TEST,
