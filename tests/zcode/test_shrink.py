@@ -137,7 +137,8 @@ def test_recursion_gets_no_deeper():
 def test_routines_share_a_tail():
     tail = "print_num a / print_num @first / print_num @second / ret 77"
     image = shrunk(
-        f"routine one a / jz a ?other / rtrue / other: {tail} / routine two a / jl a 5 ?other / rfalse / other: {tail} / "
+        f"routine one a / jz a ?other / rtrue / other: {tail} / "
+        f"routine two a / jl a 5 ?other / rfalse / other: {tail} / "
         "routine main / call one 0 / call two 1 / call two 9 / rtrue"
     )
     assert image.routines["two"].hosts == ["one"]

@@ -10,8 +10,6 @@ from dgz.zcode.layout import order_blocks, rotate_loops
 from dgz.zcode.peephole import combine, drop_initial_zeros, return_truth
 from dgz.zcode.propagate import propagate
 
-ROUNDS = 2
-
 
 def optimise(routine: Routine, quick: bool = False, truth_only: bool = False) -> None:
     """Improves a routine before allocation. An instruction with a note is removed only if it cannot be reached.
@@ -21,11 +19,7 @@ def optimise(routine: Routine, quick: bool = False, truth_only: bool = False) ->
     code = straighten(routine.code)
     if not quick:
         number_temps(code, routine.params)
-        for _ in range(ROUNDS):
-            size = len(code)
-            code = straighten(remove_dead_code(propagate(code)))
-            if len(code) == size:
-                break
+        code = straighten(remove_dead_code(propagate(code)))
         if truth_only:
             code = return_truth(code)
     routine.code = code

@@ -45,7 +45,7 @@ def merge_tails(image: Image, heat: Heat, measure: Measure) -> None:
             elif position in body.replaced:
                 address += JUMP_BYTES
     for body in bodies:
-        body.routine.code = body.rewritten()
+        body.routine.code, body.routine.hosts = body.rewritten(), list(body.hosts)
 
 
 class _Body:
@@ -65,6 +65,7 @@ class _Body:
         self.sizes = list(map(measure.size, self.code))
         self.arrivals = Counter([self.positions[i.target] for i in self.code if i.target in self.positions])
         self.labels: dict[int, Label] = {}
+        self.hosts: dict[str, None] = {}
         self.dead: set[int] = set()
         self.replaced: dict[int, Label] = {}
         self.futures: dict[int, int] = {}  # equal numbers mean equal behaviour; jumps have none
@@ -99,7 +100,8 @@ class _Body:
         end = address + sum(self.sizes)
         places: dict[int, list[int]] = {}
         for position, future in self.futures.items():
-            places[future] = [*places.pop(future), position] if future in places else [position]
+            places[future] = places.pop(future, [])
+            places[future].append(position)
         # In the order of their last places, so that each future comes before those that it leads to.
         for future, positions in places.items():
             tail = elsewhere.get(future)
@@ -107,7 +109,7 @@ class _Body:
                 far = (address + end) // 2 - tail.address > BRANCH_REACH
                 for position in positions:
                     if self._replace(position, tail.owner, tail.position, 3 if far else 1):
-                        self.routine.hosts = [*self.routine.hosts, tail.owner.routine.name]
+                        self.hosts[tail.owner.routine.name] = None
             if len(positions) > 1 and (positions := list(filter(self.is_kept, positions))):
                 best = min(reversed(positions), key=lambda at: (self.jumps[at], not self._is_fallen_into(at)))
                 self.arrivals[best] += 1  # so that it stays
