@@ -12,7 +12,7 @@ from tests.fuzz.strains import strain
 from tests.fuzz.tree import shrink
 
 # Programs in one story share the code of closures and built-ins, which is then less specialised.
-BATCHES = [16, 8, 16, 4, 16, 2, 16, 1]
+BATCHES = [24, 8, 24, 4, 24, 2, 24, 1]
 
 
 def main():

@@ -34,9 +34,9 @@ DIALOGC = "dialogc"
 # A cyclic term ends in one of these, at a point that depends on the build.
 _OUT_OF_ROOM = re.compile(r"\s*error [126]\s*$", re.IGNORECASE)
 _DIALOGC_ERRS = re.compile(
-    r"""(\$\w+)\ \|\ \1\                   # [$X | $X]
-    | \(([@\#]?\w+)\ =\ \2\)              # (3 = 3)
-    | lighthous\w*/(\S+/)?@lighthous      # alternatives with the same stem
+    r"""(\$\w+)\ [^()|]*\|\ \1\b            # [$X | $X]
+    | \(([^$=()]+)\ =\ \2\)               # (3 = 3)
+    | lighthous(es)?\b                    # words with the same stem, which it tells apart while compiling
     """,
     re.VERBOSE,
 )
@@ -79,7 +79,9 @@ def outcomes(programs, names, thresholds=None):
 
 
 def suits_dialogc(program):
-    return not any(inner(program, UnlikeDialogc)) and not _DIALOGC_ERRS.search(str(program))
+    text = str(program)
+    loses_words = "(stop)" in text and "(collect words)" in text
+    return not (loses_words or any(inner(program, UnlikeDialogc)) or _DIALOGC_ERRS.search(text))
 
 
 def disagreement(results):
@@ -166,5 +168,7 @@ def _play(story, count):
         except Fault as fault:
             ending, cause = "crashed", f"\n{fault}"
         text, errors = _OUT_OF_ROOM.subn("", machine.transcript.partition("\n")[2])
+        if ending == "finished" and not errors:
+            text = f"{text.rstrip()}\n{machine.status}"
         results.append(Outcome(text.rstrip() + cause, "out of room" if errors else ending))
     return results

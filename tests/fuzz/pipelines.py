@@ -80,7 +80,7 @@ COMPOUND = [
 ]
 TESTS = ["(number $H)", "($H > 1)", "~(nonempty $H)", "(bound $H)"]
 TESTS += ["(number 1) ($H = 2)", "(number 1) ($H is one of [1 3 lamp])"]  # dialogc gets these wrong if they come first
-ITEMS = ["$H", "$H", "$H", "$H", "[$H]", "[$H | 1]", "[$H $]", "3", "@lighthouses"]
+ITEMS = ["$H", "$H", "$H", "$H", "[$H]", "[$H | 1]", "[$H $]", "3", "@lighthousekeeper"]
 
 
 def pipeline(random, prefix):

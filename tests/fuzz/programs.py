@@ -17,8 +17,10 @@ from tests.fuzz.terms import (
     ITEMS,
     NUMBER,
     OBJECT,
+    SAME_STEMS,
     SHORT_WORDS,
     TYPES,
+    WORD,
     WORDS,
     ListOf,
     Scope,
@@ -34,7 +36,7 @@ PRELUDE = f"""\
 (style class @strong) font-weight: bold;
 (style class @spaced) margin-top: 1em; margin-bottom: 2em;
 (style class @bar) height: 1em;
-(things [{" ".join(ITEMS + HOLDERS)}] [{" ".join(WORDS)}])
+(things [{" ".join(ITEMS + HOLDERS)}] [{" ".join(WORDS + SAME_STEMS)}])
 ({ITEMS[0]} has parent {HOLDERS[0]})
 ({ITEMS[1]} has parent {HOLDERS[1]})
 ({ITEMS[2]} has parent {HOLDERS[0]})
@@ -69,6 +71,7 @@ class Writer:
     def __init__(self, random):
         self.random = random
         self.wildness = random.choice([0, 0.02, 0.05, 0.1, 0.25])
+        self.words = WORDS + SAME_STEMS * (random.random() < 0.1)
         self.chance = self.scope().chance
         share = random.choice([0.25, 0.5, 0.8])
         kinds = {kind: KINDS[kind] for kind in KINDS if kind in ("query", "unify") or self.chance(share)}
@@ -76,12 +79,12 @@ class Writer:
         self.world = World(kinds, [], random.choice(self.types), random.choice(self.types), set(), self.chance(0.3))
 
     def scope(self):
-        return Scope(self.random, self.wildness)
+        return Scope(self.random, self.wildness, words=self.words)
 
     def program(self):
         rules = []
-        for _ in range(self.random.choice([1, 1, 1, 2, 2, 2, 3, 4])):
-            rules += self.random.choice([self.facts, self.pipeline, *[self.rules, self.recursion] * 2])()
+        for _ in range(self.random.choice([1, 1, 1, 1, 1, 2, 2, 2, 3, 4])):
+            rules += self.random.choice([self.facts, self.grammar, self.pipeline, *[self.rules, self.recursion] * 2])()
         entry = self.entry()
         return Program((*self.declarations(), *rules, entry))
 
@@ -121,6 +124,35 @@ class Writer:
                 predicate.rows.append(arguments)
         self.world.predicates.append(predicate)
         return rules
+
+    def grammar(self):
+        """Many rules whose heads are lists that begin alike, as a parser's are."""
+        predicate = self.signature(self.random.randint(1, 3))
+        at = self.random.randrange(len(predicate.types))
+        predicate.types[at], predicate.inputs[at] = ListOf(ANY), True
+        atoms = [self.scope().atom(self.random.choice([WORD, WORD, ANY])) for _ in range(3)]
+        rules = []
+        for _ in range(self.random.randint(3, 9)):
+            body = Body(self.world, self.scope())
+            scope, sentence = body.scope, self.random.choices(atoms, k=self.random.randrange(4))
+            items = [self.loosened(scope, atom, atoms) for atom in sentence]
+            tail = scope.pattern(ListOf(ANY)) if items and self.chance(0.3) else None
+            goals = [query("just")] * self.chance(0.15) + [body.mark()] * self.chance(0.5)
+            goals += body.goals(int(self.chance(0.3))) + [query("fail")] * self.chance(0.1)
+            rules.append(self.clause(predicate, body, {at: list_of(items, tail)}, goals.copy))
+            row = [self.scope().constant(type_) for type_ in predicate.types]
+            sentence += self.random.choices(atoms, k=self.chance(0.2))
+            items = [text("$") if self.chance(0.1) else atom for atom in sentence]
+            row[at] = list_of(items, text("$") if items and self.chance(0.1) else None)
+            predicate.rows.append(row)
+        self.world.predicates.append(predicate)
+        return rules
+
+    def loosened(self, scope, atom, atoms):
+        form = self.random.randrange(10)
+        if form < 2 and "[" not in (slashes := "/".join(map(str, dict.fromkeys([atom, *atoms[:2]])))):
+            return text(slashes)
+        return scope.pattern(ANY) if form < 4 else list_of([atom]) if form == 4 else atom
 
     def rules(self):
         predicate = self.signature(self.arity())
@@ -191,11 +223,11 @@ class Writer:
             first.types[-1], first.inputs[-1] = self.random.choice(lists), False
         first.counts = DEEP if deep else 4
         group = [first]
-        if self.chance(0.25):
-            group.append(Predicate(first.name + "b", first.types, first.inputs, first.counts))
+        for letter in self.random.choice(["", "", "", "", "", "b", "b", "bc"]):
+            group.append(Predicate(first.name + letter, first.types, first.inputs, first.counts))
         pure = deep or self.chance(0.5)
         rules = []
-        for predicate, callee in zip(group, reversed(group), strict=True):
+        for predicate, callee in zip(group, [*group[1:], first], strict=True):
             own = [self.step(predicate, callee, pure) for _ in range(1 if deep else self.random.randint(1, 2))]
             body = Body(self.world, self.scope(), pure)
             end = text("0" if first.types[0] == NUMBER else "[]") if deep or self.chance(0.85) else text("$")
@@ -261,6 +293,7 @@ class Writer:
         """Queries every predicate, and prints all that it can see."""
         goals = []
         callees = self.world.predicates + [self.random.choice(self.world.predicates)] * self.chance(0.6)
+        callees += [each for each in self.world.predicates if len(each.rows) > 2]
         body = Body(self.world, self.scope())
         body.banned = {"just"}
         scope = body.scope

@@ -9,8 +9,9 @@ from tests.fuzz.tree import Term, list_of
 
 ITEMS = ["#apple", "#bell", "#coin", "#drum"]
 HOLDERS = ["#box", "#bag"]
-SHORT_WORDS = ["lamp", "rope", "red", "x", "lighthous"]
-WORDS = [*SHORT_WORDS, "lighthousekeeper", "lighthouses"]  # the dictionary keeps nine letters
+SHORT_WORDS = ("lamp", "rope", "red", "x")
+WORDS = (*SHORT_WORDS, "lighthousekeeper")
+SAME_STEMS = ("lighthous", "lighthouses")  # the dictionary keeps nine letters
 
 NUMBER, OBJECT, WORD, ANY, CLOSURE = "number", "object", "word", "any", "closure"
 ATOMS = [NUMBER, OBJECT, WORD]
@@ -39,7 +40,7 @@ class Scope:
     types: dict = field(default_factory=dict)
     bound: set = field(default_factory=set)
     count: int = 0
-    words: tuple = tuple(WORDS)
+    words: tuple = WORDS
 
     def chance(self, probability):
         return self.random.random() < probability
