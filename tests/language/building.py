@@ -1,7 +1,9 @@
 """Builds Dialog programs for tests, in this process."""
 
 import argparse
+import os
 import shlex
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from dgz.pipeline import build, rebuild
 from tests.tools import ROOT
 
 PROGRAMS = ROOT / "tests/programs"
+DIALOG_HOME = os.environ.get("DIALOG_HOME")  # a checkout of Dialog with src/dialogc built, to compare with
 FIXED_FLAGS = "--no-warn-not-topic --override-serial 2026-01-01"
 MODES = {"optimised": {}, "O0": {"optimise": False}, "collect_always": {"collect_always": True}}
 
@@ -45,3 +48,18 @@ def story_with(earlier, **changes):
     result = rebuild(earlier, replace(earlier.options, **changes), report)
     assert result, [diagnostic.message for diagnostic in report.diagnostics]
     return result.file
+
+
+def by_dialogc(source, folder, flags=""):
+    story = folder / "dialogc.z8"
+    command = [
+        Path(DIALOG_HOME, "src/dialogc"),
+        "-t",
+        "z8",
+        *shlex.split(f"{FIXED_FLAGS} {flags}"),
+        "-o",
+        story,
+        source,
+    ]
+    subprocess.run(command, check=True, capture_output=True)
+    return story.read_bytes()

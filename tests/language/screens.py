@@ -35,6 +35,9 @@ class _ColourScreen(Screen):
     def _remember(self, text):
         self.cells += [(character, self.windows.style) for character in text]
 
+    def bar(self):
+        return [marked_up(row) for row in self.upper_rows()[: self.windows.split]]
+
     def erase_main(self):
         self.cells.append((ERASED, Style(background=self.windows.style.background)))
 
@@ -54,12 +57,12 @@ class Showing:
         screen, files = _ColourScreen(width), _Transcripts()
         engine = Engine(load_story(story), screen, files, seed=1, limit=10**9, strict=True, stack_limit=1024)
         engine.start()
-        self.bars = [list(map(marked_up, screen.upper_rows()))]
+        self.bars = [screen.bar()]
         for line in script:
             if engine.prompt is None:
                 break
             engine.enter_line(line, NEWLINE)
-            self.bars.append(list(map(marked_up, screen.upper_rows())))
+            self.bars.append(screen.bar())
         self.main = marked_up(screen.cells)
         self.transcript_file = "".join(files.pieces)
 

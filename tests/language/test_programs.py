@@ -5,16 +5,12 @@ line or key that is asked for. NAME.opts has flags for `dgz build`. With DIALOG_
 checked against dialogc's stories, except where the program has the comment "%% Unlike dialogc".
 """
 
-import os
-import shlex
-import subprocess
 from functools import lru_cache
-from pathlib import Path
 
 import pytest
 
 from dgzvm import Machine
-from tests.language.building import FIXED_FLAGS, MODES, PROGRAMS, beside, built, story_with
+from tests.language.building import DIALOG_HOME, MODES, PROGRAMS, beside, built, by_dialogc, story_with
 
 SOURCES = sorted(PROGRAMS.glob("*.dg"))
 SMALLEST_STACK = 1024
@@ -37,13 +33,10 @@ def test_program_prints_its_transcript(source, mode):
     assert transcript(story_with(first_build(source), **MODES[mode]), source) == beside(source, ".txt")
 
 
-if "DIALOG_HOME" in os.environ:
+if DIALOG_HOME:
     AGREED = [source for source in SOURCES if "%% Unlike dialogc" not in beside(source, ".dg")]
 
     @pytest.mark.parametrize("source", AGREED, ids=lambda source: source.stem)
     def test_dialogc_prints_the_same(source, tmp_path):
-        story = tmp_path / "story.z8"
-        flags = shlex.split(f"{FIXED_FLAGS} {beside(source, '.opts')}")
-        dialogc = Path(os.environ["DIALOG_HOME"], "src/dialogc")
-        subprocess.run([dialogc, "-t", "z8", *flags, "-o", story, source], check=True, capture_output=True)
+        story = by_dialogc(source, tmp_path, beside(source, ".opts"))
         assert transcript(story, source) == beside(source, ".txt")

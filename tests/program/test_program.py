@@ -92,7 +92,7 @@ def test_metadata_styles_and_endings():
     assert not report.diagnostics
     assert program.metadata == model.Metadata(title="A/B, c", blurb="One.\nTwo.", release=3)
     assert program.endings == ["s", "es"]
-    assert [style.properties for style in program.styles] == [{"margin-top": "1.5em", "color": "red"}]
+    assert program.styles[0].declarations == [("margin-top", "1.5em"), ("color", "#fff"), ("color", "red")]
 
 
 def test_tracing_costs_nothing_unless_it_can_be_turned_on():

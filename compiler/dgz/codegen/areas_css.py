@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Final, Literal
 
@@ -45,47 +46,51 @@ class Look:
 
 
 def look_of(style: StyleClass | None) -> Look:
-    """Properties and values that mean nothing on the Z-machine are hints to ignore."""
-    if style is None:
-        return Look()
-    values = {name.lower(): value.lower() for name, value in style.properties.items() if value.strip()}
-    keywords = {name: value.split()[0] for name, value in values.items()}
+    """A declaration that means nothing on the Z-machine is ignored, so that an earlier one can stand in for it.
+
+    As with dialogc, an emphasis that a class turns both on and off is on, and an unknown colour is inherited.
+    """
+    values: defaultdict[str, list[str]] = defaultdict(list)
+    for name, value in style.declarations if style else ():
+        values[name].append(value)
+
+    def keywords(name: str) -> list[str]:
+        return [value.split()[0] for value in values[name]]
+
     switches = {
-        ITALIC: _switch(keywords.get("font-style"), ("italic", "oblique")),
-        BOLD: _switch(keywords.get("font-weight"), ("bold",)),
-        FIXED_PITCH: _mention(values.get("font-family"), "monospace"),
-        REVERSE: _mention(values.get("text-decoration"), "reverse"),
+        ITALIC: [_switch(keyword, ("italic", "oblique")) for keyword in keywords("font-style")],
+        BOLD: [_switch(keyword, ("bold",)) for keyword in keywords("font-weight")],
+        FIXED_PITCH: [_mention(value, "monospace") for value in values["font-family"]],
+        REVERSE: [_mention(value, "reverse") for value in values["text-decoration"]],
     }
-    side = keywords.get("float")
+    side = next((keyword for keyword in reversed(keywords("float")) if keyword in ("left", "right")), "")
     return Look(
-        added=INVISIBLE if keywords.get("display") == "none" else sum(bit for bit, on in switches.items() if on),
-        removed=sum(bit for bit, on in switches.items() if on is False),
-        foreground=_colour(values.get("color", "inherit")),
-        background=_colour(values.get("background-color", "inherit")),
-        margin_top=_length(values.get("margin-top"), ("em",), 0),
-        margin_bottom=_length(values.get("margin-bottom"), ("em",), 0),
-        width=_length(values.get("width"), ("em", "ch", "%"), -100),
-        height=_length(values.get("height"), ("em", "%"), 1),
+        added=INVISIBLE if "none" in keywords("display") else sum(bit for bit in switches if True in switches[bit]),
+        removed=sum(bit for bit in switches if False in switches[bit]),
+        foreground=_colour(["inherit", *values["color"]][-1]),
+        background=_colour(["inherit", *values["background-color"]][-1]),
+        margin_top=_length(values["margin-top"], ("em",), 0),
+        margin_bottom=_length(values["margin-bottom"], ("em",), 0),
+        width=_length(values["width"], ("em", "ch", "%"), -100),
+        height=_length(values["height"], ("em", "%"), 1),
         floats="left" if side == "left" else "right" if side == "right" else "",
     )
 
 
-def _switch(keyword: str | None, on: tuple[str, ...]) -> bool | None:
+def _switch(keyword: str, on: tuple[str, ...]) -> bool | None:
     return True if keyword in on else False if keyword == "normal" else None
 
 
-def _mention(value: str | None, keyword: str) -> bool | None:
-    if value is None:
-        return None
+def _mention(value: str, keyword: str) -> bool | None:
     return True if keyword in value else None if value.split()[0] == "inherit" else False
 
 
-def _length(value: str | None, units: tuple[str, ...], default: int) -> int:
-    match = _LENGTH.match(value or "")
-    if match is None or match[2] not in units:
-        return default
-    amount = max(0, int(match[1][:10]))
-    return -min(amount, _LARGEST_PERCENTAGE) if match[2] == "%" else min(amount, _LARGEST_LENGTH)
+def _length(values: list[str], units: tuple[str, ...], default: int) -> int:
+    for match in map(_LENGTH.match, reversed(values)):
+        if match is not None and match[2] in units:
+            amount = max(0, int(match[1][:10]))
+            return -min(amount, _LARGEST_PERCENTAGE) if match[2] == "%" else min(amount, _LARGEST_LENGTH)
+    return default
 
 
 def _colour(value: str) -> int:

@@ -80,7 +80,7 @@ class Rule:
 @dataclass(eq=False, slots=True)
 class StyleClass:
     name: str
-    properties: dict[str, str]  # CSS property to value, both trimmed; the last declaration wins
+    declarations: list[tuple[str, str]]  # CSS properties and values in lower case, in order; a property may recur
 
 
 @dataclass(eq=False, slots=True)

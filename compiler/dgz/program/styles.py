@@ -14,23 +14,23 @@ def read_styles(
     styles: dict[str, StyleClass] = {}
     for (name, keyword), span in used.items():
         if name not in styles:
-            styles[name] = StyleClass(name, _properties(rules[name], report) if name in rules else {})
+            styles[name] = StyleClass(name, _declarations(rules[name], report) if name in rules else [])
             if name not in rules and len(styles) <= len(rules) + MAX_SEARCHES:
                 _undefined(name, places.find(f"@{name}", span), rules, report)
-        if keyword == "span $" and styles[name].properties.get("display", "").lower() == "none":
+        if keyword == "span $" and ("display", "none") in styles[name].declarations:
             message = f"(span @{name}) makes an invisible span, which can give strange spacing"
             report.warning(message, span, "use a class with `display: none` only for divs")
     return styles
 
 
-def _properties(rule: Rule, report: Report) -> dict[str, str]:
+def _declarations(rule: Rule, report: Report) -> list[tuple[str, str]]:
     try:
         declarations = [text.partition(":") for text in static_text(rule.body).split(";")]
     except NotStatic as fault:
         help = "put a backslash before #, $, @, * and parentheses, as in `color: \\#c0c0c0;`"
         report.warning("this style class is ignored, because it is not plain text", fault.goal.span, help)
-        return {}
-    return {name.strip().lower(): value.strip() for name, colon, value in declarations if colon}
+        return []
+    return [(name.strip().lower(), value.strip().lower()) for name, _, value in declarations if value.strip()]
 
 
 def _undefined(name: str, span: Span, rules: dict[str, Rule], report: Report) -> None:
