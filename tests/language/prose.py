@@ -78,6 +78,6 @@ class Writer:
             f"(if) (toss) (then) {one} (else) {other} (endif)",
         ]
         forms += [f"(if) {one} (then) {other} (endif)", f"(stoppable) {{ {one} }}"]
-        forms += ["(exhaust) { (collect words) *(names $V) (into $W) $W }"] * self._collects
+        forms += [f"(exhaust) {{ (collect words) *(names $V) {one} (into $W) $W }}"] * self._collects
         forms += [f"{random.choice(self._areas)} {{ {one} }}" for _ in range(4) if self._areas]
         return random.choice(forms)

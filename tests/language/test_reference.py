@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from dgz.codegen.text_warnings import warn_of_refused_characters
 from dgz.diagnostics import Report
 from dgz.program.builtins import RESERVED
 from dgz.version import VERSION
@@ -80,6 +79,5 @@ def test_typed_words_are_found_in_a_very_large_dictionary(tmp_path):
 )
 def test_a_word_that_cannot_be_typed_gets_a_warning(flags, word, message, tmp_path):
     report = Report()
-    build = built_from_text(tmp_path, f"%% {word}\n(program entry point) (get input [été {word}])", flags, report)
-    warn_of_refused_characters(build.program, build.generated.charset, report)
+    built_from_text(tmp_path, f"%% {word}\n(program entry point) (get input [été {word}])", flags, report)
     assert [(each.message, each.span.line, each.span.column) for each in report.diagnostics] == [(message, 3, 39)]
