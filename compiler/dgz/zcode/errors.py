@@ -7,6 +7,11 @@ from collections.abc import Mapping
 CONSUMERS_SHOWN = 5
 
 
+def describe_largest(sizes: Mapping[str, int]) -> str:
+    largest = sorted(sizes.items(), key=lambda item: -item[1])[:CONSUMERS_SHOWN]
+    return ", ".join(f"{name} ({size:,})" for name, size in largest)
+
+
 class CodeError(Exception):
     """The producer of the code made a mistake, such as naming a symbol that nothing defines."""
 
@@ -28,6 +33,5 @@ class LimitError(Exception):
         self.limit = limit
         message = f"{what}: the story needs {needed:,} {unit}, which is {needed - limit:,} over the limit of {limit:,}."
         if consumers:
-            largest = sorted(consumers.items(), key=lambda item: -item[1])[:CONSUMERS_SHOWN]
-            message += " Largest: " + ", ".join(f"{name} ({size:,})" for name, size in largest) + "."
+            message += f" Largest: {describe_largest(consumers)}."
         super().__init__(f"{message} {advice}".rstrip())

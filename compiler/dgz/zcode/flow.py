@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import accumulate
 
-from dgz.zcode.code import LOCALS, Code, Instr, Label, Routine, Temp, Variable
+from dgz.zcode.code import LOCALS, Code, Instr, Label, Temp, Variable
 from dgz.zcode.opcodes import ENDS_FLOW, UPDATES
 
 
@@ -64,14 +64,6 @@ def liveness(code: Code, at_label: dict[Label, int] | None = None) -> list[int]:
         if all(at_label.get(label, 0) == there for label, there in assumed.items()):
             after[-1] = live
             return after
-
-
-def live_locals(routine: Routine) -> list[int]:
-    """For each position of an allocated routine, the locals that are live after it. See `locals_in`.
-
-    The local that an instruction stores to is in the set, if it is read later.
-    """
-    return liveness(routine.code)[:-1]
 
 
 def locals_in(variables: int) -> list[Variable]:

@@ -10,7 +10,7 @@ from typing import Final
 from dgz.zcode.assemble import Assembly, assemble
 from dgz.zcode.code import Instr, Label, Routine, Symbol
 from dgz.zcode.encode import Encoder
-from dgz.zcode.errors import CodeError, LimitError
+from dgz.zcode.errors import CodeError, LimitError, describe_largest
 from dgz.zcode.image import Image
 from dgz.zcode.memory import HEADER_BYTES, MOST_ADDRESSABLE, Loose, Memory, filled_in
 from dgz.zcode.placement import Placement
@@ -93,7 +93,7 @@ class _Linker:
         self._count(start.size + sum(assembly.size for assembly in routines.values()), routines)
         size = placement.aligned_end
         self.sizes["padding"] += size - self.sizes.total()
-        self._check_size(size)
+        self._check_size(size, routines)
 
         self.encoder.patch(self.value_of)
         data = self.memory.contents(self.value_of)
@@ -135,11 +135,13 @@ class _Linker:
         self.sizes["code"] += code_size - inline_text
         self.sizes["text"] += inline_text
 
-    def _check_size(self, size: int) -> None:
+    def _check_size(self, size: int, routines: dict[str, Assembly]) -> None:
         limit = 0xFFFF * self.packing
         if size > limit:
             version = self.image.version
-            advice = "The z8 format holds twice as much." if version == 5 else ""
+            largest = describe_largest({name: assembly.size for name, assembly in routines.items()})
+            advice = f"Largest routines, with their text: {largest}."
+            advice += " The z8 format holds twice as much." if version == 5 else ""
             raise LimitError(
                 f"the story is too large for the z{version} format", "bytes", size, limit, self.sizes, advice
             )

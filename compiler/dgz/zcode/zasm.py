@@ -23,7 +23,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Final, NamedTuple
 
 from dgz.zcode.code import (
@@ -75,10 +74,6 @@ class Library:
         self._definitions: dict[str, list[Line]] = {}
         for file, text in sources.items():
             self._index(_enabled_lines(file, text, features))
-
-    @classmethod
-    def from_files(cls, paths: Iterable[Path], features: Collection[str] = ()) -> Library:
-        return cls({path.name: path.read_text(encoding="utf-8") for path in paths}, features)
 
     def __contains__(self, name: str) -> bool:
         return name in self._definitions
