@@ -88,8 +88,10 @@ def _from_program(program: Program, options: Options, report: Report, seconds: d
         return None
     with _timed("generate code", seconds):
         from dgz.codegen.story import generate
+        from dgz.codegen.text_warnings import warn_of_refused_characters
 
         generated = generate(program, options)
+        warn_of_refused_characters(program, generated.charset, report)
     with _timed("link", seconds):
         from dgz.zcode.link import link
 

@@ -2,11 +2,12 @@
 
 import argparse
 
-from tests.benchmarks import dialogc, interpreter, lying, stories
+from tests.benchmarks import dialogc, interpreter, lying, scale, stories
 
 BENCHMARKS = {
     "stories": stories.own_figures,
     "dialogc": dialogc.compare_with_dialogc,
+    "scale": scale.compile_large_games,
     "lying": lying.compare_with_highs,
     "interpreter": interpreter.compare_with_xyppy,
 }

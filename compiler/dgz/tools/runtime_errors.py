@@ -18,7 +18,6 @@ ADVICE: Final = {
     2: "look for a (collect) or (exhaust) whose solutions never end; otherwise raise -A (see `dgz fit`)",
     3: "a per-object flag, a per-object variable and ($ has parent $) take objects; test with (object $X) first",
     4: "(now) can store only a value that is bound all through; test with (fully bound $X) first",
-    5: "check the arguments of the (now) in this rule",
     6: "it holds the lists in global and per-object variables; unset those no longer needed, or raise -L",
     7: "a div, a status bar, (clear), (save $) and their like must stand outside spans, links and status bars",
 }
