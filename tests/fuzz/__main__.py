@@ -13,6 +13,7 @@ from tests.fuzz.tree import shrink
 
 # Programs in one story share the code of closures and built-ins, which is then less specialised.
 BATCHES = [24, 8, 24, 4, 24, 2, 24, 1]
+PROGRESS = 200  # programs between two reports
 
 
 def main():
@@ -43,7 +44,7 @@ def main():
                 print(f"=== seed {seeds[index]}: {' against '.join(culprits)}", flush=True)
                 if not args.no_shrink:
                     explain(programs, seeds, index, culprits)
-        if seeds[-1] // 500 != (seeds[0] - 1) // 500:
+        if seeds[-1] // PROGRESS != (seeds[0] - 1) // PROGRESS:
             print(f"to seed {seeds[-1]}: {summary(tally)}", flush=True)
         if tally["differ"] >= args.most:
             break

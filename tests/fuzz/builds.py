@@ -25,7 +25,8 @@ REFERENCE = "-O0"
 BUILDS = {
     REFERENCE: replace(ROOMY, optimise=False),
     "optimised": replace(ROOMY, heap=700, aux=400),  # so small that the collector runs of its own accord
-    "collect always": replace(ROOMY, collect_always=True),
+    # Its trail is as long as at -O0. Sharing code takes a quarter of the time, and the build above tests that.
+    "collect always": replace(ROOMY, collect_always=True, aux=ROOMY.aux + ROOMY.heap, share_code=False),
 }
 CRAMPED = "optimised"
 STRAINED = "collect always"
@@ -34,7 +35,7 @@ DIALOGC = "dialogc"
 # A cyclic term ends in one of these, at a point that depends on the build.
 _OUT_OF_ROOM = re.compile(r"\s*error [126]\s*$", re.IGNORECASE)
 _DIALOGC_ERRS = re.compile(
-    r"""(\$\w+)\ [^()|]*\|\ \1\b            # [$X | $X]
+    r"""(\$\w+)\ [^()|[]*\|\ \1\b           # [$X | $X]
     | \(([^$=()]+)\ =\ \2\)               # (3 = 3)
     | lighthous(es)?\b                    # words with the same stem, which it tells apart while compiling
     """,
@@ -80,7 +81,7 @@ def outcomes(programs, names, thresholds=None):
 
 def suits_dialogc(program):
     text = str(program)
-    loses_words = "(stop)" in text and "(collect words)" in text
+    loses_words = ("(stop)" in text or "(accumulate" in text) and "(collect words)" in text
     return not (loses_words or any(inner(program, UnlikeDialogc)) or _DIALOGC_ERRS.search(text))
 
 
@@ -139,9 +140,7 @@ def _with_dialogc(source):
     story = source.with_suffix(".z8")
     heaps = ["-H", "8000", "-A", "4000", "-L", str(ROOMY.long_term)]
     try:
-        done = subprocess.run(
-            [find_dialogc(), "-t", "z8", *heaps, "-o", story, source], capture_output=True, timeout=20
-        )
+        done = subprocess.run([find_dialogc(), "-t", "z8", *heaps, "-o", story, source], capture_output=True, timeout=3)
     except subprocess.TimeoutExpired:
         return Outcome("no answer", "crashed")
     if done.returncode:
