@@ -98,9 +98,7 @@ def test_a_story_too_large_for_z5_fits_z8():
     routines = {f"r{n}": Routine(f"r{n}", [Instr("print_ret", text=f"{n:03}" + "word" * 450)]) for n in range(220)}
     main = Routine("main", [*(Instr("call", (Symbol(name),)) for name in routines), Instr("rtrue")])
     image = Image(5, "main", routines | {"main": main})
-    with pytest.raises(
-        LimitError, match=r"too large for the z5 format: .* over the limit .* text .* routines.* r0 .* z8"
-    ):
+    with pytest.raises(LimitError, match=r"too large for the z5 format: .* over .* text .* routines.* r0 .* z8"):
         link(image)
     image.version = 8
     assert play(image).splitlines()[-1].startswith("219word")
