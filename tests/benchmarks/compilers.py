@@ -41,7 +41,8 @@ class Compiler:
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed dgz has its byte code
         command = [*self._command, *FIXED_FLAGS, *flags, "-o", story, *files]
         start = clock()
-        subprocess.run(command, env=environment, check=True, capture_output=True)
+        done = subprocess.run(command, env=environment, capture_output=True)
+        assert done.returncode == 0, done.stderr.decode(errors="replace")
         return story, clock() - start
 
     def build(self, files, *flags):
