@@ -141,18 +141,19 @@ def _stoppable(e: Emitter, node: nodes.Stoppable) -> None:
 @Emitter.handles(nodes.Area)
 def _area(e: Emitter, node: nodes.Area) -> None:
     io, outer = e.unit.io, e.state.fail
-    enter = io.enter(node.goal, None if node.height is None else e.operand(node.height)) if e.printing else []
+    height = None if node.height is None else e.operand(node.height)
+    enter = io.enter(node.goal, height, e.collecting) if e.printing else []
     if not enter:
         e.block(node.body, True)
         e.commit(outer)
         return
     e.extend(enter)
-    closing = e.relay([e.state], io.leave(node.goal))
+    closing = e.relay([e.state], io.leave(node.goal, e.collecting))
     e.commit(closing)
-    with _within(e, closing, io.leave(node.goal)):
+    with _within(e, closing, io.leave(node.goal, e.collecting)):
         e.block(node.body, True)
     if e.alive:
-        e.extend(io.leave(node.goal))
+        e.extend(io.leave(node.goal, e.collecting))
         e.commit(outer)
 
 

@@ -15,6 +15,7 @@ from dgz.ir.operands import Operand as Value
 from dgz.ir.operands import Slot
 from dgz.zcode.code import Code, Global, Instr, Label, Operand, Place, Symbol, Temp
 from dgz.zcode.flow import liveness, number_temps
+from dgz.zcode.recycle import recycle_temps
 
 if TYPE_CHECKING:
     from dgz.codegen.unit import Plan, Unit
@@ -118,16 +119,17 @@ class Emitter:
         gated = [junction for junction, relay in self._gated if relay.code]
         if gated:
             self._bound_lifetimes(gated)
-        return self._flattened()
+        return recycle_temps(self._flattened())
 
     def _bound_lifetimes(self, gated: list[Junction]) -> None:
         """What one way keeps for its choices looks live on the others too, and so back to the routine's entry.
 
         A write that is later removed ends that where the ways part.
         """
-        code = self._flattened()
-        number_temps(code, [])
-        unwritten = liveness(code)[-1]
+        code = recycle_temps(self._flattened())
+        temps = number_temps(code, [])
+        on_entry = liveness(code)[-1]
+        unwritten: set[object] = {temp for temp in temps if temp.bit & on_entry}
         starts = {id(junction.start): junction for junction in gated}
         outermost: Junction | None = None
         for item in self._main:
@@ -138,8 +140,8 @@ class Emitter:
                 if each is outermost.meeting:
                     outermost = None
                     break
-                if isinstance(each, Instr) and isinstance(each.store, Temp) and each.store.bit & unwritten:
-                    unwritten ^= each.store.bit
+                if isinstance(each, Instr) and each.store in unwritten:
+                    unwritten.remove(each.store)
                     outermost.start.append(Instr("move", (UNDEFINED,), each.store))
 
     def _flattened(self) -> Code:

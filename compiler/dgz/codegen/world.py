@@ -45,8 +45,8 @@ def _read(e: Emitter, node: nodes.Read) -> None:
     ready = Label()
     if node.type & types.ATOMS & ~types.NIL:
         e.branch("jg", value, 0, to=ready)
-    e.call("load_term", value, store=value)
     e.fail_if("jz", value)
+    e.call("load_term", value, store=value)
     e.label(ready)
     e.changed(ALLOCATES)
 
