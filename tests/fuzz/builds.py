@@ -37,6 +37,7 @@ _OUT_OF_ROOM = re.compile(r"\s*error [126]\s*$", re.IGNORECASE)
 _DIALOGC_ERRS = re.compile(
     r"""(\$\w+)\ [^()|[]*\|\ \1\b           # [$X | $X]
     | \(([^$=()]+)\ =\ \2\)               # (3 = 3)
+    | ([@\#]?\b\w+)/(\S+/)?\3\b           # 1/1
     | lighthous(es)?\b                    # words with the same stem, which it tells apart while compiling
     """,
     re.VERBOSE,

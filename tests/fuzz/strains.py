@@ -22,6 +22,7 @@ THRESHOLDS = {
     "codegen.storage.MOST_GLOBALS": [0],
     "codegen.switches.FEWEST_SCANNED": [4],
     "codegen.switches.MOST_COMPARISONS": [1],
+    "zcode.recycle.SHORTEST_ROUTINE": [0],
 }
 
 
