@@ -1,6 +1,8 @@
 """`make bench`: runs the benchmarks that are named, or all of them."""
 
 import argparse
+import subprocess
+import sys
 
 from tests.benchmarks import dialogc, interpreter, lying, scale, stories
 
@@ -17,7 +19,9 @@ parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARK
 names = parser.parse_args().names or list(BENCHMARKS)
 for name in set(names) - set(BENCHMARKS):
     parser.error(f"there is no benchmark {name!r}")
-for name in names:
-    print(f"== {name}", flush=True)
-    BENCHMARKS[name]()
-    print()
+if len(names) > 1:
+    # A child starts with its parent's peak of memory, so each benchmark gets a fresh parent.
+    sys.exit(max(subprocess.run([sys.executable, "-m", "tests.benchmarks", name]).returncode for name in names))
+print(f"== {names[0]}", flush=True)
+BENCHMARKS[names[0]]()
+print()
