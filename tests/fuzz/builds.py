@@ -19,6 +19,7 @@ from tests.fuzz.tree import UnlikeDialogc, inner
 
 STACK_WORDS = 1024
 MOST_INSTRUCTIONS = 100_000
+PATIENCE = 40  # times as many, for a program that another build has finished
 
 ROOMY = Options(heap=6000, aux=3000, long_term=2000, serial="000000")
 REFERENCE = "-O0"
@@ -28,7 +29,6 @@ BUILDS = {
     # Its trail is as long as at -O0. Sharing code takes a quarter of the time, and the build above tests that.
     "collect always": replace(ROOMY, collect_always=True, aux=ROOMY.aux + ROOMY.heap, share_code=False),
 }
-CRAMPED = "optimised"
 STRAINED = "collect always"
 DIALOGC = "dialogc"
 
@@ -73,11 +73,21 @@ def outcomes(programs, names, thresholds=None):
         if isinstance(story, Outcome) and len(programs) > 1:
             played[name] = [outcomes([program], [name], thresholds)[0].get(name) for program in programs]
         else:
-            played[name] = _play(story, len(programs))
-    return [
+            played[name] = _play(story, range(1, len(programs) + 1), MOST_INSTRUCTIONS)
+    results = [
         {name: played[name][index] for name in names if name != DIALOGC or suits_dialogc(program)}
         for index, program in enumerate(programs)
     ]
+    for number, result in enumerate(results, 1):
+        for name in _stragglers(result):
+            [result[name]] = _play(stories[name], [number], MOST_INSTRUCTIONS * PATIENCE)
+    return results
+
+
+def _stragglers(results):
+    """Our builds that are out of time, although another of ours has finished."""
+    ours = {name: outcome.ending for name, outcome in results.items() if name != DIALOGC}
+    return [name for name in ours if ours[name] == "out of time" and "finished" in ours.values()]
 
 
 def suits_dialogc(program):
@@ -98,8 +108,9 @@ def disagreement(results):
     for name, outcome in results.items():
         if name == DIALOGC and outcome.ending in ("crashed", "rejected"):  # its limits are lower
             continue
-        starved = outcome.ending == "out of room" and reference.ending == "finished"
-        if not _agree(reference, outcome) or (starved and name in ours and name != CRAMPED):
+        starved = outcome.ending == "out of room" and reference.ending == "finished" and name == STRAINED
+        endless = name in ours and {outcome.ending, reference.ending} == {"finished", "out of time"}
+        if starved or endless or not _agree(reference, outcome):
             return (REFERENCE, name)
     return ()
 
@@ -149,16 +160,16 @@ def _with_dialogc(source):
     return story.read_bytes()
 
 
-def _play(story, count):
+def _play(story, numbers, limit):
     if isinstance(story, Outcome):
-        return [story] * count
-    machine = Machine(story, seed=1, stack_limit=STACK_WORDS, strict=True, limit=MOST_INSTRUCTIONS)
+        return [story] * len(numbers)
+    machine = Machine(story, seed=1, stack_limit=STACK_WORDS, strict=True, limit=limit)
     try:
         start = machine.snapshot()
     except Fault as fault:
-        return [Outcome(str(fault), "crashed")] * count
+        return [Outcome(str(fault), "crashed")] * len(numbers)
     results = []
-    for number in range(1, count + 1):
+    for number in numbers:
         machine.restore(start)
         ending, cause = "finished", ""
         try:

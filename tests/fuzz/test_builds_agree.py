@@ -31,6 +31,7 @@ def test_a_build_that_is_cut_short_must_agree_as_far_as_it_got():
     assert not disagreement({REFERENCE: whole, "optimised": Outcome("1 2", "out of room")})
     assert disagreement({REFERENCE: whole, "optimised": Outcome("1 3", "out of room")})
     assert disagreement({REFERENCE: whole, "optimised": Outcome("1 2")})
+    assert disagreement({REFERENCE: whole, "optimised": Outcome("1 2", "out of time")})
     assert disagreement({REFERENCE: whole, "collect always": Outcome("1 2", "out of room")})
     assert disagreement({REFERENCE: whole, "optimised": Outcome("1 2 3", "crashed")}) == ("optimised",)
 
