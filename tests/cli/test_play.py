@@ -66,7 +66,7 @@ def test_a_backtrace_includes_the_calls_that_moved_to_the_heap(dgz, level):
         "a.dg:24: (dive $)",
         "... this rule 299 more times",
         "a.dg:7: (do $)",
-        "a.dg:1: (program entry point)",
+        "a.dg:2: (program entry point)",
     ]
 
 

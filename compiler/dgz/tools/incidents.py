@@ -1,14 +1,15 @@
 """Catches a story's run-time errors as they happen, while the rules that caused them are still in progress."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Final, NamedTuple
 
 from dgz.pipeline import Build
 from dgz.tools.call_chain import CallChain
 from dgz.tools.debugmap import DebugMap, Place
+from dgz.tools.goal_lines import narrowed
 from dgz.tools.heap_owners import HeapOwners
-from dgz.tools.runtime_errors import HEAP_OF_ERROR
+from dgz.tools.runtime_errors import HEAP_OF_ERROR, UPDATE_ERRORS
 from dgz.tools.target import Target
 from dgzvm.probes import Call, Probes
 
@@ -42,7 +43,7 @@ class Lookout:
 
     def backtrace(self) -> list[Place]:
         """Of the machine as it stands, such as after a fault."""
-        return self._places(self._chain.addresses(self.probes.call_stack()))
+        return self._places(self._chain.addresses(self.probes.call_stack()), False)
 
     def _incident(self, calls: list[Call]) -> Incident:
         code, addresses = calls[-1].locals[0], self._chain.addresses(calls)
@@ -58,10 +59,12 @@ class Lookout:
         elif heap == "long_term":
             holders = self._long_term_holders()
         holders.sort(key=lambda holder: -holder.words)
-        return Incident(code, self._places(addresses), [holder for holder in holders if holder.words > 0])
+        backtrace = self._places(addresses, code in UPDATE_ERRORS)
+        return Incident(code, backtrace, [holder for holder in holders if holder.words > 0])
 
-    def _places(self, addresses: Iterable[int]) -> list[Place]:
-        return [place for address in addresses for place in reversed(self._debug_map.places(address))][::-1]
+    def _places(self, addresses: list[int], in_update: bool) -> list[Place]:
+        places = [place for address in reversed(addresses) for place in self._debug_map.places(address)]
+        return narrowed(places, self._built.program, in_update)
 
     def _by_place(self, words_by_address: Counter[int], what: str) -> list[Holder]:
         words: Counter[Place | None] = Counter()

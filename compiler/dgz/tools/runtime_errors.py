@@ -5,6 +5,7 @@ from typing import Final
 HEAP_OF_ERROR: Final = {1: "heap", 2: "aux", 6: "long_term"}  # by their names in Options
 HEAP_NAMES: Final = {"heap": "main heap", "aux": "auxiliary heap", "long_term": "long-term heap"}
 HEAP_FLAGS: Final = {"heap": "-H", "aux": "-A", "long_term": "-L"}
+UPDATE_ERRORS: Final = (3, 4, 6)  # only (now) raises these
 
 CAUSES: Final = {
     **{code: f"the {HEAP_NAMES[heap]} is full" for code, heap in HEAP_OF_ERROR.items()},
