@@ -5,7 +5,7 @@ through this object or raise, but must not drive the machine.
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from dgzvm.cpu.frames import Frame
@@ -41,6 +41,7 @@ class Watch:
 class Probes:
     memory: Memory  # set by the machine: read it with `word(address)` and `byte(address)`
     frames: Callable[[], list[Frame]]  # set by the machine
+    addresses: Callable[[], Iterator[int]]  # likewise: for a callback, where each routine is, innermost first
 
     def __init__(self, *, count_executions: bool = False) -> None:
         self.count_executions = count_executions

@@ -32,8 +32,7 @@ class HeapOwners:
             del self._makers[used:]
             return
         if not self._in_rules[address]:
-            callers = (frame.pc for frame in reversed(self._probes.frames()) if self._in_rules[frame.pc])
-            address = next(callers, 0)
+            address = next(filter(self._in_rules.__getitem__, self._probes.addresses()), 0)
         self._makers += [address] * (used - len(self._makers))
 
     def _sliding(self, calls: list[Call]) -> None:

@@ -5,12 +5,13 @@ an exception ends them all, and they are rebuilt from its traceback. They then r
 """
 
 import sys
+from collections.abc import Iterator
 
 from dgzvm.cpu.decoder import Decoder, decode_branch
 from dgzvm.cpu.frames import UNWIND, Frame, Meter, Spill
 from dgzvm.cpu.interpreter import Request
 from dgzvm.cpu.linker import Linker
-from dgzvm.cpu.recovery import Recovered, live_activations, raised_through, recover
+from dgzvm.cpu.recovery import Recovered, live_activations, live_addresses, raised_through, recover
 from dgzvm.errors import Fault
 from dgzvm.memory import Memory
 from dgzvm.operations import Operation
@@ -29,7 +30,7 @@ class Processor:
         self._meter = meter
         self._probes = probes
         self._interpreter = self.linker.interpreter
-        probes.memory, probes.frames = memory, self._all_frames
+        probes.memory, probes.frames, probes.addresses = memory, self._all_frames, self._addresses
 
     def run(self, floor: int = 0) -> Request | int:
         """Runs until an instruction needs the machine, or until only `floor` frames are left, giving the result."""
@@ -107,6 +108,10 @@ class Processor:
             self._probes.executions[address] -= 1
         self.linker.note_trap(translation, address)
         return True
+
+    def _addresses(self) -> Iterator[int]:
+        yield from live_addresses(sys._getframe(), Processor.run.__code__, self.linker.library)
+        yield from (frame.pc for frame in reversed(self.frames))
 
     def _all_frames(self) -> list[Frame]:
         running = live_activations(sys._getframe(), Processor.run.__code__)

@@ -35,6 +35,17 @@ def live_activations(innermost: FrameType, boundary: CodeType) -> list[Activatio
     return activations[::-1] if frame else []
 
 
+def live_addresses(innermost: FrameType, boundary: CodeType, library: Library) -> Iterator[int]:
+    """Where the running routines are, innermost first, at far less cost than rebuilding their frames."""
+    frame: FrameType | None = innermost
+    while frame and frame.f_code is not boundary:
+        if frame.f_code is Interpreter.run.__code__:
+            yield frame.f_locals["frame"].pc
+        elif translation := library.translation_of(frame.f_code):
+            yield translation.sites[frame.f_lineno].address
+        frame = frame.f_back
+
+
 def recover(activations: Iterable[Activation], library: Library) -> Recovered:
     frames: list[Frame] = []
     uncounted = 0
