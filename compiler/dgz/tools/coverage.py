@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import Final, NamedTuple
 
+from dgz.analysis.goals import walk
 from dgz.codegen.origin import Origin
 from dgz.diagnostics import Span
 from dgz.pipeline import Build
-from dgz.program.model import Object, Predicate
+from dgz.program.model import Builtin, Object, Or, Predicate, Rule
 from dgzvm.cpu.decoder import Decoder
 from dgzvm.memory import Memory
 from dgzvm.story import load_story
@@ -51,12 +52,18 @@ def rule_uses(built: Build, marks: dict[int, Span], reached: Iterable[int]) -> l
     names = {span: name for name, span in program.unused_rules}
     for predicate in program.predicates:
         if not _is_trait(predicate):
-            names |= {rule.span: predicate.name for rule in predicate.rules if rule.body or rule.span in with_code}
+            traceable = (rule for rule in predicate.rules if rule.span in with_code or not _is_fact(rule))
+            names |= {rule.span: predicate.name for rule in traceable}
     return [
         RuleUse(name, span, span in ran, span in with_code)
         for span, name in sorted(names.items())
         if span.line and name not in DECLARATIONS
     ]
+
+
+def _is_fact(rule: Rule) -> bool:
+    """Slashes in a head become a choice between unifications in the body."""
+    return all(isinstance(goal, Or) or (isinstance(goal, Builtin) and goal.name == "$ = $") for goal in walk(rule.body))
 
 
 def _is_trait(predicate: Predicate) -> bool:
