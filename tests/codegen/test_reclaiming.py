@@ -37,7 +37,8 @@ def test_query_that_returns_a_number_leaves_nothing(tmp_path):
 
 
 def test_query_that_returns_a_list_leaves_only_that(tmp_path):
-    text = """(program entry point) (thrice 20 $A) (thrice 20 $B) (thrice 20 $C) ($A = $B) ($B = $C) ($C = [$Top | $]) $Top
+    text = """(program entry point) (thrice 20 $A) (thrice 20 $B) (thrice 20 $C)
+    ($A = $B) ($B = $C) ($C = [$Top | $]) $Top
 (thrice $N $D) (upto $N $A) (bump $A $B) (bump $B $C) (bump $C $D)
 """
     assert output(tmp_path, LISTS + text, "-H 300") == "23"

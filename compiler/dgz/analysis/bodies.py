@@ -32,6 +32,7 @@ class Later(NamedTuple):
 
     needed: int
     demand: Demand
+    has_work: bool = False  # more of the rule is written after it than (just) or (fail)
 
 
 class RuleTranslator:
@@ -100,7 +101,8 @@ class RuleTranslator:
                 demand = Demand.ALL
             elif goals.is_builtin(goal, "just") or (later.demand is Demand.FIRST and goals.surely_succeeds(goal)):
                 demand = Demand.FIRST
-            later = Later(later.needed | self._uses((goal,)), demand)
+            is_work = not goals.is_builtin(goal, "just") and not goals.is_builtin(goal, "fail")
+            later = Later(later.needed | self._uses((goal,)), demand, later.has_work or is_work)
             laters.append(later)
         return laters[::-1]
 
@@ -113,7 +115,7 @@ class RuleTranslator:
             case model.Text():
                 path.code.append(nodes.Text(goal))
             case model.Query() | model.Builtin():
-                self._query(path, goal, later.demand if goal.multi else Demand.FIRST)
+                self._query(path, goal, later.demand if goal.multi else Demand.FIRST, later.has_work)
             case model.If():
                 return self._if(path, goal, later)
             case model.Or():
@@ -146,14 +148,14 @@ class RuleTranslator:
                 path.code.append(nodes.BodyStyle(goal))
         return [path]
 
-    def _query(self, path: Path, goal: model.Query | model.Builtin, demand: Demand) -> None:
+    def _query(self, path: Path, goal: model.Query | model.Builtin, demand: Demand, has_work: bool) -> None:
         args = [self._value(arg) for arg in goal.args]
         if isinstance(goal, model.Builtin):
             builtin(self._variants, path, goal.name, args, demand)
         elif goal.predicate.kind is not Kind.RULES or goal.predicate in self._variants.usage.object_sets:
             world.query(self._variants, path, goal.predicate, args, demand)
         else:
-            call(self._variants, path, goal.predicate, args, demand)
+            call(self._variants, path, goal.predicate, args, demand, has_work)
 
     def _print(self, path: Path, goal: model.Print) -> None:
         operand = path.raw(self._value(goal.value))
@@ -169,7 +171,9 @@ class RuleTranslator:
     def _if(self, path: Path, goal: model.If, later: Later) -> list[Path]:
         chosen = path.fork([])
         condition = chosen.code
-        possible = self._run_joined(chosen, goal.condition, Later(later.needed | self._uses(goal.then), Demand.FIRST))
+        possible = self._run_joined(
+            chosen, goal.condition, Later(later.needed | self._uses(goal.then), Demand.FIRST, True)
+        )
         chosen.code = []
         other = path.fork([])
         path.code.append(nodes.If(condition, chosen.code, other.code))

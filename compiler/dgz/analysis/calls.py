@@ -9,7 +9,9 @@ from dgz.ir.nodes import Demand
 from dgz.program.model import Predicate
 
 
-def call(variants: Variants, path: Path, predicate: Predicate, args: Sequence[Value], demand: Demand) -> None:
+def call(
+    variants: Variants, path: Path, predicate: Predicate, args: Sequence[Value], demand: Demand, has_work: bool = False
+) -> None:
     if not predicate.rules:
         raise path.end()
     # A variable that is also inside another argument, or is passed twice, cannot be an output.
@@ -23,7 +25,7 @@ def call(variants: Variants, path: Path, predicate: Predicate, args: Sequence[Va
     input_types = [path.type_of(operand) if variants.optimise else types.ANY for operand in inputs]
     variant = variants.request(predicate, demand, is_output, input_types)
     outputs = tuple(path.slot(type) for type in variant.output_types)
-    node = nodes.Call(variant, inputs, outputs)
+    node = nodes.Call(variant, inputs, outputs, has_work and not variant.succeeds and demand is not Demand.ALL)
     path.code.append(nodes.Once([node]) if demand is Demand.FIRST and variant.demand is Demand.EACH else node)
     if not variant.succeeds or demand is Demand.ALL:
         raise path.end()

@@ -16,7 +16,7 @@ from dgz.codegen.frames import (
     run_frame,
 )
 from dgz.codegen.inlining import should_inline
-from dgz.codegen.unit import CHOICE, MOST_ARGUMENTS, Summary, further_input, further_output
+from dgz.codegen.unit import AWAITED, CHOICE, MOST_ARGUMENTS, Summary, further_input, further_output
 from dgz.ir import nodes, types
 from dgz.ir.nodes import Demand
 from dgz.zcode.code import Instr, Label, Operand, Symbol, Temp
@@ -45,7 +45,8 @@ def _query(e: Emitter, call: nodes.Call) -> None:
     result = e.target(call.outputs[0]) if call.outputs else Temp()
     if can_hand_over_region(e, call):
         args.append(region_top(e.root))
-    e.call(callee.name, *args[:MOST_ARGUMENTS], store=result)
+    awaited = not callee.succeeds and (call.awaited or any(frame.awaited for frame in e.frame.lineage()))
+    e.extend([Instr("call", (Symbol(callee.name), *args[:MOST_ARGUMENTS]), result, note=AWAITED if awaited else None)])
     if not (is_tail and _return_at_once(e, call, callee, result)):
         _receive(e, call, callee, result)
 
@@ -75,7 +76,7 @@ def _inline(e: Emitter, call: nodes.Call, args: list[Operand], is_tail: bool) ->
     frame.exits = e.junction()
     is_plain = not caller.holes and (caller is e.root or caller.head is None)
     frame.owns_region = caller.owns_region and is_plain and call in e.unit.survey.keep_no_terms
-    frame.commits = e.commits
+    frame.commits, frame.awaited = e.commits, call.awaited
     frame.results = [e.target(output) for output in call.outputs]
     e.unit.inlined.setdefault(variant, set()).add(caller.variant.predicate.name)
     run_frame(e, frame, args)

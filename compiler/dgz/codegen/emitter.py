@@ -49,6 +49,7 @@ class Frame:
     tidy_depth: int
     parent: Frame | None = None
     is_tail: bool = False  # its solutions are those of its parent
+    awaited: bool = False  # as in the call that was inlined
     owns_region: bool = True  # no frame of the routine around it needs anything on the heap later
     region: Temp | None = None  # where its collections begin, if its caller may have handed over its own region
     commits: bool = False  # its caller drops the choices that it leaves

@@ -14,7 +14,7 @@ from typing import Final
 
 from dgz.codegen.depth import Graph, Region, plan_regions
 from dgz.codegen.io_calls import call, define
-from dgz.codegen.unit import MOST_ARGUMENTS, Summary
+from dgz.codegen.unit import AWAITED, MOST_ARGUMENTS, Summary
 from dgz.zcode.code import LOCALS, RETURN_FALSE, STACK, Code, Global, Instr, Label, Place, Routine, Symbol
 from dgz.zcode.flow import liveness
 from dgz.zcode.image import Image
@@ -117,6 +117,8 @@ class _Rewriter:
         instr = code[position]
         following = next(code[at] for at in range(position + 1, len(code)) if isinstance(code[at], Instr))
         assert isinstance(instr, Instr) and isinstance(following, Instr)
+        if instr.note is AWAITED:
+            return False
         if instr.store is not None:
             return (following.op, following.args) in (("ret", (instr.store,)), ("ret_popped", ()))
         summaries = [self._summaries[callee] for callee in callees]

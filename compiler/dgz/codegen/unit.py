@@ -19,6 +19,8 @@ from dgz.zcode.code import Code, Global, Temp
 # have more solutions leaves in CHOICE the frame to resume it from, or 0 if it has none.
 MOST_ARGUMENTS: Final = 6
 CHOICE: Final = Global("choice")
+# The note on a call that never succeeds and is no tail call. Its frame is kept, so an endless recursion fills the heap.
+AWAITED: Final = "awaited"
 SOLUTION: Final = Global("solution")  # the first output, while the routine saves that frame
 
 

@@ -274,6 +274,7 @@ class Call(Node):
     variant: Variant
     inputs: tuple[Operand, ...]  # dereferenced unless they may be unbound
     outputs: tuple[Slot, ...]
+    awaited: bool = False  # it never succeeds, but the source goes on after it
 
 
 @dataclass(eq=False, slots=True)
