@@ -10,7 +10,6 @@ from statistics import geometric_mean
 from dgz.cli.console import columns
 from dgzvm import Machine
 from tests.benchmarks.compilers import FROTZ, both_compilers, on_frotz
-from tests.tools import ROOT
 
 CLOAK, STAIRS, GOSLING = "Cloak of Darkness", "The Impossible Stairs", "Miss Gosling's Last Case"
 GAMES = {
@@ -121,7 +120,7 @@ def compare_with_dialogc():
     if dialogc is None:
         print("Not compared: set DIALOG_HOME to a checkout of Dialog-IF/dialog with dialogc built")
         return
-    forum = [Path(os.environ.get("FORUM_HOME", ROOT.parent / "shared/knaves"), name) for name in FORUM_FILES]
+    forum = [Path(os.environ.get("FORUM_HOME", ""), name) for name in FORUM_FILES]
     with tempfile.TemporaryDirectory() as folder:
         comparison = Comparison(home, dialogc, folder)
         comparison.games()
