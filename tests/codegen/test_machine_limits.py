@@ -5,7 +5,7 @@ import pytest
 from dgz.diagnostics import Report
 from dgz.options import Options
 from dgz.pipeline import build
-from tests.codegen.playing import each, output
+from tests.codegen.playing import each, output, played
 
 both_levels = pytest.mark.parametrize("level", ["", "-O0"])
 
@@ -117,3 +117,31 @@ def test_heap_that_words_cannot_reach_is_refused(tmp_path):
     report = Report()
     assert build([source], Options(heap=16383), report) is None
     assert "the heap (-H) is too large" in report.diagnostics[-1].message
+
+
+@both_levels
+def test_word_maps_and_object_names_beyond_addressable_memory(tmp_path, level):
+    """The heaps leave room for the objects and the dictionary, but not for tables of names and words as well."""
+    many = range(600)
+    names = "\n".join(f"(name #the-thing-numbered-{n}) one{n} pair{n // 2} row{n // 13} any" for n in many)
+    text = f"""{names}
+(name #anything) (global $Word) $Word
+(global variable (global @pair7))
+(program entry point) *(repeat forever) (get input $Words)
+    (collect $X) (determine object $X) *(object $X) (from words) (name $X) (matching all of $Words) (into $Found)
+    $Found (line) (fail)
+"""
+
+    def things(numbers, *others):
+        return f"[{' '.join([*(f'#the-thing-numbered-{n}' for n in numbers), *others])}]"
+
+    answers = {
+        "one599": things([599]),
+        "pair7": things([14, 15], "#anything"),
+        "row2": things(range(26, 39)),
+        "any row2 pair19": things([38]),
+        "one1 one2": "[]",
+        "xyzzy": "[]",
+    }
+    machine = played(tmp_path, text, f"-H 8000 -A 12000 -L 4000 {level}")
+    assert {words: machine.send(words).strip() for words in answers} == answers

@@ -23,6 +23,7 @@ THRESHOLDS = {
     "codegen.switches.FEWEST_SCANNED": [4],
     "codegen.switches.MOST_COMPARISONS": [1],
     "zcode.recycle.SHORTEST_ROUTINE": [0],
+    "codegen.story.OTHER_MEMORY": [65535],  # tables and constant lists move into code
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from dgz.codegen.lookups import define_word_map
 from dgz.codegen.values import ZERO, ValueSpace
 from dgz.ir.operands import Constant, Constants
 from dgz.program.model import Object, Word, WordMap
@@ -11,11 +12,12 @@ from dgz.zcode.image import Datum, Image, Table
 
 
 class Data:
-    def __init__(self, image: Image, space: ValueSpace, constants: Constants) -> None:
+    def __init__(self, image: Image, space: ValueSpace, constants: Constants, maps_in_code: bool) -> None:
         self.space = space
         self.constants = constants
         self.room = -space.first_static  # in words, for the constant lists; a long word's value reaches less far
         self._image = image
+        self._maps_in_code = maps_in_code
         self._words: list[Datum] = []
         self._pairs: dict[Constant, int] = {}
         self._tables: dict[bytes | tuple[int, ...], Symbol] = {}
@@ -51,7 +53,6 @@ class Data:
         return self._shared(tuple(values), purpose)
 
     def word_map(self, word_map: WordMap) -> Symbol:
-        """The number of words, the candidates for any other word, the words, and then their candidates."""
         if word_map not in self._word_maps:
             always = self._objects(word_map.always or (), self.constants.nil)
             entries: dict[int, tuple[int, ...] | None] = {}
@@ -59,10 +60,11 @@ class Data:
                 key = self.constants.atom(Word(word)).value
                 earlier = entries.get(key, ())  # words that the dictionary cuts short can share a key
                 entries[key] = None if objects is None or earlier is None else tuple(dict.fromkeys(earlier + objects))
-            lists = [
-                0 if objects is None else self.value(self._objects(objects, always)) for objects in entries.values()
-            ]
-            self._word_maps[word_map] = self.words([len(entries), self.value(always), *entries, *lists], "word maps")
+            if self._maps_in_code:
+                name = f"word_map_{len(self._word_maps)}"
+                self._word_maps[word_map] = define_word_map(self._image, name, entries, self.value(always))
+            else:
+                self._word_maps[word_map] = self._map_table(entries, always)
         return self._word_maps[word_map]
 
     def check(self) -> None:
@@ -70,6 +72,11 @@ class Data:
         if len(self._words) > room:
             advice = "A smaller -H leaves more room for them."
             raise LimitError("there are too many constant lists", "words", len(self._words), room, advice=advice)
+
+    def _map_table(self, entries: dict[int, tuple[int, ...] | None], always: Constant) -> Symbol:
+        """The number of words, the candidates for any other word, the words, and then their candidates."""
+        lists = [0 if objects is None else self.value(self._objects(objects, always)) for objects in entries.values()]
+        return self.words([len(entries), self.value(always), *entries, *lists], "word maps")
 
     def _objects(self, numbers: Sequence[int], tail: Constant) -> Constant:
         return self.constants.list([self.constants.atom(Object(number)) for number in numbers], tail)

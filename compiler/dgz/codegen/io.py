@@ -188,7 +188,7 @@ class InputOutput:
 
         tidy(list(routines), find, self.charset)
 
-    def finish(self) -> None:
+    def finish(self, names_in_code: bool) -> None:
         """Adds the tables and routines that the support routines expect. Call it before they are supplied."""
-        self._vocabulary.add_tables(self._image)
+        self._vocabulary.add_tables(self._image, names_in_code)
         self._prose.add_routines()

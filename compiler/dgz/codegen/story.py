@@ -30,7 +30,7 @@ from dgz.zcode.image import Image, Table
 from dgz.zcode.memory import MOST_ADDRESSABLE, MOST_OBJECTS
 from dgz.zcode.optimise import optimise
 
-_OTHER_MEMORY: Final = 1800  # an allowance for the header, the globals, abbreviations and the support tables
+OTHER_MEMORY: Final = 1800  # an allowance for the header, the globals, abbreviations and the support tables
 
 
 @dataclass(eq=False)
@@ -52,7 +52,7 @@ def generate(program: model.Program, options: Options) -> Generated:
     if len(program.objects) > MOST_OBJECTS:
         raise LimitError("too many objects", "objects", len(program.objects), MOST_OBJECTS)
     builder = _Builder(program, options)
-    if not options.optimise and builder.is_crowded():
+    if builder.is_crowded():
         builder = _Builder(program, options, frugal=True)
     if builder.is_crowded():
         builder = _Builder(program, options, frugal=True, folds_lists=False)
@@ -60,7 +60,10 @@ def generate(program: model.Program, options: Options) -> Generated:
 
 
 class _Builder:
-    """A `frugal` build at -O0 takes no more memory than an optimised one, at some cost in time."""
+    """A `frugal` build keeps object names and word maps in code, which is larger but needs no addressable memory.
+
+    At -O0 it also takes no more memory than an optimised one, at some cost in time.
+    """
 
     def __init__(
         self, program: model.Program, options: Options, frugal: bool = False, folds_lists: bool = True
@@ -74,24 +77,25 @@ class _Builder:
         image.ifid = metadata.ifid
         usage = find_usage(program)
         self._io = InputOutput(program, options, image, usage.features)
+        self._io.features |= {"MAPS_IN_CODE"} if frugal else set()
         self._add_heaps(frugal)
         constants = Constants(self._encode, self._io.optional_part, folds_lists)
         if frugal and not options.optimise:
             spare_flag_lists(program, usage, constants)
         lowered = lower(program, usage, constants, options.optimise)
         survey = Survey([lowered.entry, lowered.error_entry], options.optimise)
-        self._data = Data(image, self._io.space, constants)
+        self._data = Data(image, self._io.space, constants, maps_in_code=frugal)
         self._storage = Storage(program, usage, survey, lowered.stored_types, self._data, image)
         self._routines = Routines(options, survey, self._io, self._data, self._storage)
         image.constants["PROGRAM_ENTRY"] = Symbol(self._routines.summary_of(lowered.entry).name)
         image.constants["ERROR_ENTRY"] = Symbol(self._routines.summary_of(lowered.error_entry).name)
-        self._io.finish()
+        self._io.finish(names_in_code=frugal)
 
     def is_crowded(self) -> bool:
         """Whether the tables may not fit in addressable memory."""
         image = self._image
         tables = sum(len(table.data) * (1 if isinstance(table.data, bytes) else 2) for table in image.tables.values())
-        size = tables + 14 * len(image.objects) + 6 * self._io.space.words + _OTHER_MEMORY
+        size = tables + 14 * len(image.objects) + 6 * self._io.space.words + OTHER_MEMORY
         return size > MOST_ADDRESSABLE or len(image.tables["CONSTANT_LISTS"].data) > self._data.room
 
     def finish(self) -> Generated:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from dgz.codegen.lookups import define_object_names
 from dgz.codegen.values import ZERO, ValueSpace
 from dgz.options import Options
 from dgz.program.model import KEYS, Program
@@ -57,13 +58,16 @@ class Vocabulary:
         """The end of a long word, for which its dictionary entry has no room. It is printed, but not compared."""
         return word[len(truncate_word(word, self.charset)) :]
 
-    def add_tables(self, image: Image) -> None:
+    def add_tables(self, image: Image, names_in_code: bool) -> None:
         image.charset = self.charset
         image.dictionary = self.dictionary
         image.constants["WORD_ENTRIES"] = Symbol("DICTIONARY_ENTRIES", -ENTRY_BYTES * self.space.first_word)
         image.constants["SHORT_ENTRY"] = _PADDED_END
         image.tables["ENDINGS"] = Table("ENDINGS", self._endings(), purpose="dictionary")
-        self._add_object_names(image)
+        if names_in_code:
+            define_object_names(image, self._program.objects)
+        else:
+            self._add_object_names(image)
 
     def _endings(self) -> bytes:
         typable = {
