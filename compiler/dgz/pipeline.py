@@ -13,7 +13,7 @@ from dgz.deep import run_deep
 from dgz.diagnostics import Report
 from dgz.faults import describe_fault, traceback_wanted
 from dgz.options import Options
-from dgz.zcode.errors import LimitError
+from dgz.zcode.errors import LimitError, TooLarge
 
 if TYPE_CHECKING:
     from dgz.codegen.story import Generated
@@ -33,17 +33,19 @@ class Build:
 
 def build(paths: Sequence[Path], options: Options, report: Report) -> Build | None:
     """Returns None if, and only if, it leaves an error in the report."""
-    return _guarded(lambda: _from_sources(paths, _dated(options), report), report)
+    return _guarded(lambda: _from_sources(paths, _dated(options), report), options, report)
 
 
 def rebuild(earlier: Build, options: Options, report: Report) -> Build | None:
     """Builds the same program again, with options that differ only in what the back end reads."""
-    return _guarded(lambda: _from_program(earlier.program, _dated(options), report, {}), report)
+    return _guarded(lambda: _from_program(earlier.program, _dated(options), report, {}), options, report)
 
 
-def _guarded(stages: Callable[[], Build | None], report: Report) -> Build | None:
+def _guarded(stages: Callable[[], Build | None], options: Options, report: Report) -> Build | None:
     try:
         return run_deep(stages)
+    except TooLarge as limit:
+        report.error(str(limit), help=None if options.optimise else "without -O0 the story is much smaller")
     except LimitError as limit:
         report.error(str(limit))
     except Exception as fault:
@@ -95,7 +97,7 @@ def _from_program(program: Program, options: Options, report: Report, seconds: d
     with _timed("link", seconds):
         from dgz.zcode.link import link
 
-        story = link(generated.image)
+        story = link(generated.image, may_outgrow=options.debug or not options.share_code)
     if options.strict and report.has_warnings:
         report.error("--strict makes warnings fail the build")
         return None

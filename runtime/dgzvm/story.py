@@ -17,6 +17,15 @@ PACKING = {1: 2, 2: 2, 3: 2, 4: 4, 5: 4, 7: 4, 8: 8}
 StorySource = bytes | bytearray | str | os.PathLike[str]
 
 
+class WideStory(bytes):
+    """A story whose packed addresses count 16 bytes, so that it may be twice the size of a z8.
+
+    That is no Z-machine format, and no file can ask for it. It lets dgz's tools run their larger builds of any story.
+    """
+
+    PACKING = 16
+
+
 class Header(IntEnum):
     FLAGS_1 = 0x01
     RELEASE = 0x02
@@ -50,7 +59,7 @@ class Story:
         _check_kind(data)
         self.data = data
         self.version = data[0]
-        self.packing = PACKING[self.version]
+        self.packing = data.PACKING if isinstance(data, WideStory) else PACKING[self.version]
         self.start = self.word(Header.START)
         self.globals = self.word(Header.GLOBALS)
         self.static_base = self.word(Header.STATIC_BASE)
@@ -94,11 +103,11 @@ def _check_kind(data: bytes) -> None:
         raise StoryError("version 6 (graphical) stories are not supported; versions 1 to 5, 7 and 8 are")
     if data[0] not in PACKING:
         raise StoryError(f"not a Z-machine story: its first byte, the version, is {data[0]}")
-    if len(data) > MAX_STORY_BYTES:
+    if len(data) > MAX_STORY_BYTES and not isinstance(data, WideStory):
         raise StoryError(f"not a Z-machine story: it is larger than {MAX_STORY_BYTES >> 10} KB")
 
 
-_shared_story = lru_cache(maxsize=4)(Story)
+_shared_story = lru_cache(maxsize=4, typed=True)(Story)
 
 
 def load_story(source: StorySource) -> Story:
@@ -108,7 +117,7 @@ def load_story(source: StorySource) -> Story:
             return load_story(_read(source))
         except StoryError as problem:
             raise StoryError(f"{os.fspath(source)}: {problem}") from None
-    data = bytes(source)
+    data = source if isinstance(source, WideStory) else bytes(source)
     try:
         return _shared_story(blorb.extract_story(data) if blorb.is_blorb(data) else data)
     except FormatError as problem:

@@ -71,7 +71,7 @@ def _wait(watcher: Watcher) -> None:
 
 
 def _built(args: argparse.Namespace) -> Build:
-    # A story whose code is not merged may be too large for z5, and nothing here shows a cover.
+    # Nothing here shows a cover.
     options = replace(options_from(args), debug=True, format="z8", cover=None, cover_alt=None)
     return build_or_stop(args, options)
 

@@ -35,3 +35,7 @@ class LimitError(Exception):
         if consumers:
             message += f" Largest: {describe_largest(consumers)}."
         super().__init__(f"{message} {advice}".rstrip())
+
+
+class TooLarge(LimitError):
+    """The limit is that on the size of the file."""

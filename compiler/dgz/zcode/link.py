@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Final
 
 from dgz.zcode.assemble import Assembly, assemble
 from dgz.zcode.code import Instr, Label, Routine, Symbol
 from dgz.zcode.encode import Encoder
-from dgz.zcode.errors import CodeError, LimitError, describe_largest
+from dgz.zcode.errors import CodeError, LimitError, TooLarge, describe_largest
 from dgz.zcode.image import Image
 from dgz.zcode.memory import HEADER_BYTES, MOST_ADDRESSABLE, Loose, Memory, filled_in
 from dgz.zcode.placement import Placement
@@ -37,17 +37,32 @@ class Story:
         return sum(self.dynamic_sizes.values())
 
 
-def link(image: Image) -> Story:
-    """Links what `image.main` reaches. Raises LimitError if that does not fit. The image is left as it was."""
+def link(image: Image, may_outgrow: bool = False) -> Story:
+    """Links what `image.main` reaches. Raises LimitError if that does not fit. The image is left as it was.
+
+    If it `may_outgrow` its format and does, the data is a `WideStory`, which only dgzvm can run.
+    """
     if image.version not in PACKING:
         raise CodeError(f"cannot link version {image.version}")
-    return _Linker(with_encodable_text(image)).link()
+    image = with_encodable_text(image)
+    try:
+        return _Linker(image, PACKING[image.version]).link()
+    except TooLarge as too_large:
+        if not may_outgrow:
+            raise
+        from dgzvm.story import WideStory
+
+        try:
+            story = _Linker(image, WideStory.PACKING).link()
+        except TooLarge:
+            raise too_large from None
+        return replace(story, data=WideStory(story.data))
 
 
 class _Linker:
-    def __init__(self, image: Image) -> None:
+    def __init__(self, image: Image, packing: int) -> None:
         self.image = image
-        self.packing = PACKING[image.version]
+        self.packing = packing
         self.names = reachable(image)
         self.needed = set(self.names)
         self.text = TextEncoder(image.charset, image.abbreviations)
@@ -142,7 +157,7 @@ class _Linker:
             largest = describe_largest({name: assembly.size for name, assembly in routines.items()})
             advice = f"Largest routines, with their text: {largest}."
             advice += " The z8 format holds twice as much." if version == 5 else ""
-            raise LimitError(
+            raise TooLarge(
                 f"the story is too large for the z{version} format", "bytes", size, limit, self.sizes, advice
             )
 
