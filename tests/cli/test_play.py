@@ -100,6 +100,19 @@ def test_the_owners_of_the_heap_survive_collections(dgz, flags):
     assert second == "60 words terms and choices a.dg:20: (churn $ $ $)"
 
 
+def test_the_owners_of_the_auxiliary_heap(dgz, source):
+    assert holders(dgz("play a.dg", keys="aux\n").err) == ["500 words values being collected"]
+    source("""
+(program entry point) (blanks 600 $List) (fill $List) $List
+(blanks 0 []) (just)
+(blanks $N [$ | $Rest]) ($N minus 1 into $M) (blanks $M $Rest)
+(fill [])
+(fill [1 | $Rest]) (fill $Rest)
+""")
+    assert holders(dgz("play a.dg -H 2000").err) == ["500 words bindings that may be undone"]
+    assert dgz("play a.dg -H 2000 -A 600").status == 0
+
+
 def test_the_owners_of_the_long_term_heap(dgz):
     assert "103 words ($ holds $)" in holders(dgz("play a.dg -L 400", keys="long\n").err)
 

@@ -11,6 +11,7 @@ from dgz.tools.goal_lines import narrowed
 from dgz.tools.heap_owners import HeapOwners
 from dgz.tools.runtime_errors import HEAP_OF_ERROR, UPDATE_ERRORS
 from dgz.tools.target import Target
+from dgzvm.memory import signed
 from dgzvm.probes import Call, Probes
 
 BLOCK_HEADER_WORDS: Final = 3  # support/long_term.zasm describes the blocks
@@ -76,11 +77,13 @@ class Lookout:
         return self.probes.memory.word(self._target.globals[name])
 
     def _aux_holders(self) -> list[Holder]:
-        trail = self._target.symbols["AUX_SIZE"] - self._global("trail")
+        # The end that found no room has already stepped past the other, even to -1.
+        trail = max(0, signed(self._global("trail")))
+        values = min(self._global("aux"), trail)
         return [
-            Holder(self._global("aux"), "values being collected"),
-            Holder(trail, "bindings that may be undone"),
-            Holder(self._global("trail") - self._global("aux"), "free, which is too few for the operation in hand"),
+            Holder(values, "values being collected"),
+            Holder(self._target.symbols["AUX_SIZE"] - trail, "bindings that may be undone"),
+            Holder(trail - values, "free, which is too few for the operation in hand"),
         ]
 
     def _long_term_holders(self) -> list[Holder]:

@@ -16,7 +16,7 @@ CAUSES: Final = {
 }
 ADVICE: Final = {
     1: "look for a recursion that never ends or a list that contains itself; otherwise raise -H (see `dgz fit`)",
-    2: "look for a (collect) or (exhaust) whose solutions never end; otherwise raise -A (see `dgz fit`)",
+    2: "look for a (collect) that never ends; otherwise raise -A, as each binding takes a word too (see `dgz fit`)",
     3: "a per-object flag, a per-object variable and ($ has parent $) take objects; test with (object $X) first",
     4: "(now) can store only a value that is bound all through; test with (fully bound $X) first",
     6: "it holds the lists in global and per-object variables; unset those no longer needed, or raise -L",
