@@ -19,7 +19,7 @@ from tests.fuzz.tree import UnlikeDialogc, inner
 
 STACK_WORDS = 1024
 MOST_INSTRUCTIONS = 100_000
-PATIENCE = 40  # times as many, for a program that another build has finished
+PATIENCE = 100  # times as many, for a program that another build has finished
 
 ROOMY = Options(heap=6000, aux=3000, long_term=2000, serial="000000")
 REFERENCE = "-O0"

@@ -190,5 +190,7 @@ class InputOutput:
 
     def finish(self, names_in_code: bool) -> None:
         """Adds the tables and routines that the support routines expect. Call it before they are supplied."""
-        self._vocabulary.add_tables(self._image, names_in_code)
+        self._vocabulary.add_tables(self._image)
+        if "OBJECT_NAMES" in self.features:
+            self._vocabulary.add_object_names(self._image, names_in_code)
         self._prose.add_routines()

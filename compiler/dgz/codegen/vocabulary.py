@@ -58,16 +58,18 @@ class Vocabulary:
         """The end of a long word, for which its dictionary entry has no room. It is printed, but not compared."""
         return word[len(truncate_word(word, self.charset)) :]
 
-    def add_tables(self, image: Image, names_in_code: bool) -> None:
+    def add_tables(self, image: Image) -> None:
         image.charset = self.charset
         image.dictionary = self.dictionary
         image.constants["WORD_ENTRIES"] = Symbol("DICTIONARY_ENTRIES", -ENTRY_BYTES * self.space.first_word)
         image.constants["SHORT_ENTRY"] = _PADDED_END
         image.tables["ENDINGS"] = Table("ENDINGS", self._endings(), purpose="dictionary")
-        if names_in_code:
+
+    def add_object_names(self, image: Image, in_code: bool) -> None:
+        if in_code:
             define_object_names(image, self._program.objects)
         else:
-            self._add_object_names(image)
+            self._add_name_tables(image)
 
     def _endings(self) -> bytes:
         typable = {
@@ -79,7 +81,7 @@ class Vocabulary:
         rows = [bytes([len(ending), *map(self.charset.codes.__getitem__, ending)]) for ending in shortest_first]
         return b"".join(rows) + b"\0"
 
-    def _add_object_names(self, image: Image) -> None:
+    def _add_name_tables(self, image: Image) -> None:
         encoder = TextEncoder(self.charset)
         names = bytearray()
         index: list[int | Symbol] = []
