@@ -145,3 +145,35 @@ def test_word_maps_and_object_names_beyond_addressable_memory(tmp_path, level):
     }
     machine = played(tmp_path, text, f"-H 8000 -A 12000 -L 4000 {level}")
     assert {words: machine.send(words).strip() for words in answers} == answers
+
+
+SETS = {number: range(300 + 100 * number, 400 + 100 * number, 2) for number in range(40)}
+
+
+def output_beside_full_heaps(folder, rules, goals):
+    """The program uses all three heaps, which leave about 1,400 bytes."""
+    text = f"""{rules}
+(global variable (kept $))
+(program entry point)
+    (collect $Y) *($Y is one of [1 2]) (into $List) (now) (kept $List) (kept [1 | $])
+    (exhaust) {{ {goals} }}
+"""
+    return output(folder, text, "-H 8000 -A 16000 -L 8000")
+
+
+def test_sets_to_test_beyond_addressable_memory(tmp_path):
+    rules = "\n".join(f"(set {n} {member})" for n, members in SETS.items() for member in members)
+    goals = "*($N is one of [0 39]) *($X is one of [302 303 4298]) (set $N $X) $X"
+    assert output_beside_full_heaps(tmp_path, rules, goals) == "302 4298"
+
+
+def test_sets_to_go_through_beyond_addressable_memory(tmp_path):
+    rules = "\n".join(f"(member {each('{n}', members, '/')})" for members in SETS.values())
+    goals = "*(member $X) $X"
+    assert output_beside_full_heaps(tmp_path, rules, goals) == each("{n}", range(300, 4300, 2), " ")
+
+
+def test_keys_to_bind_in_turn_beyond_addressable_memory(tmp_path):
+    rules = each("(member {n}) (random from 1 to 1 into 1)", range(300, 1100))
+    goals = "*($X is one of [7 302 $]) *(member $X) $X"
+    assert output_beside_full_heaps(tmp_path, rules, goals) == each("{n}", [302, *range(300, 1100)], " ")

@@ -88,11 +88,12 @@ class _Tree:
     def _group(self, path: Path, rows: list[Row], start: int, untested: list[Position]) -> int:
         """Translates as many rows as can be handled together, and says how many those were."""
         best: tuple[bool, int, Position] = (False, 0, ())
+        may_bind = self._variants.constants.uses_tables  # the keys to bind in turn are in one
         for position in untested:
             if position in rows[start].tests:
                 bound = not self._type_at(path, position) & types.FREE
                 length = _run_length(rows, start, position, bound)
-                if length > 1 and (bound or _worth_binding(rows[start : start + length], position)):
+                if length > 1 and (bound or (may_bind and _worth_binding(rows[start : start + length], position))):
                     best = max(best, (bound, length, position), key=lambda each: each[:2])
         bound, length, position = best
         try:
@@ -133,7 +134,7 @@ class _Tree:
             self.alternatives(path, rows, untested)
             return
         cases = _cases(rows, position)
-        if len(position) == 1 and len(rows) >= FEWEST_SEARCHED and self._variants.constants.folds_lists:
+        if len(position) == 1 and len(rows) >= FEWEST_SEARCHED and self._variants.constants.uses_tables:
             path, cases = self._search_facts(path, value, position[0], cases)
         for branch, case in self._open_cases(path, value, cases):
             self.alternatives(branch, case.rows, _deeper(untested, position, case))
@@ -257,7 +258,7 @@ def _deeper(untested: list[Position], position: Position, case: Case) -> list[Po
 
 
 def _row(rule: model.Rule, constants: Constants) -> Row:
-    row = Row(rule, is_fact=not rule.body and not any(map(goals.term_variables, rule.head)) and constants.folds_lists)
+    row = Row(rule, is_fact=not rule.body and not any(map(goals.term_variables, rule.head)) and constants.uses_tables)
     places: dict[model.Var, Position] = {}
     pending: list[tuple[Position, model.Term]] = [((index,), term) for index, term in enumerate(rule.head)]
     for position, term in pending:

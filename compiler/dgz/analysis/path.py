@@ -41,7 +41,7 @@ def instantiate(term: model.Term, variables: list[Unknown], constants: Constants
     result = instantiate(term.tail, variables, constants)
     for item in reversed(term.items):
         head = instantiate(item, variables, constants)
-        if isinstance(head, Constant) and isinstance(result, Constant) and constants.folds_lists:
+        if isinstance(head, Constant) and isinstance(result, Constant) and constants.uses_tables:
             result = constants.pair(head, result)
         else:
             result = Cons(head, result)
@@ -220,7 +220,7 @@ class Path:
             self.types[slot] = types.meet(self.types[slot], self.type_of(cons) | types.INNER_REFERENCE)
             return slot
         head, tail = self.operand(cons.parts[0]), self.operand(cons.parts[1])
-        if isinstance(head, Constant) and isinstance(tail, Constant) and self.constants.folds_lists:
+        if isinstance(head, Constant) and isinstance(tail, Constant) and self.constants.uses_tables:
             return self.constants.pair(head, tail)
         slot = self.made[cons] = self.slot(types.pair(self.type_of(head), self.type_of(tail)))
         self.code.append(nodes.MakePair(slot, head, tail))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dgz.codegen.lookups import define_word_map
+from dgz.codegen.lookups import define_column, define_word_map
 from dgz.codegen.values import ZERO, ValueSpace
 from dgz.ir.operands import Constant, Constants
 from dgz.program.model import Object, Word, WordMap
@@ -44,10 +44,13 @@ class Data:
             self._words += parts
         return self._pairs[constant]
 
-    def table(self, values: Sequence[int], purpose: str = "fact tables") -> tuple[Symbol, bool]:
-        """The table, and whether it holds bytes. Equal ones are shared."""
-        small = all(0 <= value < 256 for value in values)
-        return self._shared(bytes(values) if small else tuple(values), purpose), small
+    def column(self, values: Sequence[int]) -> tuple[str, Symbol]:
+        """The instruction that gives a value by its index, and that instruction's first operand."""
+        if not self.constants.uses_tables:
+            return "call", define_column(self._image, f"column_{len(self._image.routines)}", values)
+        if all(0 <= value < 256 for value in values):
+            return "loadb", self._shared(bytes(values), "fact tables")
+        return "loadw", self.words(values)
 
     def words(self, values: Sequence[int], purpose: str = "fact tables") -> Symbol:
         return self._shared(tuple(values), purpose)

@@ -50,8 +50,8 @@ def _each_row(e: Emitter, node: nodes.EachRow) -> None:
     with e.loop():
         e.fail_if("dec_chk", index, 0)
         for target, column in zip(node.targets, zip(*reversed(node.rows), strict=True), strict=True):
-            table, is_bytes = data.table([data.value(cell) for cell in column])
-            e.emit("loadb" if is_bytes else "loadw", table, index, store=e.target(target))
+            op, table = data.column([data.value(cell) for cell in column])
+            e.emit(op, table, index, store=e.target(target))
 
 
 @Emitter.handles(nodes.EachMatch)

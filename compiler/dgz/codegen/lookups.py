@@ -1,4 +1,4 @@
-"""Object names and word maps as routines, for a story that has no addressable memory to spare for their tables."""
+"""Tables as routines, for a story that has no addressable memory to spare for them."""
 
 from collections.abc import Mapping, Sequence
 from typing import Final
@@ -19,6 +19,11 @@ def define_object_names(image: Image, names: Sequence[str]) -> None:
         for number, name in enumerate(names, 1)
     ]
     define(image, "print_object_name", _search(cases, Instr("rtrue")), 1)
+
+
+def define_column(image: Image, name: str, values: Sequence[int]) -> Symbol:
+    cases: list[tuple[int, Code]] = [(index, [Instr("ret", (value,))]) for index, value in enumerate(values)]
+    return Symbol(define(image, name, _search(cases, Instr("rfalse")), 1))
 
 
 def define_word_map(image: Image, name: str, objects_of: Mapping[int, Sequence[int] | None], always: int) -> Symbol:

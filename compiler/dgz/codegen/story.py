@@ -55,7 +55,7 @@ def generate(program: model.Program, options: Options) -> Generated:
     if builder.is_crowded():
         builder = _Builder(program, options, frugal=True)
     if builder.is_crowded():
-        builder = _Builder(program, options, frugal=True, folds_lists=False)
+        builder = _Builder(program, options, frugal=True, uses_tables=False)
     return builder.finish()
 
 
@@ -66,7 +66,7 @@ class _Builder:
     """
 
     def __init__(
-        self, program: model.Program, options: Options, frugal: bool = False, folds_lists: bool = True
+        self, program: model.Program, options: Options, frugal: bool = False, uses_tables: bool = True
     ) -> None:
         self._program = program
         self._options = options
@@ -79,7 +79,7 @@ class _Builder:
         self._io = InputOutput(program, options, image, usage.features)
         self._io.features |= {"MAPS_IN_CODE"} if frugal else set()
         self._add_heaps(frugal)
-        constants = Constants(self._encode, self._io.optional_part, folds_lists)
+        constants = Constants(self._encode, self._io.optional_part, uses_tables)
         if frugal and not options.optimise:
             spare_flag_lists(program, usage, constants)
         lowered = lower(program, usage, constants, options.optimise)

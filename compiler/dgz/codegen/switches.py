@@ -40,7 +40,7 @@ def require_among(e: Emitter, value: Operand, atoms: Sequence[int]) -> None:
     elif max(atoms) - min(atoms) == len(set(atoms)) - 1:
         e.fail_if("jl", value, min(atoms))
         e.fail_if("jg", value, max(atoms))
-    elif len(atoms) >= FEWEST_SCANNED:
+    elif len(atoms) >= FEWEST_SCANNED and e.unit.data.constants.uses_tables:
         e.fail_if("scan_table", value, e.unit.data.words(atoms), len(atoms), when=False, store=Temp())
     else:
         found = Label()

@@ -47,11 +47,12 @@ _KINDS = {model.Number: types.NUMBER, model.Object: types.OBJECT, model.Word: ty
 class Constants:
     """Makes the constants of one program. `encode` gives the run-time value of an atom, without a word's ending.
 
-    Unless it `folds_lists`, the lists that rules spell out are built on the heap each time, and take no memory.
+    Unless it `uses_tables`, constants take no addressable memory: the lists that rules spell out are built on the
+    heap each time, and facts and sets of atoms are code.
     """
 
-    def __init__(self, encode: Callable[[Atom], int], ending_of: Callable[[str], str], folds_lists: bool) -> None:
-        self.folds_lists = folds_lists
+    def __init__(self, encode: Callable[[Atom], int], ending_of: Callable[[str], str], uses_tables: bool) -> None:
+        self.uses_tables = uses_tables
         self._encode = encode
         self._ending_of = ending_of
         self._by_term: dict[Atom, Constant] = {}
