@@ -35,6 +35,11 @@ class Options:
     cover: Path | None = None
     cover_alt: str | None = None
 
+    @property
+    def serves_tools(self) -> bool:
+        """Whether the story is only for dgz's own tools to run, with each instruction traceable to its rule."""
+        return self.debug or not self.share_code
+
     def __post_init__(self) -> None:
         if self.format not in FORMATS:
             raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {self.format!r}")

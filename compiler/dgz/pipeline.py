@@ -97,7 +97,7 @@ def _from_program(program: Program, options: Options, report: Report, seconds: d
     with _timed("link", seconds):
         from dgz.zcode.link import link
 
-        story = link(generated.image, may_outgrow=options.debug or not options.share_code)
+        story = link(generated.image, may_outgrow=options.serves_tools)
     if options.strict and report.has_warnings:
         report.error("--strict makes warnings fail the build")
         return None

@@ -11,8 +11,8 @@ from dgz.ir import nodes, types
 from dgz.ir.nodes import Demand
 from dgz.ir.operands import Constant, Slot
 from dgz.support.builtins import BUILTINS
+from dgz.syntax.limits import MAX_NUMBER
 
-_LARGEST_NUMBER: Final = 0x3FFF
 _Operator = Literal["plus", "minus", "times", "divided", "modulo", "random"]
 _KIND_TESTS: Final = {
     "number $": types.NUMBER,
@@ -111,7 +111,7 @@ def _arithmetic(path: Path, operator: _Operator, args: Sequence[Value]) -> None:
         raise path.end()
     if isinstance(first, Constant) and isinstance(second, Constant) and operator != "random":
         number = _evaluate(operator, first.value - zero.value, second.value - zero.value)
-        if not 0 <= number <= _LARGEST_NUMBER:
+        if not 0 <= number <= MAX_NUMBER:
             raise path.end()
         unify(path, args[2], path.constants.number(number))
     else:
@@ -127,7 +127,7 @@ def _evaluate(operator: _Operator, first: int, second: int) -> int:
         case "minus":
             return first - second
         case "times":
-            return first * second & _LARGEST_NUMBER
+            return first * second & MAX_NUMBER
         case "divided":
             return first // second
     return first % second

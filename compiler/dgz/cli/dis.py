@@ -26,14 +26,14 @@ def run(args: argparse.Namespace) -> int:
     try:
         zcode = load_story(args.story).data
         debug_map = None if args.no_map else DebugMap.beside(args.story, zcode)
-        for _, line in listing(zcode, debug_map, _chosen(args.only, debug_map)):
+        for _, line in listing(zcode, debug_map, routines_or_stop(args.only, debug_map)):
             print(line)
     except (StoryError, DebugMapError) as error:
         raise CommandError(printable(str(error))) from None
     return 0
 
 
-def _chosen(names: list[str], debug_map: DebugMap | None) -> set[int]:
+def routines_or_stop(names: list[str], debug_map: DebugMap | None) -> set[int]:
     chosen = set()
     for name in names:
         if debug_map is None:

@@ -11,8 +11,9 @@ from typing import Final
 from dgz.cli.console import columns, counted, printable, progress
 from dgz.cli.scripted import add_script_arguments, script_from
 from dgz.cli.sources import add_source_arguments, build_or_stop, number_in, options_from
+from dgz.codegen.depth import STACK_WORDS
 from dgz.tools.fitting import Fitted, Fitter, flags_of
-from dgz.tools.memory_use import STACK_WORDS, Run
+from dgz.tools.memory_use import Run
 from dgz.tools.runtime_errors import HEAP_FLAGS, HEAP_NAMES, describe_error
 from dgz.tools.scripts import describe_turn
 from dgz.zcode.memory import MOST_ADDRESSABLE

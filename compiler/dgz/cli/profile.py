@@ -11,15 +11,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from dgz.cli.console import columns, counted, printable, progress
+from dgz.cli.dis import routines_or_stop
 from dgz.cli.errors import CommandError
 from dgz.cli.scripted import add_script_arguments, script_from
 from dgz.cli.sources import add_source_arguments, build_or_stop, number_in, options_from
 from dgz.pipeline import Build
 from dgz.tools.debugmap import DebugMap
-from dgz.tools.listing import listing, routines_named
+from dgz.tools.listing import listing
 from dgz.tools.profiler import Profile, profile
 from dgz.tools.scripts import describe_turn
-from dgz.tools.signatures import signature
 from dgz.tools.target import Target
 
 Row = tuple[str, str]  # a name and its place in the source
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
         raise CommandError(f"there is no turn {args.turn}: the script has {counted(len(script), 'line')}")
     built = build_or_stop(args, replace(options_from(args), share_code=False))
     debug_map = DebugMap.of(built)
-    shown = {address for name in args.code or () for address in _routines_or_stop(debug_map, name)}
+    shown = routines_or_stop(args.code or [], debug_map)
     with progress() as show:
         show("Playing the script...")
         found = profile(Target.of(built), debug_map, script, args.seed, args.turn_limit, args.turn)
@@ -60,12 +60,6 @@ def run(args: argparse.Namespace) -> int:
     if found.ending.fault:
         raise CommandError(f"{describe_turn(args.script, script, found.ending.lines_sent)}: {found.ending.fault}")
     return 0
-
-
-def _routines_or_stop(debug_map: DebugMap, name: str) -> set[int]:
-    if found := routines_named(debug_map, name):
-        return found
-    raise CommandError(f"the story has no code for ({signature(name)})")
 
 
 def _summary(found: Profile, script: list[str], args: argparse.Namespace) -> str:

@@ -71,10 +71,9 @@ class Data:
         return self._word_maps[word_map]
 
     def check(self) -> None:
-        room = self.room
-        if len(self._words) > room:
+        if len(self._words) > self.room:
             advice = "A smaller -H leaves more room for them."
-            raise LimitError("there are too many constant lists", "words", len(self._words), room, advice=advice)
+            raise LimitError("there are too many constant lists", "words", len(self._words), self.room, advice=advice)
 
     def _map_table(self, entries: dict[int, tuple[int, ...] | None], always: Constant) -> Symbol:
         """The number of words, the candidates for any other word, the words, and then their candidates."""

@@ -13,7 +13,7 @@ from typing import Final
 
 from dgz.analysis.cycles import components
 
-STACK_WORDS: Final = 1024  # Frotz's
+STACK_WORDS: Final = 1024  # Frotz's, the smallest in use
 RESERVED_WORDS: Final = 170  # for the entry, the support routines, and the routines that sharing code adds
 DRIVER_WORDS: Final = 16
 BUDGET: Final = STACK_WORDS - RESERVED_WORDS

@@ -25,9 +25,10 @@ from dgz.support.library import support_library
 from dgz.zcode.allocate import allocate
 from dgz.zcode.charset import Charset
 from dgz.zcode.code import STACK, Code, Instr, Label, Routine, Symbol, Temp
+from dgz.zcode.dictionary import ENTRY_BYTES
 from dgz.zcode.errors import LimitError
 from dgz.zcode.image import Image, Table
-from dgz.zcode.memory import MOST_ADDRESSABLE, MOST_OBJECTS
+from dgz.zcode.memory import MOST_ADDRESSABLE, MOST_OBJECTS, OBJECT_BYTES
 from dgz.zcode.optimise import optimise
 
 OTHER_MEMORY: Final = 1800  # an allowance for the header, the globals, abbreviations and the support tables
@@ -95,7 +96,7 @@ class _Builder:
         """Whether the tables may not fit in addressable memory."""
         image = self._image
         tables = sum(len(table.data) * (1 if isinstance(table.data, bytes) else 2) for table in image.tables.values())
-        size = tables + 14 * len(image.objects) + 6 * self._io.space.words + OTHER_MEMORY
+        size = tables + OBJECT_BYTES * len(image.objects) + ENTRY_BYTES * self._io.space.words + OTHER_MEMORY
         return size > MOST_ADDRESSABLE or len(image.tables["CONSTANT_LISTS"].data) > self._data.room
 
     def finish(self) -> Generated:
@@ -119,7 +120,7 @@ class _Builder:
         features |= {"COLLECT_ALWAYS"} if options.collect_always else set()
         features |= {"WIDE_COUNTERS"} if self._storage.wide_counters else set()
         support_library(features).supply(image)
-        if options.optimise and options.share_code and not options.debug:
+        if options.optimise and not options.serves_tools:
             from dgz.zcode.shrink import shrink
 
             shrink(image)

@@ -13,7 +13,7 @@ from typing import Final, NamedTuple
 
 from dgz.analysis.cycles import components
 from dgz.codegen.io_calls import CAPITAL_PENDING, COLLECTING, SPACING
-from dgz.zcode.code import RETURN_FALSE, RETURN_TRUE, Code, Global, Instr, Label, Routine, Symbol
+from dgz.zcode.code import RETURN_FALSE, RETURN_TRUE, Code, Global, Instr, Label, Routine, Symbol, callee
 from dgz.zcode.flow import written
 from dgz.zcode.opcodes import ENDS_FLOW
 
@@ -62,10 +62,6 @@ class Outcome(NamedTuple):
 
 _UNKNOWN: Final = Outcome(ANYTHING, ANYTHING)
 _SILENT: Final = Outcome(_AS_ON_ENTRY, _AS_ON_ENTRY)
-
-
-def callee(instr: Instr) -> str | None:
-    return instr.args[0].name if instr.op == "call" and type(instr.args[0]) is Symbol else None
 
 
 def called_or_resumed(instr: Instr) -> str | None:

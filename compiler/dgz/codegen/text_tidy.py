@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from dgz.codegen.io_calls import SPACING
-from dgz.codegen.text_states import AUTOMATIC, BEGINNINGS, CAPITAL, NEW_LINE, TIGHT, SpacingStates, callee
+from dgz.codegen.text_states import AUTOMATIC, BEGINNINGS, CAPITAL, NEW_LINE, TIGHT, SpacingStates
 from dgz.codegen.text_windows import StatusCode
 from dgz.zcode.charset import Charset
-from dgz.zcode.code import Code, Global, Instr, Label, Routine, Symbol
+from dgz.zcode.code import Code, Global, Instr, Label, Routine, Symbol, callee
 
 _WITHOUT_SPACE: Final = {"begin_text": "begin_tight", "begin_letter": "begin_tight_letter"}
 _BREAKS: Final[dict[str | None, str]] = {"end_line": "\n", "end_paragraph": "\n\n"}

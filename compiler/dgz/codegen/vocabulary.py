@@ -7,7 +7,8 @@ from typing import Final
 from dgz.codegen.lookups import define_object_names
 from dgz.codegen.values import ZERO, ValueSpace
 from dgz.options import Options
-from dgz.program.model import KEYS, Program
+from dgz.program.model import Program
+from dgz.syntax.words import KEY_ESCAPES
 from dgz.zcode.charset import Charset
 from dgz.zcode.code import Symbol
 from dgz.zcode.dictionary import ENTRY_BYTES, Dictionary, truncate_word
@@ -15,7 +16,9 @@ from dgz.zcode.errors import LimitError
 from dgz.zcode.image import Image, Table
 from dgz.zcode.text import TextEncoder
 
-_KEY_CODES: Final = {KEYS["b"]: 8, KEYS["n"]: 13, KEYS["u"]: 129, KEYS["d"]: 130, KEYS["l"]: 131, KEYS["r"]: 132}
+_KEY_CODES: Final = {
+    KEY_ESCAPES[key]: code for key, code in {"b": 8, "n": 13, "u": 129, "d": 130, "l": 131, "r": 132}.items()
+}
 _NAMES_PER_INDEX_ENTRY: Final = 8  # print_object_name counts on from there
 _LONGEST_ENDING: Final = 255
 _PADDED_END: Final = 0x94A5  # the last word of an entry, with three Z-characters of padding

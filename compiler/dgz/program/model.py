@@ -30,7 +30,7 @@ class Object:
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    text: str  # lower case and not truncated; special keys are the characters in KEYS
+    text: str  # lower case and not truncated; special keys are the characters in syntax.words.KEY_ESCAPES
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,6 @@ class List:
 
 Term = Var | Number | Object | Word | Nil | List
 NIL: Final = Nil()
-KEYS: Final = {"n": "\r", "s": " ", "b": "\b", "u": "\x10", "d": "\x11", "l": "\x12", "r": "\x13"}
 
 
 class Kind(Enum):

@@ -1,15 +1,14 @@
 """Plays a story once, to measure its use of memory, or to see whether it would fit in less."""
 
 from collections.abc import Sequence
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
+from dgz.codegen.depth import STACK_WORDS
 from dgz.tools.runtime_errors import HEAP_OF_ERROR
 from dgz.tools.scripts import play_script
 from dgz.tools.target import Target
 from dgzvm import Machine
 from dgzvm.probes import Call, Probes
-
-STACK_WORDS: Final = 1024  # Frotz's, the smallest in use
 
 
 class Run(NamedTuple):

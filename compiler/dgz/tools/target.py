@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from dgzvm.cpu.decoder import FIRST_GLOBAL
 from dgzvm.story import Header
 
 if TYPE_CHECKING:
     from dgz.pipeline import Build
-
-FIRST_GLOBAL: Final = 16
 
 
 class Target(NamedTuple):

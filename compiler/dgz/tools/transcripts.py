@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dgz.tools.memory_use import STACK_WORDS
+from dgz.codegen.depth import STACK_WORDS
 from dgz.tools.scripts import Ending, play_script
 from dgz.tools.target import Target
 from dgzvm import Machine

@@ -107,6 +107,10 @@ class Instr:
 Code = list[Instr | Label]
 
 
+def callee(instr: Instr) -> str | None:
+    return routine.name if instr.op == "call" and type(routine := instr.args[0]) is Symbol else None
+
+
 @dataclass(eq=False, slots=True)
 class Routine:
     name: str

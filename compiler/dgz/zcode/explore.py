@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Final
 
+from dgz.zcode.opcodes import RETURNS
 from dgzvm.cpu.decoder import FIRST_GLOBAL, Decoder, Instruction, jump_target
 from dgzvm.cpu.opcodes import CALL, VARIABLE
 from dgzvm.errors import Fault
@@ -13,8 +14,7 @@ from dgzvm.memory import Memory, signed
 from dgzvm.story import Story
 
 LONGEST_GAP: Final = 12  # padding, and perhaps an instruction that nothing reaches
-_RETURNS: Final = frozenset({"ret", "rtrue", "rfalse", "ret_popped", "print_ret"})
-_ENDS_FLOW: Final = _RETURNS | {"jump", "throw", "quit", "restart"}
+_ENDS_FLOW: Final = RETURNS | {"jump", "throw", "quit", "restart"}
 
 
 def destination(instruction: Instruction) -> int | None:
@@ -98,7 +98,7 @@ class CodeMap:
             except Fault as fault:
                 self.faults[address] = fault.cause
                 continue
-            if instruction.name in _RETURNS or instruction.name == "catch" or instruction.target in (0, 1):
+            if instruction.name in RETURNS or instruction.name == "catch" or instruction.target in (0, 1):
                 self._returning.add(routine)
                 pending += self._waiting.pop(routine, ())
             if (target := destination(instruction)) is not None:

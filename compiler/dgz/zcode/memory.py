@@ -57,7 +57,7 @@ class Memory:
         self._add("header", bytes(HEADER_BYTES))
         self.global_numbers = self._add_globals([name[1:] for name in names if name.startswith("@")])
         self._add_dynamic()
-        self.header_words[0x0E] = self.dynamic_size = self.size
+        self.header_words[0x0E] = self.size
         self.dynamic_sizes = dict(+self.sizes)
         if self.size > MOST_DYNAMIC:
             raise LimitError("dynamic memory is full", "bytes", self.size, MOST_DYNAMIC, self.dynamic_sizes)

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from typing import Final
 
-from dgz.zcode.code import Instr, Operand, Symbol
+from dgz.zcode.code import Instr, Operand, Symbol, callee
 from dgz.zcode.image import Image
 
 UNBOUNDED: Final = 1000
 # A routine's height is the most calls that can be open below it. A new frame may come only between two routines whose
 # heights lie on either side of one of these, so no chain of calls gets more than one for each, and one at its end.
 BORDERS: Final = (2, UNBOUNDED)
-
-
-def callee(instr: Instr) -> str | None:
-    return routine.name if instr.op == "call" and type(routine := instr.args[0]) is Symbol else None
 
 
 class CallGraph:

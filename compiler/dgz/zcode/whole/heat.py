@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Final
 
-from dgz.zcode.code import Code, Instr
+from dgz.zcode.code import Code, Instr, callee
 from dgz.zcode.image import Image
-from dgz.zcode.whole.calls import CallGraph, callee
+from dgz.zcode.whole.calls import CallGraph
 from dgz.zcode.whole.frequency import frequencies
 
 # At the entry of a routine that is called once.
