@@ -7,6 +7,7 @@ from dgz.analysis.tails import TailCall
 from dgz.codegen.emitter import Emitter, Frame
 from dgz.codegen.frames import (
     HEAD,
+    before_real_call,
     can_hand_over_region,
     drop_before_leaving,
     effects_to_drop,
@@ -37,6 +38,7 @@ def _query(e: Emitter, call: nodes.Call) -> None:
     if should_inline(e, call, is_tail):
         _inline(e, call, args, is_tail)
         return
+    before_real_call(e)
     callee = e.unit.summary_of(call.variant)
     if is_tail and _closes_cycle(e, call):
         drop_before_leaving(e, call)

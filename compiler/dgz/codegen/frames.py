@@ -63,6 +63,17 @@ def _open_list(e: Emitter, frame: Frame) -> tuple[Operand, Temp]:
     return first, e.compute("move", first)
 
 
+def _uses_spare_word(frame: Frame) -> bool:
+    return any(not isinstance(first, Temp) for first, _ in frame.holes.values())
+
+
+def before_real_call(e: Emitter) -> None:
+    """The callee may use the spare word too, so a list that hangs from it must be given a pair of its own."""
+    for frame in filter(_uses_spare_word, e.frame.lineage()):
+        e.unit.mere_builders.discard(frame.variant)
+        e.plan.is_wrong = True
+
+
 def go_round(e: Emitter, frame: Frame, call: nodes.Call, tail: TailCall) -> None:
     """A tail call to `frame`, which is the present one or encloses it."""
     assert frame.head is not None and frame.at_head is not None
@@ -141,7 +152,7 @@ def can_hand_over_region(e: Emitter, call: nodes.Call) -> bool:
 def _safe_point(e: Emitter, frame: Frame, values: list[Temp], in_loop: bool) -> None:
     holes = list(frame.holes.values()) if in_loop else []
     roots = values + [pair for hole in holes for pair in hole if isinstance(pair, Temp)]
-    if len(roots) > MOST_ROOTS or frame.variant in e.unit.mere_builders:
+    if len(roots) > MOST_ROOTS or _uses_spare_word(frame):
         return
     done = Label()
     if in_loop:

@@ -9,12 +9,16 @@ _MAKING = nodes.MakePair | nodes.MakeList
 
 
 def find_mere_builders(survey: Survey) -> set[Variant]:
-    """Loops that call nothing, and allocate only the one list that they return."""
+    """Loops that call nothing, and allocate only the one list that they return.
+
+    Only the emitter knows where a choice is open, and so whether each last query really becomes a jump. It strikes
+    out those for which one does not: see `frames.before_real_call`.
+    """
     found = set()
     for variant, facts in survey.facts.items():
         if variant.demand is Demand.FIRST and len(facts.holes) == 1 and facts.is_loop and not facts.makes_terms:
             only_itself = all(call.variant is variant for call in facts.calls)
-            if only_itself and not _pairs_before_calls(variant.body) and not _has_choices_at_calls(variant.body):
+            if only_itself and not _pairs_before_calls(variant.body):
                 found.add(variant)
     return found
 
@@ -53,26 +57,5 @@ def _pairs_before_calls(block: nodes.Block) -> bool:
             on_the_way = all(isinstance(later, _MAKING | nodes.Deref) for later in block[index:-1])
             return not on_the_way or not isinstance(block[-1], nodes.Exit)
         if any(map(_pairs_before_calls, node.blocks())):
-            return True
-    return False
-
-
-def _has_choices_at_calls(block: nodes.Block) -> bool:
-    """Whether a call may be made with a choice left, and so be a real one."""
-    for index, node in enumerate(block):
-        if isinstance(node, nodes.Or):
-            open_ended = any(not isinstance(each[-1], nodes.Exit | nodes.Fail) for each in node.branches if each)
-            if any(map(_calls_without_just, node.branches[:-1])) or (open_ended and index + 1 < len(block)):
-                return True
-        if isinstance(node, nodes.GENERATORS) or any(map(_has_choices_at_calls, node.blocks())):
-            return True
-    return False
-
-
-def _calls_without_just(block: nodes.Block) -> bool:
-    for node in block:
-        if isinstance(node, nodes.Just):
-            return False
-        if isinstance(node, nodes.Call) or any(map(_calls_without_just, node.blocks())):
             return True
     return False
