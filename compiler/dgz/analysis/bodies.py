@@ -211,13 +211,15 @@ class RuleTranslator:
         path.code.append(collect)
         if goal.kind == "words":
             self._run_for_words(search, goal.body)
-            collect.type = self._variants.stored_type(None) | types.WORD | types.NUMBER
         else:
             for end in self._run(search, goal.body, Later(goals.term_variables(goal.template), Demand.EACH)):
                 value = self._value(goal.template)
                 operand = end.dereferenced(value) if goal.kind == "sum" else end.operand(value)
                 collect.type |= types.copied(end.type_of(operand))
                 end.code += [nodes.Keep(operand, end.type_of(operand)), nodes.Fail()]
+        # Inside (collect words), what is printed goes to the innermost collection, of whatever kind.
+        if goal.kind == "words" or (self._collecting and self._variants.usage.gives_words(goal.body)):
+            collect.type |= self._variants.stored_type(None) | types.WORD | types.NUMBER
         path.types[collect.target] = types.NUMBER if goal.kind == "sum" else types.list_of(collect.type)
         return collect.target
 

@@ -38,6 +38,7 @@ class Facts:
     calls: list[nodes.Call] = field(default_factory=list)
     effects: int = 0  # that it or anything that it calls may have
     makes_terms: bool = False  # itself, other than pair by pair
+    printed_kinds: types.Type = 0  # of the values that it or anything that it calls may print
     modes: int = 0  # PRINTING and COLLECTING
     recursive: bool = False
     calls_itself: bool = False
@@ -69,6 +70,13 @@ class Survey:
             for variant in cycle if len(cycle) > 1 else ():
                 self.facts[variant].tail_cycle = cycle
 
+    def printed_kinds(self, block: nodes.Block) -> types.Type:
+        """The kinds of value that a block may add to the collection around it, inside (collect words)."""
+        kinds = 0
+        for node in nodes.walk(block):
+            kinds |= self.facts[node.variant].printed_kinds if isinstance(node, nodes.Call) else _printed_kinds(node)
+        return kinds
+
     def _examine(self, variant: Variant) -> None:
         facts = self.facts[variant]
         order: list[nodes.Node] = []
@@ -96,6 +104,7 @@ class Survey:
                 continue
             order.append(node)
             facts.size += _size(node)
+            facts.printed_kinds |= _printed_kinds(node)
             effects = _effects(node)
             facts.effects |= effects & ~(STOPS * stoppable)
             facts.makes_terms |= bool(effects & ALLOCATES) and not isinstance(node, nodes.MakePair)
@@ -147,6 +156,10 @@ class Survey:
         for component in components(self._order, lambda variant: (c.variant for c in self.facts[variant].calls)):
             self.callees_first += reversed(component)
             self._find_certain(component)
+            reached = [*component, *(call.variant for each in component for call in self.facts[each].calls)]
+            printed = types.union(self.facts[each].printed_kinds for each in reached)
+            for variant in component:
+                self.facts[variant].printed_kinds = printed
             changed = True
             while changed:
                 changed = False
@@ -211,6 +224,12 @@ def _size(node: nodes.Node) -> int:
     if isinstance(node, nodes.OneOf):
         return (len(node.atoms) + 2) // 3
     return _SIZES.get(type(node), 1)
+
+
+def _printed_kinds(node: nodes.Node) -> types.Type:
+    if isinstance(node, nodes.Text):
+        return types.WORD * bool(node.goal.words)
+    return node.type & types.KINDS if isinstance(node, nodes.Print) else 0
 
 
 def _effects(node: nodes.Node) -> int:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from dgz.analysis import goals
+from dgz.analysis.cycles import components
 from dgz.program import model
 from dgz.program.model import Kind, Predicate
 
@@ -14,7 +15,16 @@ class Usage:
     loops: set[Predicate] = field(default_factory=set)  # with a rule that ends in a plain query to itself
     never_searched: set[Predicate] = field(default_factory=set)  # flags known never to be asked for their objects
     collecting: set[Predicate] = field(default_factory=set)  # may run inside (collect words)
+    wordy: set[Predicate] = field(default_factory=set)  # may give words to a collection around it
     object_sets: dict[Predicate, tuple[int, ...]] = field(default_factory=dict)  # predicates that only list objects
+
+    def gives_words(self, body: model.Body) -> bool:
+        """Whether a body that runs inside (collect words) may add to the innermost collection by printing."""
+        return any(
+            isinstance(goal, model.Text | model.Print)
+            or (isinstance(goal, model.Query) and goal.predicate in self.wordy)
+            for goal in goals.walk(body)
+        )
 
 
 def find_usage(program: model.Program) -> Usage:
@@ -47,9 +57,16 @@ def find_usage(program: model.Program) -> Usage:
         if predicate not in usage.collecting:
             usage.collecting.add(predicate)
             collecting += callees[predicate]
+    _find_wordy(usage, callees)
     if "determine object" in usage.features:
         usage.features.add("collect words")
     return usage
+
+
+def _find_wordy(usage: Usage, callees: dict[Predicate, list[Predicate]]) -> None:
+    for component in components(usage.collecting, callees.__getitem__):
+        if any(usage.gives_words(rule.body) for predicate in component for rule in predicate.rules):
+            usage.wordy.update(component)
 
 
 def _ends_in(body: model.Body, predicate: Predicate) -> bool:

@@ -171,6 +171,8 @@ def _collect(e: Emitter, node: nodes.Collect) -> None:
         e.emit("inc", COLLECTING_DEPTH)
         e.modes = COLLECTING
     e.sum = None
+    if e.collecting and node.input is None:
+        assert not e.unit.survey.printed_kinds(node.body) & ~node.type, "a collection's type lacks its words"
     with _within(e, e.relay([e.state._replace(fail=e.barrier)], abandon), abandon):
         _exhaust(e, node.body)
     e.modes, e.sum = modes, outer_sum
