@@ -184,6 +184,11 @@ class Bench:
             return Extended(parts.head, parts.tail)
         return value - ZERO if value >= ZERO else _NAMES[value]
 
+    def has_references(self, value):
+        if value < SPACE.first_pair:
+            return True
+        return value < 0 and any(self.has_references(self._word(value + part)) for part in (0, 1))
+
     def get_all(self, values):
         return list_of(map(self.get, values))
 

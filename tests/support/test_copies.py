@@ -114,7 +114,7 @@ def test_a_loaded_term_has_no_references_and_outlives_its_variable(term):
     value = bench.call("load_term", bench.peek("VARIABLES", 0))
     store(bench, 0, list_of([1, 1, 1]))
     assert bench.get(value) == plain(term)
-    assert not bench.call("has_references", value)
+    assert not bench.has_references(value)
 
 
 @pytest.mark.parametrize(

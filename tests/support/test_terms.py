@@ -74,16 +74,6 @@ def test_fully_bound(term):
     assert Bench().apply("fully_bound", term) == (not model.variables(term))
 
 
-@given(model.ground_terms)
-def test_without_references_copies_only_if_it_must(term):
-    bench = Bench()
-    value = bench.call("deref", bench.put(term))
-    copy = bench.call("without_references", value)
-    assert bench.get(copy) == plain(term)
-    assert not bench.call("has_references", copy)
-    assert bench.call("without_references", copy) == copy
-
-
 @pytest.mark.parametrize("links", range(5))
 def test_deref_follows_a_chain_of_any_length(links):
     for end in (1, A, list_of([1])):

@@ -262,7 +262,7 @@ def leave(variants: Variants, variant: nodes.Variant, path: Path, params: Sequen
         path.code.append(nodes.Fail())
         return
     outputs = [param for param in params if isinstance(param, Unknown)]
-    operands = tuple(map(path.plain if variants.wants_plain_terms(variant.predicate) else path.operand, outputs))
+    operands = tuple(map(path.operand, outputs))
     path.code.append(nodes.Exit(operands))
     variant.succeeds = True
     for index, operand in enumerate(operands):

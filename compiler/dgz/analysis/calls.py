@@ -21,7 +21,7 @@ def call(
     values = [path.resolve(arg) for arg in args]
     is_output = tuple(variants.optimise and isinstance(value, Unknown) and values.count(value) == 1 for value in values)
     given = [value for value, output in zip(values, is_output, strict=True) if not output]
-    inputs = tuple(map(path.plain if variants.wants_plain_terms(predicate) else path.operand, given))
+    inputs = tuple(map(path.operand, given))
     input_types = [path.type_of(operand) if variants.optimise else types.ANY for operand in inputs]
     variant = variants.request(predicate, demand, is_output, input_types)
     outputs = tuple(path.slot(type) for type in variant.output_types)

@@ -156,18 +156,6 @@ class Path:
             return self.dereferenced(value)
         return self.raw(value)
 
-    def plain(self, value: Value) -> Operand:
-        """Like `operand`, but rids whatever has no unbound parts of the references inside it."""
-        value = self.resolve(value)
-        if self.type_of(value) & (types.UNBOUND | types.INNER_REFERENCE) != types.INNER_REFERENCE:
-            return self.operand(value)
-        if isinstance(value, Cons) and value not in self.made:
-            return self._built(Cons(*map(self.plain, value.parts)))
-        source = self.operand(value)
-        copy = self.bindings[source] = self.slot(self.type_of(source) & ~types.REFERENCES)
-        self.code.append(nodes.Helper("without_references", (source,), copy, fails=False, allocates=True))
-        return copy
-
     def raw(self, value: Value) -> Operand:
         value = self.resolve(value)
         if isinstance(value, Unknown):

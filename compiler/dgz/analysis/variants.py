@@ -68,10 +68,6 @@ class Variants:
         self._depend_on(variant)
         return variant
 
-    def wants_plain_terms(self, predicate: Predicate) -> bool:
-        """Whether terms that go in or out are worth a copy, to spare so much code from following references."""
-        return self.optimise and self._size(predicate) > MEDIUM
-
     def stored_type(self, variable: Predicate | None) -> Type:
         self._depend_on(variable)
         return self._stored(variable)
