@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.resources import files
 
-from dgz.codegen.values import FIRST_REFERENCE, ZERO, ValueSpace
+from dgz.codegen.values import FIRST_CHARACTER, ZERO, ValueSpace, is_number
 from dgz.zcode.code import Symbol
 from dgz.zcode.image import Image, Table
 from dgz.zcode.link import link
@@ -29,8 +29,9 @@ HEAP, AUX, LONG_TERM = 600, 200, 120
 HEAP_FULL, AUX_FULL, NOT_BOUND, LONG_TERM_FULL = 1, 2, 4, 6
 SPACE = ValueSpace(len(OBJECTS), len(WORDS), HEAP, LONG_TERM)
 TO_REFERENCE, TO_EXTENDED = (SPACE.constants()[name] for name in ("TO_REFERENCE", "TO_EXTENDED"))
-ATOMS = {atom: number for number, atom in enumerate([*OBJECTS, NIL, *WORDS], 1)}
-ATOMS |= {character: SPACE.first_character + ord(character) for character in CHARACTERS}
+ATOMS = {atom: number for number, atom in enumerate([*OBJECTS, NIL], 1)}
+ATOMS |= {word: value for value, word in enumerate(WORDS, SPACE.first_word)}
+ATOMS |= {character: FIRST_CHARACTER + ord(character) for character in CHARACTERS}
 _NAMES = {value: atom for atom, value in ATOMS.items()}
 
 _FILES = ["terms", "lists", "collect", "flat", "long_term", "collector"]
@@ -170,24 +171,24 @@ class Bench:
         return _atom(term)
 
     def cell(self, reference):
-        assert FIRST_REFERENCE <= reference < SPACE.first_pair
+        assert reference >= SPACE.first_reference
         return self._word(reference - TO_REFERENCE)
 
     def get(self, value):
         """The plain term that a value stands for. A variable is named by its reference."""
-        if value < SPACE.first_pair:
+        if value >= SPACE.first_reference:
             return Variable(value) if self.cell(value) == value else self.get(self.cell(value))
-        if value < 0:
+        if value > SPACE.nil:
             return Pair(self.get(self._word(value)), self.get(self._word(value + 1)))
-        if SPACE.first_extended <= value < ZERO:
+        if value < SPACE.first_word:
             parts = self.get(value - TO_EXTENDED)
             return Extended(parts.head, parts.tail)
-        return value - ZERO if value >= ZERO else _NAMES[value]
+        return value - ZERO if is_number(value) else _NAMES[value]
 
     def has_references(self, value):
-        if value < SPACE.first_pair:
+        if value >= SPACE.first_reference:
             return True
-        return value < 0 and any(self.has_references(self._word(value + part)) for part in (0, 1))
+        return value > SPACE.nil and any(self.has_references(self._word(value + part)) for part in (0, 1))
 
     def get_all(self, values):
         return list_of(map(self.get, values))

@@ -26,9 +26,9 @@ class Region:
         numbers, nodes = {}, []
 
         def number(value):
-            while value < SPACE.first_pair and self.bench.cell(value) != value:
+            while value >= SPACE.first_reference and self.bench.cell(value) != value:
                 value = self.bench.cell(value)
-            if 0 < value < SPACE.first_extended or value >= 0x4000:
+            if SPACE.first_word <= value <= SPACE.nil:
                 return ("atom", value)
             if value not in numbers:
                 numbers[value] = len(nodes)
@@ -37,13 +37,13 @@ class Region:
 
         found, words = [number(value) for value in [*roots, *self.older]], set()
         for value in nodes:
-            if value < SPACE.first_pair:
+            if value >= SPACE.first_reference:
                 found.append("variable")
                 words.add(value - TO_REFERENCE)
             else:
-                place = value if value < 0 else value - TO_EXTENDED
+                place = value if value > SPACE.nil else value - TO_EXTENDED
                 assert place >= self.bench["heap"]
-                found.append((value < 0, *(number(self.bench.peek("HEAD", place + part)) for part in (0, 1))))
+                found.append((value > SPACE.nil, *(number(self.bench.peek("HEAD", place + part)) for part in (0, 1))))
                 words |= {place, place + 1}
         return found, sum(word < self.top for word in words)
 
@@ -63,7 +63,7 @@ def fill(region, random):
                 values.append(bench.peek(random.choice(["HEAD", "TAIL"]), pair))  # may be a variable inside the pair
             case 3:
                 variable, value = bench.call("deref", first), bench.call("deref", second)
-                if variable < SPACE.first_pair and variable != value:
+                if variable >= SPACE.first_reference and variable != value:
                     bench.call("bind", variable, second)
             case 4:
                 bench.allocate(*(random.randrange(0x10000) for _ in range(random.randint(1, 8))))  # a dead frame
@@ -109,7 +109,7 @@ def test_the_trail_keeps_only_older_cells():
     for variable in (bench.put(Variable("young")), region.older[1], bench.put(Variable("also young"))):
         bench.call("bind", variable, bench.put(1))
     bench.call("tidy_trail", region.top, region.mark)
-    assert (bench["trail"], bench.peek("AUX", AUX - 1)) == (AUX - 1, region.older[1])
+    assert (bench["trail"], bench.peek("AUX", AUX - 1)) == (AUX - 1, region.older[1] - TO_REFERENCE)
 
 
 def test_a_loop_that_keeps_little_runs_for_ever_and_seldom_collects():

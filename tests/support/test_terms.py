@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, reject, strategies
 
 from tests.support import model
-from tests.support.bench import AUX, AUX_FULL, HEAP_FULL, SPACE, Bench, RunTimeError
+from tests.support.bench import AUX, AUX_FULL, HEAP_FULL, Bench, RunTimeError
 from tests.support.model import LAMPS, NIL, UNKNOWN, Bound, Pair, Static, Variable, list_of, plain, renamed
 
 A, B = Variable("A"), Variable("B")
@@ -89,7 +89,9 @@ def test_deref_follows_a_chain_of_any_length(links):
 @pytest.mark.parametrize(("term", "key"), [(LAMPS, "lamp"), (Static(LAMPS), "lamp"), (7, 7), (UNKNOWN, UNKNOWN)])
 def test_the_key_of_a_word_is_its_stem_if_the_dictionary_has_that(term, key):
     bench = Bench()
-    assert bench.get(bench.apply("key", Bound(Bound(term)))) == bench.get(bench.apply("stem", term)) == key
+    assert bench.get(bench.apply("key", Bound(Bound(term)))) == key
+    if not isinstance(term, int):
+        assert bench.get(bench.apply("stem", term)) == key
 
 
 def test_the_younger_of_two_variables_is_bound_to_the_older():
@@ -142,7 +144,8 @@ def test_the_last_word_of_the_heap_is_used_but_none_beyond(routine, args, words)
         values = [bench.put(arg) for arg in args]
         bench.leave_free(free)
         if free == words:
-            assert bench.call(routine, *values) < SPACE.first_static
+            bench.call(routine, *values)
+            assert bench["heap"] == bench["heap_floor"]
         else:
             with pytest.raises(RunTimeError, match=str(HEAP_FULL)):
                 bench.call(routine, *values)

@@ -1,7 +1,7 @@
 """Code for numbers, which are kept as ZERO plus their value."""
 
 from dgz.codegen.emitter import Emitter
-from dgz.codegen.values import LARGEST_NUMBER, ZERO
+from dgz.codegen.values import ZERO
 from dgz.ir import nodes
 from dgz.zcode.code import Operand
 
@@ -19,7 +19,7 @@ def _arithmetic(e: Emitter, node: nodes.Arithmetic) -> None:
     match node.operator:
         case "plus":
             e.emit("add", first, _plain(e, second), store=result)
-            e.fail_if("jl", result, 0)
+            e.fail_if("jl", result, 0, when=False)
         case "minus" if isinstance(second, int):
             e.emit("sub", first, second - ZERO, store=result)
             e.fail_if("jl", result, ZERO)
@@ -27,13 +27,14 @@ def _arithmetic(e: Emitter, node: nodes.Arithmetic) -> None:
             e.fail_if("jl", first, second)
             e.emit("sub", first, _plain(e, second), store=result)
         case "times":
-            # Products wrap at ZERO, so the operands can keep it.
+            # Products wrap at 16384, and ZERO is the two bits above that, so the operands can keep it.
             product = e.compute("mul", first, second - ZERO if isinstance(second, int) else second)
-            e.emit("or", e.compute("and", product, LARGEST_NUMBER), ZERO, store=result)
-        case "modulo" if isinstance(second, int) and second > ZERO and not ZERO % (second - ZERO):
+            e.emit("or", product, ZERO, store=result)
+        case "modulo" if isinstance(second, int) and _is_power_of_two(second - ZERO):
             e.emit("and", first, second - 1, store=result)
-        case "divided" if isinstance(second, int) and second > ZERO and not ZERO % (second - ZERO):
-            e.emit("add", e.compute("div", first, second - ZERO), ZERO - ZERO // (second - ZERO), store=result)
+        case "divided" if isinstance(second, int) and _is_power_of_two(second - ZERO):
+            shifted = e.compute("art_shift", first, 1 - (second - ZERO).bit_length())
+            e.emit("add", shifted, ZERO - ZERO // (second - ZERO), store=result)
         case "divided" | "modulo":
             e.fail_if("je", second, ZERO)
             if second == ZERO:
@@ -46,6 +47,10 @@ def _arithmetic(e: Emitter, node: nodes.Arithmetic) -> None:
             e.fail_if("jl", second, first)
             below = first - 1 if isinstance(first, int) else e.compute("sub", first, 1)
             e.emit("add", e.compute("random", e.compute("sub", second, below)), below, store=result)
+
+
+def _is_power_of_two(number: int) -> bool:
+    return number.bit_count() == 1
 
 
 def _plain(e: Emitter, number: Operand) -> Operand:

@@ -14,7 +14,7 @@ from dgz.ir import nodes, types
 from dgz.zcode.code import Code, Global, Instr, Label, Operand, Symbol, Temp
 
 AUX: Final = Global("aux")
-_TOO_LARGE: Final = -1  # what a sum is, and stays, once it has gone wrong
+_TOO_LARGE: Final = 0  # a sum that has gone wrong is this or more, and stays so
 
 
 @Emitter.handles(nodes.EnterRule)
@@ -195,7 +195,7 @@ def _accumulate(e: Emitter, node: nodes.Collect) -> None:
     _exhaust(e, node.body)
     e.sum = outer_sum
     if e.alive:
-        e.fail_if("jl", total, 0)
+        e.fail_if("jl", total, _TOO_LARGE, when=False)
 
 
 def _exhaust(e: Emitter, body: nodes.Block) -> None:
@@ -218,10 +218,10 @@ def _keep(e: Emitter, node: nodes.Keep) -> None:
 
 def _add_up(e: Emitter, total: Temp, value: Operand, type: types.Type) -> None:
     done = Label()
-    e.branch("jl", total, 0, to=done)
+    e.branch("jl", total, _TOO_LARGE, to=done, when=False)
     if type != types.NUMBER:
         number = Label()
-        e.branch("jl", value, ZERO, to=number, when=False)
+        e.branch("test", value, ZERO, to=number)  # only numbers have both of its bits
         e.move(_TOO_LARGE, total)
         e.branch("jump", to=done)
         e.label(number)

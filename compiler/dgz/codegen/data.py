@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dgz.codegen.lookups import define_column, define_word_map
-from dgz.codegen.values import ZERO, ValueSpace
+from dgz.codegen.values import ValueSpace
 from dgz.ir.operands import Constant, Constants
 from dgz.program.model import Object, Word, WordMap
 from dgz.zcode.code import Symbol
@@ -15,7 +15,8 @@ class Data:
     def __init__(self, image: Image, space: ValueSpace, constants: Constants, maps_in_code: bool) -> None:
         self.space = space
         self.constants = constants
-        self.room = -space.first_static  # in words, for the constant lists; a long word's value reaches less far
+        # In words, for the constant lists. A long word's value reaches less far.
+        self.room = space.first_reference - space.first_static
         self._image = image
         self._maps_in_code = maps_in_code
         self._words: list[Datum] = []
@@ -27,8 +28,8 @@ class Data:
     def value(self, constant: Constant) -> int:
         if constant.ending:
             cell = self.value(self.constants.pair(constant.key, constant.ending))
-            value = cell + self.space.first_extended - self.space.first_pair
-            if value >= ZERO:
+            value = cell + self.space.to_extended
+            if value >= self.space.first_word:
                 self.room = min(self.room, self.space.largest_heap - self.space.heap)
             return value
         if constant.parts is None:

@@ -80,9 +80,9 @@ def _each_if_unbound(e: Emitter, node: nodes.EachIfUnbound) -> None:
     e.move(variable, value)
     e.move(0, turn)
     e.mark()
-    e.branch("jl", variable, e.unit.data.space.first_pair, to=ready, when=False)
+    e.branch("jl", variable, e.unit.data.space.first_reference, to=ready)
     with e.loop():
-        e.fail_if("jl", variable, e.unit.data.space.first_pair, when=False)
+        e.fail_if("jl", variable, e.unit.data.space.first_reference)
         e.fail_if("inc_chk", turn, len(node.atoms))
         e.call("bind_to_key", variable, keys, turn, store=value)
     e.label(ready)

@@ -13,7 +13,7 @@ from dgz.codegen.areas_css import BOLD, FIXED_PITCH, ITALIC, REVERSE
 from dgz.codegen.io_calls import CAPITAL_PENDING, RETURN_IF_COLLECTING, SPACING, call, define
 from dgz.codegen.text import Prose
 from dgz.codegen.text_tidy import tidy
-from dgz.codegen.values import ZERO
+from dgz.codegen.values import ZERO, is_number
 from dgz.codegen.vocabulary import Vocabulary
 from dgz.options import Options
 from dgz.program.model import Area, BodyStyle, Program, Text
@@ -128,7 +128,7 @@ class InputOutput:
             return [call("print_or_collect" if printing else "collect_push", operand)]
         if not printing:
             return []
-        if isinstance(operand, int) and ZERO <= operand < 2 * ZERO:
+        if isinstance(operand, int) and is_number(operand):
             return self._prose.printed(str(operand - ZERO))
         return [call(_VALUE_PRINTERS[kinds], operand)]
 

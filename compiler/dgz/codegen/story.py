@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Final
 
@@ -52,12 +52,21 @@ def generate(program: model.Program, options: Options) -> Generated:
     """Raises LimitError if the program cannot fit."""
     if len(program.objects) > MOST_OBJECTS:
         raise LimitError("too many objects", "objects", len(program.objects), MOST_OBJECTS)
-    builder = _Builder(program, options)
+    builder = _start(program, options)
     if builder.is_crowded():
-        builder = _Builder(program, options, frugal=True)
+        builder = _start(program, options, frugal=True)
     if builder.is_crowded():
-        builder = _Builder(program, options, frugal=True, uses_tables=False)
+        builder = _start(program, options, frugal=True, uses_tables=False)
     return builder.finish()
+
+
+def _start(program: model.Program, options: Options, frugal: bool = False, uses_tables: bool = True) -> _Builder:
+    """Objects and pairs share a range of values, so the very largest heaps give up a word for each object."""
+    builder = _Builder(program, options, frugal, uses_tables)
+    lacking = builder.values_lacking()
+    if 0 < lacking <= min(len(program.objects) + 2, options.heap // 2):
+        return _Builder(program, replace(options, heap=options.heap - lacking), frugal, uses_tables)
+    return builder
 
 
 class _Builder:
@@ -66,9 +75,7 @@ class _Builder:
     At -O0 it also takes no more memory than an optimised one, at some cost in time.
     """
 
-    def __init__(
-        self, program: model.Program, options: Options, frugal: bool = False, uses_tables: bool = True
-    ) -> None:
+    def __init__(self, program: model.Program, options: Options, frugal: bool, uses_tables: bool) -> None:
         self._program = program
         self._options = options
         metadata = program.metadata
@@ -97,7 +104,11 @@ class _Builder:
         image = self._image
         tables = sum(len(table.data) * (1 if isinstance(table.data, bytes) else 2) for table in image.tables.values())
         size = tables + OBJECT_BYTES * len(image.objects) + ENTRY_BYTES * self._io.space.words + OTHER_MEMORY
-        return size > MOST_ADDRESSABLE or len(image.tables["CONSTANT_LISTS"].data) > self._data.room
+        return size > MOST_ADDRESSABLE or self.values_lacking() > 0
+
+    def values_lacking(self) -> int:
+        """By how many words the constant lists outrun the values that can point at them."""
+        return len(self._image.tables["CONSTANT_LISTS"].data) - self._data.room
 
     def finish(self) -> Generated:
         image, options = self._image, self._options
@@ -139,7 +150,7 @@ class _Builder:
     def _add_heaps(self, frugal: bool) -> None:
         image, options, space = self._image, self._options, self._io.space
         if options.heap > space.largest_heap and "MAKES_WORDS" in self._io.features:
-            advice = "Each object and dictionary word lowers that limit by one."
+            advice = "Each dictionary word lowers that limit by one."
             raise LimitError("the heap (-H) is too large", "words", options.heap, space.largest_heap, advice=advice)
         # Without the analysis that keeps most variables off the trail, any word of the heap may be on it.
         aux = options.aux if options.optimise or frugal else min(options.aux + options.heap, HEAP_SIZES["aux"][-1])

@@ -54,7 +54,7 @@ def _switch(e: Emitter, node: nodes.Switch) -> None:
     value = e.operand(node.value)
     if isinstance(value, int):
         blocks = [block for atoms, block in node.cases if any(atom.value == value for atom in atoms)]
-        chosen = node.pair if value < 0 else blocks[0] if blocks else None
+        chosen = node.pair if value > e.unit.data.space.nil else blocks[0] if blocks else None
         e.block([nodes.Fail()] if chosen is None else chosen, e.commits)
         return
     if node.pair is None and not e.unit.options.debug and all(_only_succeeds(block) for _, block in node.cases):
@@ -67,7 +67,7 @@ def _switch(e: Emitter, node: nodes.Switch) -> None:
     if node.pair is not None:
         cases.insert(0, (Label(), node.pair))
         if len(targets) > 1:
-            e.branch("jl", value, 0, to=cases[0][0])
+            e.branch("jl", value, e.unit.data.space.first_pair, to=cases[0][0], when=False)
     only_nil = node.type & types.ATOMS == types.NIL and e.unit.data.space.nil in targets
     if node.pair is not None and len(targets) <= 1:
         # The pair's case follows at once, as that is the one on which loops go round.

@@ -5,7 +5,7 @@ from typing import Final
 
 from dgz.analysis.survey import ALLOCATES, BINDS
 from dgz.codegen.emitter import Emitter
-from dgz.codegen.values import FIRST_REFERENCE, ZERO, ValueSpace
+from dgz.codegen.values import FIRST_EXTENDED, LARGEST_VALUE, ZERO, ValueSpace
 from dgz.ir import nodes, types
 from dgz.program.model import WordMap
 from dgz.zcode.code import Label, Operand, Symbol, Temp
@@ -31,7 +31,7 @@ def dereference(e: Emitter, source: Operand, target: Temp) -> None:
         return
     done = Label()
     e.move(source, target)
-    e.branch("jl", target, e.unit.data.space.first_pair, to=done, when=False)
+    e.branch("jl", target, e.unit.data.space.first_reference, to=done)
     e.call("deref", target, store=target)
     e.label(done)
 
@@ -40,7 +40,7 @@ def dereference(e: Emitter, source: Operand, target: Temp) -> None:
 def _stem(e: Emitter, node: nodes.Stem) -> None:
     target, done = e.target(node.target), Label()
     e.move(e.operand(node.source), target)
-    e.branch("jl", target, e.unit.data.space.first_extended, to=done)
+    e.branch("jl", target, e.unit.data.space.first_word, to=done, when=False)
     e.call("stem", target, store=target)
     e.label(done)
 
@@ -98,19 +98,21 @@ def require_kinds(e: Emitter, value: Operand, type: types.Type, kinds: types.Typ
 
 def _ranges(space: ValueSpace) -> list[tuple[types.Type, int, int]]:
     return [
-        (types.FREE, FIRST_REFERENCE, space.first_pair - 1),
-        (types.PAIR, space.first_pair, -1),
+        (types.EXTENDED, FIRST_EXTENDED, space.first_word - 1),
+        (types.WORD, space.first_word, ZERO - 1),
+        (types.NUMBER, ZERO, -1),
         (types.OBJECT, 1, space.objects),
         (types.NIL, space.nil, space.nil),
-        (types.WORD, space.first_word, space.first_extended - 1),
-        (types.EXTENDED, space.first_extended, ZERO - 1),
-        (types.NUMBER, ZERO, 2 * ZERO - 1),
+        (types.PAIR, space.first_pair, space.first_reference - 1),
+        (types.FREE, space.first_reference, LARGEST_VALUE),
     ]
 
 
 def _cheapest(low: int, high: int) -> int:
     """Of the borders that would do, the one that is likeliest to fit in a byte or to be used elsewhere."""
-    return 0 if low <= 0 <= high else ZERO if low > 0xFF and high == ZERO else low
+    if low <= 0 <= high:
+        return 0
+    return ZERO if low <= ZERO <= high else low
 
 
 @Emitter.handles(nodes.Same)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from dgz.codegen.lookups import define_object_names
-from dgz.codegen.values import ZERO, ValueSpace
+from dgz.codegen.values import FIRST_CHARACTER, MOST_WORDS, ValueSpace
 from dgz.options import Options
 from dgz.program.model import Program
 from dgz.syntax.words import KEY_ESCAPES
@@ -40,22 +40,21 @@ class Vocabulary:
         )
         self.dictionary = Dictionary(listed, self.charset, options.word_separators)
         self.space = ValueSpace(len(program.objects), len(self.dictionary), options.heap, options.long_term)
-        if self.space.first_extended > ZERO:
-            counts = {"dictionary words": self.space.words, "objects": self.space.objects}
-            raise LimitError("too many words and objects", "values", self.space.first_extended, ZERO, counts)
+        if self.space.words > MOST_WORDS:
+            raise LimitError("too many dictionary words", "words", self.space.words, MOST_WORDS)
 
     @property
     def reads_quickly(self) -> bool:
-        """Whether a signed division turns the address of any entry into its value, and padding is always padding."""
+        """Whether a signed division finds the number of any entry, and padding is always padding."""
         confusing = [character for character, code in self.charset.codes.items() if code == _LIKE_PADDING]
         is_clear = not any(character in word for character in confusing for word in self._program.dictionary)
-        return is_clear and self.space.first_character * ENTRY_BYTES <= 0x7FFF
+        return is_clear and self.space.words * ENTRY_BYTES <= 0x7FFF
 
     def value(self, word: str) -> int:
         """Words that differ only beyond what the dictionary keeps of them have the same value."""
         if len(word) > 1:
             return self.space.first_word + self.dictionary.index(word)
-        return self.space.first_character + (_KEY_CODES.get(word) or self.charset.zscii(word) or ord(" "))
+        return FIRST_CHARACTER + (_KEY_CODES.get(word) or self.charset.zscii(word) or ord(" "))
 
     def optional_part(self, word: str) -> str:
         """The end of a long word, for which its dictionary entry has no room. It is printed, but not compared."""

@@ -43,9 +43,9 @@ def _read(e: Emitter, node: nodes.Read) -> None:
         e.fail_if("jz", value)
         return
     ready = Label()
-    if node.type & types.ATOMS & ~types.NIL:
-        e.branch("jg", value, 0, to=ready)
     e.fail_if("jz", value)
+    if node.type & types.ATOMS & ~types.NIL:
+        e.branch("jl", value, e.unit.data.space.first_reference, to=ready)
     e.call("load_term", value, store=value)
     e.label(ready)
     e.changed(ALLOCATES)

@@ -36,11 +36,11 @@ class HeapOwners:
         self._makers += [address] * (used - len(self._makers))
 
     def _sliding(self, calls: list[Call]) -> None:
-        region_top, _, _, marks, *_ = calls[-1].locals
+        region_top, _, marks, *_ = calls[-1].locals
 
         def is_marked(index: int) -> bool:
-            block, bit = divmod(self._top - 1 - index - 0x10000, BLOCK_WORDS)
-            return bool(self._probes.memory.word(marks + 2 * block & 0xFFFF) >> bit & 1)
+            block, bit = divmod(len(self._makers) - 1 - index, BLOCK_WORDS)
+            return bool(self._probes.memory.word(marks + 2 * block) >> bit & 1)
 
         first = self._top - region_top
         self._makers[first:] = [maker for index, maker in enumerate(self._makers[first:], first) if is_marked(index)]
