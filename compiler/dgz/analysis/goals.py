@@ -45,6 +45,16 @@ def walk(body: Body) -> Iterator[Goal]:
             pending += bodies(goal)
 
 
+def last_queries(body: Body) -> Iterator[model.Query]:
+    """The queries after which a body has nothing left to do."""
+    last = body[-1] if body else None
+    if isinstance(last, model.Query):
+        yield last
+    elif isinstance(last, model.If | model.Or | model.Select):
+        for branch in (last.then, last.otherwise) if isinstance(last, model.If) else last.branches:
+            yield from last_queries(branch)
+
+
 def term_variables(term: Term | None) -> int:
     """The variables in a term, as a set of bits."""
     if isinstance(term, model.Var):

@@ -12,7 +12,7 @@ from dgz.program.model import Kind, Predicate
 class Usage:
     features: set[str] = field(default_factory=set)  # built-ins by signature, and the statements that need support
     sizes: dict[Predicate, int] = field(default_factory=dict)  # roughly, in goals
-    loops: set[Predicate] = field(default_factory=set)  # with a rule that ends in a plain query to itself
+    loops: set[Predicate] = field(default_factory=set)  # on a cycle of last queries, of which some are plain
     never_searched: set[Predicate] = field(default_factory=set)  # flags known never to be asked for their objects
     collecting: set[Predicate] = field(default_factory=set)  # may run inside (collect words)
     wordy: set[Predicate] = field(default_factory=set)  # may give words to a collection around it
@@ -35,8 +35,6 @@ def find_usage(program: model.Program) -> Usage:
     for predicate in reached:
         size = len(predicate.rules)
         for rule in predicate.rules:
-            if _ends_in(rule.body, predicate):
-                usage.loops.add(predicate)
             for goal in goals.walk(rule.body):
                 size += 1 + len(goal.text) // 16 if isinstance(goal, model.Text) else 1
                 if isinstance(goal, model.Query):
@@ -57,6 +55,7 @@ def find_usage(program: model.Program) -> Usage:
         if predicate not in usage.collecting:
             usage.collecting.add(predicate)
             collecting += callees[predicate]
+    usage.loops = _find_loops(reached)
     _find_wordy(usage, callees)
     if "determine object" in usage.features:
         usage.features.add("collect words")
@@ -69,13 +68,15 @@ def _find_wordy(usage: Usage, callees: dict[Predicate, list[Predicate]]) -> None
             usage.wordy.update(component)
 
 
-def _ends_in(body: model.Body, predicate: Predicate) -> bool:
-    last = body[-1] if body else None
-    if isinstance(last, model.Query):
-        return last.predicate is predicate and not last.multi
-    if isinstance(last, model.If):
-        return _ends_in(last.then, predicate) or _ends_in(last.otherwise, predicate)
-    return isinstance(last, model.Or | model.Select) and any(_ends_in(branch, predicate) for branch in last.branches)
+def _find_loops(predicates: list[Predicate]) -> set[Predicate]:
+    """A cycle of multi-queries alone is left out, since its variants for each solution already call each other last."""
+    last = {each: [query for rule in each.rules for query in goals.last_queries(rule.body)] for each in predicates}
+    loops: set[Predicate] = set()
+    for component in components(predicates, lambda each: (query.predicate for query in last[each])):
+        members = set(component)
+        if any(not query.multi and query.predicate in members for each in component for query in last[each]):
+            loops |= members
+    return loops
 
 
 def _feature(goal: model.Goal) -> str:
