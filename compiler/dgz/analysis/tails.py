@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from dgz.ir import nodes
+from dgz.ir import nodes, types
 from dgz.ir.operands import Operand
 
 
@@ -39,4 +39,10 @@ def tail_call(block: nodes.Block, index: int) -> TailCall | None:
     tail.hoisted = between
     needed = [head for heads in tail.heads.values() for head in heads]
     needed += (operand for node in between for operand in nodes.operands(node))
-    return tail if unfinished.isdisjoint(needed) else None
+    return tail if unfinished.isdisjoint(needed) and not _reads_bindings_of(call, between) else None
+
+
+def _reads_bindings_of(call: nodes.Call, block: nodes.Block) -> bool:
+    """Whether the block dereferences a variable that the call may be the one to bind. Then it cannot come first."""
+    may_bind = bool(types.union(call.variant.input_types) & types.UNBOUND)
+    return may_bind and any(isinstance(node, nodes.Deref) and node.source.maybe_unbound for node in block)

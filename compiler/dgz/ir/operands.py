@@ -11,10 +11,11 @@ from dgz.program import model
 class Slot:
     """A value that is computed at run time."""
 
-    __slots__ = ("on_heap",)
+    __slots__ = ("maybe_unbound", "on_heap")
 
     def __init__(self, type: types.Type = types.ANY) -> None:
         self.on_heap = bool(type & types.ON_HEAP)  # whether it may point there
+        self.maybe_unbound = bool(type & types.FREE)  # when it is written
 
 
 class Constant:
