@@ -8,7 +8,7 @@ from dgz.ir import nodes
 from dgz.ir.nodes import Demand
 
 NO_LARGER_THAN_A_CALL: Final = 2
-SMALL_GENERATOR: Final = 8  # in line it needs no frame, and its caller no code to resume it
+SMALL_GENERATOR: Final = 10  # in line it needs no frame, and its caller no code to resume it
 LARGEST_ONLY_USE: Final = 60  # in a larger routine, branches outgrow their short form
 LARGEST_TAIL_CYCLE: Final = 400
 MOST_IN_TAIL_CYCLE: Final = 8
