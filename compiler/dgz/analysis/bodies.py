@@ -6,6 +6,7 @@ of every branch of a rule is a tail call.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
@@ -155,7 +156,19 @@ class RuleTranslator:
         elif goal.predicate.kind is not Kind.RULES or goal.predicate in self._variants.usage.object_sets:
             world.query(self._variants, path, goal.predicate, args, demand)
         else:
+            if goal in self._variants.usage.looping_queries and demand is self._variant.demand is not Demand.ALL:
+                self._line_up_outputs(path, args)
             call(self._variants, path, goal.predicate, args, demand, has_work)
+
+    def _line_up_outputs(self, path: Path, args: Sequence[Value]) -> None:
+        """A tail call cannot drop or reorder outputs. In a loop, those that would need it go on the heap instead."""
+        offered = [value for value in map(path.resolve, args) if isinstance(value, Unknown)]
+        wanted = [path.resolve(output) for output in self._outputs]
+        reordered = offered != wanted and Counter[Value](offered) == Counter(wanted)
+        kept = [] if reordered else path.leaves(wanted)
+        for variable in offered:
+            if variable not in kept:
+                path.raw(variable)
 
     def _print(self, path: Path, goal: model.Print) -> None:
         operand = path.raw(self._value(goal.value))

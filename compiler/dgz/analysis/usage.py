@@ -13,6 +13,7 @@ class Usage:
     features: set[str] = field(default_factory=set)  # built-ins by signature, and the statements that need support
     sizes: dict[Predicate, int] = field(default_factory=dict)  # roughly, in goals
     loops: set[Predicate] = field(default_factory=set)  # on a cycle of last queries, of which some are plain
+    looping_queries: set[model.Query] = field(default_factory=set)  # the last queries that are on a cycle of such
     never_searched: set[Predicate] = field(default_factory=set)  # flags known never to be asked for their objects
     collecting: set[Predicate] = field(default_factory=set)  # may run inside (collect words)
     wordy: set[Predicate] = field(default_factory=set)  # may give words to a collection around it
@@ -55,7 +56,7 @@ def find_usage(program: model.Program) -> Usage:
         if predicate not in usage.collecting:
             usage.collecting.add(predicate)
             collecting += callees[predicate]
-    usage.loops = _find_loops(reached)
+    _find_loops(usage, reached)
     _find_wordy(usage, callees)
     if "determine object" in usage.features:
         usage.features.add("collect words")
@@ -68,15 +69,15 @@ def _find_wordy(usage: Usage, callees: dict[Predicate, list[Predicate]]) -> None
             usage.wordy.update(component)
 
 
-def _find_loops(predicates: list[Predicate]) -> set[Predicate]:
-    """A cycle of multi-queries alone is left out, since its variants for each solution already call each other last."""
+def _find_loops(usage: Usage, predicates: list[Predicate]) -> None:
     last = {each: [query for rule in each.rules for query in goals.last_queries(rule.body)] for each in predicates}
-    loops: set[Predicate] = set()
     for component in components(predicates, lambda each: (query.predicate for query in last[each])):
         members = set(component)
-        if any(not query.multi and query.predicate in members for each in component for query in last[each]):
-            loops |= members
-    return loops
+        queries = [query for each in component for query in last[each] if query.predicate in members]
+        usage.looping_queries.update(queries)
+        # With multi-queries alone, the variants for one solution at a time already call each other last.
+        if not all(query.multi for query in queries):
+            usage.loops |= members
 
 
 def _feature(goal: model.Goal) -> str:
