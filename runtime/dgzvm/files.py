@@ -1,6 +1,5 @@
 """What a machine needs from the outside to keep files."""
 
-import codecs
 from collections.abc import Callable
 from enum import Enum
 
@@ -32,13 +31,3 @@ class Files:
 
     def complain(self, message: str) -> None:
         """Tells the player why a file could not be used."""
-
-
-def decode_text(data: bytes) -> str:
-    """A text file as an editor may have saved it."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from dgzvm.cpu.decoder import Instruction
 from dgzvm.dictionary import Tokeniser
-from dgzvm.files import FileKind, Files, decode_text
+from dgzvm.encoding import NotText, decode
+from dgzvm.files import FileKind, Files
 from dgzvm.memory import Memory
 from dgzvm.output import Output
 from dgzvm.story import Header, Story
@@ -75,7 +76,10 @@ class Replay:
         if stream == 0:
             self.lines.clear()
         elif stream == 1 and not self.lines and (data := self._files.read(FileKind.COMMANDS)):
-            self.lines.extend(decode_text(data).splitlines())
+            try:
+                self.lines.extend(decode(data).text.splitlines())
+            except NotText as problem:
+                self._files.complain(f"That file cannot be replayed: {problem}.")
 
     def peek(self) -> tuple[str, int]:
         """The text of the next input, and the key that ended it."""

@@ -56,15 +56,15 @@ def test_a_variant_reads_as_the_clean_file(name, read):
     assert (meaning(file), said) == (meaning(read(CLEAN)[0]), [])
 
 
-@pytest.mark.parametrize(
-    "data, place",
-    [(CLEAN.encode("cp1252"), (1, 5)), (CLEAN.encode().replace("ë".encode(), b"\xeb"), (3, 14))],
-    ids=["whole", "one stray byte"],
-)
-def test_windows_1252_gets_a_note(data, place, read):
-    file, (note,) = read(data)
+def test_windows_1252_gets_a_note(read):
+    file, (note,) = read(CLEAN.encode("cp1252"))
     assert meaning(file) == meaning(read(CLEAN)[0])
-    assert (note.severity, note.span[1:3]) == ("note", place)
+    assert (note.severity, note.span[1:3]) == ("note", (1, 5))
+
+
+def test_a_file_in_two_encodings_is_refused_at_the_line(read):
+    file, (error,) = read(CLEAN.encode().replace("ë".encode(), b"\xeb"))
+    assert (file, error.severity, error.span.line) == (None, "error", 3)
 
 
 @pytest.mark.parametrize(

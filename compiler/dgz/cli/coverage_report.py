@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dgz.cli.console import columns, printable
 from dgz.tools.coverage import RuleUse
-from dgzvm.files import decode_text
+from dgzvm.encoding import decode
 
 
 def coverage_report(uses: list[RuleUse], files: Sequence[Path], with_library: bool) -> str:
@@ -32,4 +32,4 @@ def coverage_report(uses: list[RuleUse], files: Sequence[Path], with_library: bo
 
 
 def _is_library(path: Path) -> bool:
-    return bool(re.search(r"(?m)^\(library\s+version\)", decode_text(path.read_bytes()).replace("\r", "\n")))
+    return bool(re.search(r"(?m)^\(library\s+version\)", decode(path.read_bytes()).text))

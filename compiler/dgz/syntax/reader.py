@@ -1,14 +1,18 @@
 """From paths to trees."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from dgz.diagnostics import Report, Span
 from dgz.syntax.cache import Entry
-from dgz.syntax.encoding import NotText, decode
-from dgz.syntax.limits import MAX_SOURCE_BYTES, MAX_TOKENS
+from dgz.syntax.limits import MAX_CONTROLS, MAX_SOURCE_BYTES, MAX_TOKENS
 from dgz.syntax.tree import File
+from dgzvm.encoding import NotText, decode
+
+_CONTROL: Final = re.compile(r"[\x01-\x08\x0b\x0e-\x1f\x7f]")
+_BEYOND_ASCII: Final = re.compile(r"[^\x00-\x7f]")
 
 
 class SourceFile(NamedTuple):
@@ -68,14 +72,16 @@ def _read(path: Path, most: int, report: Report) -> bytes | None:
 
 def _decode(name: str, data: bytes, report: Report) -> str | None:
     try:
-        text, offset, mixed = decode(data)
+        text, is_windows_1252 = decode(data)
+        if _CONTROL.subn("", text, count=MAX_CONTROLS + 1)[1] > MAX_CONTROLS:
+            raise NotText("it holds binary data")
     except NotText as problem:
         span = Span(name, problem.line, 1) if problem.line else None
         report.error(f"{name} is not readable as text: {problem}", span, "save the source as plain text in UTF-8")
         return None
     report.sources[name] = text
-    if offset is not None:
+    if is_windows_1252 and (first := _BEYOND_ASCII.search(text)):
+        offset = first.start()
         span = Span(name, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
-        what = "this character, unlike most of the file," if mixed else "this file"
-        report.note(f"{what} is not UTF-8, so it is read as Windows-1252", span, "save the file as UTF-8 to be sure")
+        report.note("this file is not UTF-8, so it is read as Windows-1252", span, "save the file as UTF-8 to be sure")
     return text

@@ -1,13 +1,11 @@
 """Command scripts: reading one, and playing it."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Final, NamedTuple
 
 from dgzvm import Fault, LimitReached, Machine
-from dgzvm.files import decode_text
+from dgzvm.encoding import NotText, decode
 
 LARGEST_FILE: Final = 16 << 20
 TURN_LIMIT: Final = 200_000_000  # instructions; over a hundred times the slowest turn of a large game
@@ -23,10 +21,10 @@ def read_text(path: Path) -> str:
         data = stream.read(LARGEST_FILE + 1)
     if len(data) > LARGEST_FILE:
         raise ScriptError(f"{path} is larger than the limit of {LARGEST_FILE >> 20} MB")
-    text = decode_text(data)
-    if "\0" in text:
-        raise ScriptError(f"{path} is not a text file")
-    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
+    try:
+        return decode(data).text
+    except NotText as problem:
+        raise ScriptError(f"{path} is not a text file in one encoding: {problem}; save it as UTF-8") from None
 
 
 def read_script(path: Path) -> list[str]:

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable
 from functools import cache
 
-from dgzvm.files import decode_text
+from dgzvm.encoding import NotText, decode
 from dgzvm.player.console import POLL_SECONDS, Leave
 
 MAX_LINE_BYTES = 1 << 16  # a story can take 255 characters
@@ -23,6 +23,7 @@ class Lines:
         self._partial = b""
         self._after_return = False  # so that a line feed which follows is part of the same line break
         self._first = True
+        self._lines_read = 0
         self._ended = sys.stdin is None
 
     def read(self) -> str:
@@ -30,11 +31,12 @@ class Lines:
             if self._ended:
                 raise Leave
             self._take(self._next_bytes())
-        return decode_text(self._waiting.popleft())
+        self._lines_read += 1
+        return _decoded(self._waiting.popleft(), f"line {self._lines_read} of the input")
 
     def _take(self, data: bytes) -> None:
-        if self._first and data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            data = decode_text(data + b"".join(iter(self._next_bytes, b""))).encode()
+        if self._first and b"\0" in data:  # Wide characters cannot be cut into lines before they are decoded.
+            data = _decoded(data + b"".join(iter(self._next_bytes, b"")), "the input").encode()
         self._first = False
         if not data:
             self._ended = True
@@ -51,7 +53,7 @@ class Lines:
         if self._stop is None:
             if not hasattr(sys.stdin, "buffer"):
                 return str(sys.stdin.readline()).encode()
-            return sys.stdin.buffer.readline(MAX_LINE_BYTES)
+            return sys.stdin.buffer.read1(MAX_LINE_BYTES)  # type: ignore[union-attr, no-any-return]
         while not self._stop():
             try:
                 data = _background_reader().get(timeout=POLL_SECONDS)
@@ -61,6 +63,13 @@ class Lines:
                 _background_reader().put(data)  # The end stays the end.
             return data
         raise Leave
+
+
+def _decoded(data: bytes, what: str) -> str:
+    try:
+        return decode(data).text
+    except NotText:
+        raise OSError(f"{what} is not readable as text; save it as UTF-8") from None
 
 
 @cache
