@@ -39,6 +39,7 @@ class Procedure:
     updates: list[Update] = field(default_factory=list)
     fails: bool = False  # whatever its arguments, and with no effect
     modes: int = 0  # none if it is never reached
+    never_collecting: frozenset[Rule] = frozenset()  # closures that only print, although others are collected from
     members: int | None = None  # if it is a fixed flag: bit N says whether it holds for object N
 
 

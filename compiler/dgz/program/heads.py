@@ -30,9 +30,6 @@ class HeadReader:
                 return self._slashes(value, scope, guards)
             if isinstance(value, tree.Query):
                 return self._nested(value, scope, guards)
-            if isinstance(value, tree.Closure):
-                help = "take a variable as the parameter, and run it with (query $)"
-                self._report.error("a closure cannot stand in a rule head", value.span, help)
         return scope.term(value, span)
 
     def _slashes(self, slashes: tree.Slashes, scope: Scope, guards: list[Call]) -> Term:

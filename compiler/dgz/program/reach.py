@@ -3,7 +3,20 @@
 from __future__ import annotations
 
 from dgz.program import builtins
-from dgz.program.draft import COLLECTING, PRINTING, TRANSPARENT, Body, Call, Group, Procedure, Procedures, Prose, Update
+from dgz.program.closure_flow import collecting_closures
+from dgz.program.draft import (
+    COLLECTING,
+    PRINTING,
+    TRANSPARENT,
+    Body,
+    Call,
+    Group,
+    Procedure,
+    Procedures,
+    Prose,
+    Rule,
+    Update,
+)
 from dgz.program.model import Kind, List, Term, Word
 from dgz.program.terms import lower_case
 
@@ -15,6 +28,18 @@ def find_reached(procedures: Procedures) -> tuple[list[Procedure], list[str]]:
     """Sets `modes` and `live`. Returns the procedures, callers first, and the dictionary."""
     roots = [procedures[builtins.ENTRY], procedures[builtins.ERROR_ENTRY]]
     roots += [procedure for procedure in procedures.values() if procedure.kind is not Kind.RULES]
+    reached, dictionary = _reach(roots)
+    closures = procedures.get(builtins.CLOSURES)
+    if closures and closures.modes & COLLECTING:
+        closures.never_collecting = frozenset(closures.rules).difference(collecting_closures(roots, closures))
+        if closures.never_collecting:
+            for procedure in reached:
+                procedure.modes = 0
+            return _reach([*roots, closures])
+    return reached, dictionary
+
+
+def _reach(roots: list[Procedure]) -> tuple[list[Procedure], list[str]]:
     surveys: dict[Procedure, _Survey] = {}
     dictionary: dict[str, None] = {}
     pending = [(root, PRINTING) for root in roots]
@@ -23,8 +48,10 @@ def find_reached(procedures: Procedures) -> tuple[list[Procedure], list[str]]:
             continue
         procedure.modes |= mode
         if procedure not in surveys:
-            surveys[procedure] = _Survey(procedure, dictionary)
+            surveys[procedure] = _Survey(procedure.rules, dictionary)
         survey = surveys[procedure]
+        if mode == COLLECTING and procedure.never_collecting:
+            survey = _Survey([rule for rule in procedure.rules if rule not in procedure.never_collecting], dictionary)
         pending += [(callee, COLLECTING if collected else mode) for callee, collected in survey.callees]
         if mode == COLLECTING:
             for prose in survey.prose:
@@ -40,13 +67,13 @@ def _add_prose(prose: Prose, dictionary: dict[str, None]) -> None:
 
 
 class _Survey:
-    """One pass over a procedure. Words count even where they follow a goal that always fails; queries do not."""
+    """One pass over some rules. Words count even where they follow a goal that always fails; queries do not."""
 
-    def __init__(self, procedure: Procedure, dictionary: dict[str, None]) -> None:
+    def __init__(self, rules: list[Rule], dictionary: dict[str, None]) -> None:
         self.callees: dict[tuple[Procedure, bool], None] = {}
         self.prose: list[Prose] = []
         self._dictionary = dictionary
-        for rule in procedure.rules:
+        for rule in rules:
             self._terms(rule.head)
             self._body(rule.body, True, _INHERITED)
 
