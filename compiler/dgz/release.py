@@ -27,6 +27,9 @@ def prepare_wrapper(metadata: Metadata, options: Options, report: Report) -> Cal
             if len(image) > LARGEST_COVER_FILE:
                 raise blorb.CoverError(f"is larger than {LARGEST_COVER_FILE >> 20} MB")
             cover = blorb.read_cover(image, options.cover_alt)
+            if required := blorb.treaty_objection(cover):
+                size = f"{cover.width} x {cover.height} pixels"
+                report.note(f"the cover {options.cover} is {size}, and the Treaty of Babel requires {required}")
         except OSError as error:
             report.error(f"cannot read the cover {options.cover}: {error.strerror}")
         except blorb.CoverError as error:

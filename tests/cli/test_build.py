@@ -155,3 +155,21 @@ def test_a_map_is_kept_fresh_and_a_wrong_one_is_refused(dgz):
         Path("a.z8.dgmap").write_bytes(contents)
         status, _, message = dgz("dis a.z8")
         assert status == 1 and words in message
+
+
+@pytest.mark.parametrize(
+    ("flags", "advice"),
+    [("-o k.zblorb", "-t zblorb"), ("-o k.AASTORY", "no Å-machine"), ("-t z5 -o k.z8", "k.z5"), ("-o k.dat", "")],
+)
+def test_a_name_that_promises_another_format_gets_a_note(dgz, source, flags, advice):
+    source("(program entry point) Hello.")
+    status, _, message = dgz(f"build a.dg --strict {flags}")
+    assert status == 0 and advice in message and message.startswith("note:") == bool(advice)
+
+
+@pytest.mark.parametrize(("size", "words"), [((119, 200), "120 pixels"), ((120, 241), "2:1"), ((240, 120), "")])
+def test_a_cover_outside_the_treaty_gets_a_note(dgz, source, size, words):
+    source("(program entry point) Hello.\n(story ifid) 1E2B3C4D-1111-2222-3333-444455556666")
+    Path("c.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + b"".join(side.to_bytes(4) for side in size))
+    status, _, message = dgz("build a.dg --strict -t zblorb -c c.png")
+    assert status == 0 and words in message and message.startswith("note:") == bool(words)

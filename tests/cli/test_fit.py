@@ -92,3 +92,17 @@ def test_several_processes_report_the_same_as_one(dgz, monkeypatch):
     alone = dgz("fit a.dg --script a.in --seeds 6 --no-search -j 1")
     monkeypatch.setattr(workers, "WORTH_SPREADING_SECONDS", 0)
     assert dgz("fit a.dg --script a.in --seeds 6 --no-search -j 2") == alone
+
+
+@pytest.mark.parametrize("order", [("long.in", "short.in"), ("short.in", "long.in")])
+def test_every_script_is_played(dgz, source, order):
+    source("""
+(program entry point) (get input [$N]) (count $N $List) $List
+(count 0 []) (just)
+(count $N [$N | $Rest]) ($N minus 1 into $M) (count $M $Rest)
+""")
+    Path("long.in").write_text("900\n")
+    Path("short.in").write_text("3\n")
+    status, report, errors = dgz("fit a.dg --seeds 1 --script", order[0], "--script", order[1])
+    assert status == 1 and report.startswith("1 of 2 runs fit") and "long.in:1" in errors and "short.in" not in errors
+    assert report.split("Smallest")[1] == dgz("fit a.dg --seeds 1 --script long.in").out.split("Smallest")[1]

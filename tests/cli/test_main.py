@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -35,6 +37,7 @@ def test_every_command_has_help(dgz, command):
         ("test a.dg", "--scripts"),
         ("test a.dg --scripts .", "holds no script"),
         ("profile a.dg --turn 1", "there is no turn 1"),
+        ("profile a.dg --script a --script b", "once"),
         ("new a.dg", "exists"),
     ],
 )
@@ -71,3 +74,22 @@ def test_the_api_returns_a_story_or_the_reasons_for_none(source, capsys):
     failed = package.compile([Path("a.dg"), "absent.dg"])
     assert failed.story is None and "absent.dg" in failed.diagnostics[0].message
     assert capsys.readouterr() == ("", "") and [path.name for path in Path().iterdir()] == ["a.dg"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and a limit on address space")
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("dgz --help >/dev/full", 1, "No space left"),
+        ("dgz --version >&-", 1, "cannot write to standard output"),
+        ("dgz build a.dg >&- 2>&-", 0, ""),
+        ("dgz build absent.dg 2>/dev/full", 1, ""),
+        ("ulimit -v 120000; dgz build a.dg", 1, "ran out of memory"),
+    ],
+)
+def test_a_broken_stream_or_scarce_memory_gets_a_plain_message(source, monkeypatch, line, status, message):
+    source("(program entry point) Hello.")
+    monkeypatch.delenv("DGZ_TRACEBACK")
+    done = subprocess.run(line.replace("dgz", f"'{sys.executable}' -m dgz"), shell=True, capture_output=True, text=True)
+    assert done.returncode == status and message in done.stderr
+    assert "Traceback" not in done.stderr and "Exception" not in done.stderr

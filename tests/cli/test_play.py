@@ -1,9 +1,15 @@
+import io
 import os
 import re
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+
+from dgzvm.player.replayed_folder import History
+from dgzvm.player.sitting import Sitting
 
 STORY = """
 (program entry point)
@@ -132,6 +138,9 @@ def test_watching_replays_after_each_change(screen):
 
     command = ["-m", "dgz", "play", "a.dg", "--watch", *screen]
     with pexpect.spawn(sys.executable, command, env=os.environ | {"TERM": "xterm"}, timeout=30) as child:
+        if not screen:
+            child.expect("(?s)warning.*Press Return to play")
+            child.send("\r")
         child.expect_exact(">")
         child.send("first\r")
         child.expect_exact("said")
@@ -146,3 +155,39 @@ def test_watching_replays_after_each_change(screen):
         child.sendeof()
         child.expect(pexpect.EOF)
         assert child.wait() == 0
+
+
+@pytest.mark.parametrize(("value", "status"), [("1", 1), ("0", 0), ("256", 255), ("#box", 0), ("[3]", 0), ("$", 0)])
+@pytest.mark.parametrize("level", ["-O0", "-O1"])
+def test_the_story_sets_the_exit_status(dgz, source, value, status, level):
+    source(f"(program entry point) Done. (line) (quit {value}) Never.\n#box")
+    assert dgz(f"play a.dg {level}")[:2] == (status, "Done.\n")
+
+
+def test_an_exit_status_may_be_computed(dgz, source):
+    source("(program entry point) (get input [$N]) (quit $N)")
+    assert dgz("play a.dg", keys="7\n").status == 7
+
+
+SAVING = """
+(program entry point) Old. *(repeat forever) > (get input [$Word]) (do $Word) (line) (fail)
+(do @save) (if) (save $Back) (then) Saved $Back. (else) Failed. (endif)
+(do @restore) (restore) Not restored.
+(do $Word) Typed $Word.
+"""
+
+
+def test_a_replay_asks_for_no_file_and_writes_none(dgz, source):
+    def play(text, keys):
+        source(text)
+        assert dgz("build a.dg").status == 0
+        with patch("sys.stdin", io.StringIO(keys)), redirect_stdout(io.StringIO()) as out:
+            Sitting(Path("a.z8"), "a", history=history).play()
+        return re.findall(r"Saved \d|Failed|Not restored|Typed \w+|Save as|Restore from", out.getvalue())
+
+    history = History()
+    play(SAVING, "a\nsave\ns1\nsave\ns1\nno\nrestore\ns1\nb\nsave\ns2\n")
+    saves = {path: path.read_bytes() for path in Path().glob("*.qzl")}
+    replayed = ["Typed a", "Saved 0", "Failed", "Saved 1", "Typed b", "Saved 0"]
+    assert play(SAVING.replace("Old", "New"), "restore\ns2\n") == [*replayed, "Restore from", "Saved 1"]
+    assert len(saves) == 2 and {path: path.read_bytes() for path in Path().glob("*.qzl")} == saves

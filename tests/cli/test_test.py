@@ -51,6 +51,9 @@ def test_a_difference_is_shown_and_changes_no_file(dgz, source):
     [
         lambda text: codecs.BOM_UTF8 + text.encode(),
         lambda text: text.encode("utf-16"),
+        lambda text: text.encode("utf-16-le"),
+        lambda text: text.encode("utf-16-be"),
+        lambda text: text.encode("utf-32"),
         lambda text: text.encode("cp1252"),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("\n", "\r").encode(),
@@ -88,3 +91,26 @@ def test_the_library_is_listed_on_request(dgz, source):
     Path("story.dg").write_text("(do @xyzzy) Hollow.\n")
     assert re.findall(r"(\w+)\.dg:\d", dgz("test story.dg a.dg --update --coverage").out) == ["story"]
     assert "a.dg:5: (do $)" in dgz("test story.dg a.dg --library-coverage").out
+
+
+@pytest.fixture
+def failing(source):
+    source(STORY + "(do @boom) (heat 3)\n(heat $X) (now) ($X is hot) (#cup is hot)\n(error $ entry point) Ouch.")
+    Path("tests/a.in").write_text("boom\n")
+
+
+def test_a_run_time_error_is_recorded_only_if_it_is_expected(dgz, failing):
+    status, report, _ = dgz("test a.dg --update")
+    assert status == 1 and "run-time error 3" in report and not Path("tests/a.gold").exists()
+    Path("tests/a.errors").write_text("3\n")
+    assert [dgz(f"test a.dg {flag}").status for flag in ("--update", "")] == [0, 0]
+    for listed, words in [("", "does not expect"), ("3, 4", "none came"), ("three", "is not one")]:
+        Path("tests/a.errors").write_text(listed)
+        status, report, _ = dgz("test a.dg --update")
+        assert status == 1 and words in report
+
+
+def test_a_gold_file_that_shows_an_error_passes_with_a_note(dgz, failing):
+    Path("tests/a.gold").write_text("000101\n> boom\nOuch.\n")
+    status, report, _ = dgz("test a.dg")
+    assert status == 0 and "note: run-time error 3" in report

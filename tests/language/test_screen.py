@@ -40,6 +40,7 @@ TEXTS = {
     "a (div @fallback) b": "a\n\n<italic:b>",
     "{ (span @bold) { a (fail) } (or) b } (stoppable) (span @slant) { c (stop) } d": "<bold:a> b <italic:c> d",
     "a (div @hidden) { b (div @bold) c } d": "a d",
+    "(div @slant) { a (progress bar 1 of 3) b }": "<italic:a\n><fixed:[===      ]\n><italic:b>",
     "(progress bar 1 of 3)": "<fixed:[===      ]\n>",
 }
 COLOURED_TEXTS = {

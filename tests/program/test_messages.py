@@ -20,7 +20,6 @@ ERRORS = {
     MAIN + "(p 1»/2)\n(p $)": "is one of",
     "(p 1»/$X) $X" + MAIN + "(p 1)": "objects, words, numbers",
     "(p »(q 1))\n(q $)" + MAIN + "(p 1)": "must be a variable",
-    "(p »{ a })" + MAIN + "(p 1)": "closure",
     MAIN + "»~(if) x": "cannot be negated",
     MAIN + "(div @a) { »(just) }": "not allowed inside (div $)",
     MAIN + "»(span $) x": "dictionary word",
@@ -85,9 +84,13 @@ WARNINGS = {
     "#fff\n(style class @a) »color: #fff;" + MAIN + "(div @a) x": "backslash",
     "(a 1)\n\tOne.\n »(a 2)\n\tTwo." + MAIN + "(a 2)": "indent",
     "(a)\n\tOne.\n\n\t»(b)\n\t\tTwo." + MAIN + "(a) (b)": "indent",
+    "#x\n(a *)\n »(b *)\n(b $)\n\tx" + MAIN + "(a #x)": "indent",
     "#x\n(a *)\n\tOne.\n\n »#x\n(a *)" + MAIN + "(a #x)": "the topic #x",
 }
 CLEAN = [
+    "(a $)\n\tx\n(program entry point)\n (a 1)\n (a 2)",
+    "(a $)\n\tx\n(b $X)\n (a $X)\n(program entry point)\n\t(b 1)",
+    "(a $)\n\tx\n(b 1)\n (a 2)\n(program entry point)\n\t(b 1)",
     "@(twice $X) ($X = 1) ($X = 1)" + MAIN + "(twice $Once)",
     MAIN + "(query { ($Own = 1) $Own })",
     MAIN + "(log) $X ($X = 1)",

@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 import pytest
 
+from dgzvm.player.replayed_folder import History
 from dgzvm.player.sitting import Sitting
 from tests.runtime.assembler import assemble
 from tests.runtime.commands import dgz_run
@@ -33,7 +34,7 @@ def files_in(folder):
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 @pytest.mark.parametrize("script", ["Café\n\nb\n", "Café\r\n\r\nb\r\n", "Café\r\rb"])
 def test_piped_input_gives_a_transcript(story, script, encoding):
     assert dgz_run(story(PARROT), script=script.encode(encoding)) == (0, ">Café\ncafé\n>\n\n>b\nb\n>", "")
@@ -122,5 +123,5 @@ def test_a_story_cannot_follow_a_link_out_of_the_folder(story, tmp_path, name, f
 def test_history_is_replayed_and_extended(capsys):
     history = ["one"]
     with patch("dgzvm.player.lines.Lines._next_bytes", side_effect=[b"two\n", b""]):
-        assert not Sitting(assemble(PARROT), "tale", history=history).play()
+        assert not Sitting(assemble(PARROT), "tale", history=History(history)).play()
     assert (capsys.readouterr().out, history) == (">one\none\n>two\ntwo\n>", ["one", "two"])

@@ -51,7 +51,7 @@ def test_metadata_stays_text():
 
 def test_the_size_of_a_jpeg():
     cover = read_cover(JPEG)
-    assert (cover.format, cover.width, cover.height) == ("jpeg", 160, 120)
+    assert (cover.format, cover.width, cover.height) == ("jpg", 160, 120)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from dgz.cli.console import counted, printable
 from dgz.cli.errors import AlreadyReported, CommandError
-from dgz.cli.sources import add_source_arguments, build_or_stop, options_from, show
+from dgz.cli.sources import add_source_arguments, build_or_stop, misleading_name, options_from, show
 from dgz.diagnostics import Report
 from dgz.tools.files import debug_map_path, write_whole
 from dgz.version import VERSION
@@ -35,6 +35,7 @@ def run(args: argparse.Namespace) -> int:
     output: Path = args.output or default_output(args.files[0], options.format)
     _check_output(output, args)
     built = build_or_stop(args, options)
+    show(misleading_name(output, options.format), args)
     reports = [_explanation(built, name) for name in args.explain]
     write_whole(output, built.file)
     _write_debug_map(output, built, args.debug_map)

@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
         if args.output.suffix.lower() == ".dg":
             raise CommandError(f"the output {args.output} is named as a source file; -o takes a name like story.z8")
         args.output.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(args.output, _compiled(stories[args.name]))
+        write_whole(args.output, _compiled(stories[args.name], args.output))
     else:
         kept = bundled.KeptStory(args.name)
         story = kept.load() or kept.store(_compiled(stories[args.name]))
@@ -35,10 +35,12 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _compiled(arguments: list[str]) -> bytes:
-    from dgz.cli.sources import add_source_arguments, build_or_stop, options_from
+def _compiled(arguments: list[str], output: Path | None = None) -> bytes:
+    from dgz.cli.sources import add_source_arguments, build_or_stop, misleading_name, options_from, show
 
     parser = argparse.ArgumentParser()
     add_source_arguments(parser)
     args = parser.parse_args(arguments)
+    if output:
+        show(misleading_name(output, args.format, takes_format=False), args)
     return build_or_stop(args, options_from(args)).file

@@ -1,4 +1,4 @@
-"""Builds a story, plays a script under several seeds, and reports the memory it used and the least that would do.
+"""Builds a story, plays scripts under several seeds, and reports the memory it used and the least that would do.
 
 The exit status is 1 if a run does not fit.
 """
@@ -12,7 +12,7 @@ from dgz.cli.console import columns, counted, printable, progress
 from dgz.cli.scripted import add_script_arguments, script_from
 from dgz.cli.sources import add_source_arguments, build_or_stop, number_in, options_from
 from dgz.codegen.depth import STACK_WORDS
-from dgz.tools.fitting import Fitted, Fitter, flags_of
+from dgz.tools.fitting import Case, Fitted, Fitter, flags_of
 from dgz.tools.memory_use import Run
 from dgz.tools.runtime_errors import HEAP_FLAGS, HEAP_NAMES, describe_error
 from dgz.tools.scripts import describe_turn
@@ -25,26 +25,30 @@ NOTABLY_SLOWER: Final = 1.05
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("fitting")
     add = group.add_argument
-    add("--script", type=Path, metavar="FILE", help="the commands to play, one a line (default: none)")
-    add("--seeds", type=number_in(range(1, 1_000_001)), default=10, metavar="N", help="how many runs (default: 10)")
+    add("--script", type=Path, action="append", metavar="FILE", help="commands to play, one a line; may be repeated")
+    add("--seeds", type=number_in(range(1, 1_000_001)), default=10, metavar="N", help="runs of each (default: 10)")
     add("--no-search", action="store_true", help="only measure; do not look for the smallest heaps")
     add_script_arguments(group, "that of the first run", parallel=True)
     add_source_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    script = script_from(args.script)
+    paths = list(dict.fromkeys(args.script or [None]))
+    scripts = [script_from(path) for path in paths]
     built = build_or_stop(args, options_from(args))
     seeds = range(args.seed, args.seed + args.seeds)
+    cases = [Case(script, seed) for script in range(len(scripts)) for seed in seeds]
     with progress() as show:
-        fitter = Fitter(script, seeds, args.turn_limit, args.jobs, show)
+        fitter = Fitter(scripts, cases, args.turn_limit, args.jobs, show)
         measured = fitter.measure(built)
         show("")
         failed = [run for run in measured.runs if not run.fits]
         which = f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
-        print(f"{len(seeds) - len(failed)} of {counted(len(seeds), 'run')} fit, under {which}.\n")
+        print(f"{len(cases) - len(failed)} of {counted(len(cases), 'run')} fit, under {which}.\n")
         print(_table(measured), flush=True)
-        _complain(measured.runs, script, args.script)
+        for index, path in enumerate(paths):
+            runs = [run for case, run in zip(cases, measured.runs, strict=True) if case.script == index]
+            _complain(runs, scripts[index], path)
         if not args.no_search and not any(run.fault for run in failed):
             advice = _advice(measured, fitter.smallest(measured))
             show("")

@@ -5,9 +5,10 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import import_module
-from typing import Final, NoReturn
+from typing import Final, NoReturn, TextIO
 
 from dgz.cli.errors import AlreadyReported, CommandError, describe_os_error
 from dgz.cli.getopt_forms import spell_out
@@ -53,6 +54,10 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs `dgz`. Without `argv` it takes the process to be its own."""
     words = list(sys.argv[1:] if argv is None else argv)
+    return _run(lambda: _dispatch(words, own_process=argv is None), own_process=argv is None)
+
+
+def _dispatch(words: list[str], own_process: bool) -> int:
     if words[:1] == ["help"]:
         words = [*words[1:2], "--help"]
     if not words or words[0] in ("-h", "--help", "-?"):
@@ -64,13 +69,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     if words[0] not in COMMANDS:
         print(f"dgz: error: there is no command {words[0]!r}\n{_advice(words)}", file=sys.stderr)
         return 2
-    return _run(words[0], words[1:], f"dgz {words[0]}", own_process=argv is None)
+    return _parse_and_run(words[0], words[1:], f"dgz {words[0]}", own_process)
 
 
 def dgzc(argv: Sequence[str] | None = None) -> int:
     """Runs `dgz build`, with messages in the form that editor plug-ins for dialogc parse."""
-    words = sys.argv[1:] if argv is None else argv
-    return _run("build", ["--message-format=dialogc", *words], "dgzc", own_process=argv is None)
+    words = ["--message-format=dialogc", *(sys.argv[1:] if argv is None else argv)]
+    return _run(lambda: _parse_and_run("build", words, "dgzc", own_process=argv is None), own_process=argv is None)
 
 
 def _advice(words: list[str]) -> str:
@@ -85,31 +90,50 @@ def _advice(words: list[str]) -> str:
     return "`dgz --help` lists the commands."
 
 
-def _run(command: str, words: list[str], program: str, own_process: bool) -> int:
+def _run(command: Callable[[], int], own_process: bool) -> int:
     if not own_process:
-        return _run_guarded(command, words, program)
+        return _run_guarded(command)
+    _prepare_streams()
+    status = _run_guarded(command)
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a console may lack the letters of a story or a path
-    if command == "build":
-        gc.disable()
-    status = _run_guarded(command, words, program)
+        if not _flushes(stream):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or the flush at exit complains again
     gc.freeze()  # spares the exit a walk over everything that the compiler made
     return status
 
 
-def _run_guarded(command: str, words: list[str], program: str) -> int:
+def _prepare_streams() -> None:
+    """Python gives None for a closed stream. Writing to a closed output is an error, and messages are dropped."""
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a console may lack the letters of a story or a path
+
+
+def _flushes(stream: TextIO) -> bool:
     try:
-        status = _parse_and_run(command, words, program)
+        stream.flush()
+    except OSError:
+        return False
+    return True
+
+
+def _run_guarded(command: Callable[[], int]) -> int:
+    try:
+        status = command()
         sys.stdout.flush()
     except AlreadyReported:
         return 1
     except CommandError as error:
         return _fail(str(error))
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit complains again
         return 1
     except OSError as error:
+        if not error.filename and not _flushes(sys.stdout):
+            return _fail(f"cannot write to standard output: {error.strerror}")
         return _fail(describe_os_error(error))
     except KeyboardInterrupt:
         print(file=sys.stderr)
@@ -121,7 +145,9 @@ def _run_guarded(command: str, words: list[str], program: str) -> int:
     return status
 
 
-def _parse_and_run(command: str, words: list[str], program: str) -> int:
+def _parse_and_run(command: str, words: list[str], program: str, own_process: bool) -> int:
+    if own_process and command == "build":
+        gc.disable()
     module = import_module(f"dgz.cli.{command}")
     parser = _Parser(prog=program, description=module.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     module.add_arguments(parser)
@@ -137,5 +163,6 @@ def _parse_and_run(command: str, words: list[str], program: str) -> int:
 
 
 def _fail(message: str) -> int:
-    print(f"dgz: error: {message}", file=sys.stderr)
+    with suppress(OSError):  # there is nowhere left to say it
+        print(f"dgz: error: {message}", file=sys.stderr)
     return 1

@@ -4,26 +4,37 @@ A run-time error stops the story, and shows its cause and the rules in progress.
 """
 
 import argparse
+import os
 import secrets
+import select
 import sys
 import time
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from dgz.cli.errors import AlreadyReported, CommandError
 from dgz.cli.incident_report import fault_report, incident_report
 from dgz.cli.run import add_play_arguments, play_story
 from dgz.cli.sources import add_source_arguments, build_or_stop, options_from
+from dgz.diagnostics import Report
 from dgz.pipeline import Build
 from dgz.tools.incidents import Incident, Lookout
 from dgz.tools.watching import Watcher
 from dgzvm import Fault
 from dgzvm.player.console import POLL_SECONDS, Leave
 from dgzvm.player.lines import Lines
+from dgzvm.player.replayed_folder import History
+from dgzvm.player.sitting import takes_whole_screen
 
 
 class _Stopped(Exception):
     """Its text is the report of a run-time error."""
+
+
+class _Outcome(NamedTuple):
+    ended: bool  # the story did, rather than the player
+    status: int
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,17 +51,16 @@ def run(args: argparse.Namespace) -> int:
         args.seed = 1 + secrets.randbelow(99_999)  # a replay needs the same one, and a report names it
     if args.watch:
         return _watch(args)
-    _play(_built(args), args, None, None)
-    return 0
+    return _play(_built(args, set(), None), args, None, None).status
 
 
 def _watch(args: argparse.Namespace) -> int:
     watcher = Watcher(args.files)
-    history: list[str] = []
+    history = History()
+    warnings_read: set[str] = set()
     while True:
-        status = 0
         try:
-            halted = _play(_built(args), args, history, watcher)
+            halted, status = _play(_built(args, warnings_read, watcher), args, history, watcher)
         except AlreadyReported:
             status, halted = 1, True
         if halted and not watcher.changed():
@@ -70,14 +80,29 @@ def _wait(watcher: Watcher) -> None:
             lines.read() if lines else time.sleep(POLL_SECONDS)
 
 
-def _built(args: argparse.Namespace) -> Build:
+def _built(args: argparse.Namespace, warnings_read: set[str], watcher: Watcher | None) -> Build:
     # Nothing here shows a cover.
     options = replace(options_from(args), debug=True, format="z8", cover=None, cover_alt=None)
-    return build_or_stop(args, options)
+    report = Report()
+    built = build_or_stop(args, options, report)
+    warnings = {found.message for found in report.diagnostics if found.severity == "warning"}
+    if not warnings <= warnings_read and takes_whole_screen(args.plain) and sys.stderr.isatty():
+        _wait_for_return(watcher)
+        warnings_read |= warnings
+    return built
 
 
-def _play(built: Build, args: argparse.Namespace, history: list[str] | None, watcher: Watcher | None) -> bool:
-    """Returns whether the story ended."""
+def _wait_for_return(watcher: Watcher | None) -> None:
+    """Keeps the warnings in view, which the full screen would cover. A change to the sources ends the wait too."""
+    print("\nPress Return to play.", file=sys.stderr, flush=True)
+    if watcher and os.name != "nt":  # Windows cannot poll a console with select
+        while not select.select([sys.stdin], [], [], POLL_SECONDS)[0]:
+            if watcher.changed():
+                return
+    sys.stdin.readline()
+
+
+def _play(built: Build, args: argparse.Namespace, history: History | None, watcher: Watcher | None) -> _Outcome:
     footer = f"The seed was {args.seed}."
 
     def on_incident(incident: Incident) -> None:
@@ -89,7 +114,9 @@ def _play(built: Build, args: argparse.Namespace, history: list[str] | None, wat
     lookout = Lookout(built, on_incident)
     stop = watcher.changed if watcher else None
     try:
-        return play_story(built.story.data, args.files[0].stem, args, probes=lookout.probes, history=history, stop=stop)
+        name = args.files[0].stem
+        ended = play_story(built.story.data, name, args, probes=lookout.probes, history=history, stop=stop)
+        return _Outcome(ended, lookout.exit_status)
     except _Stopped as stopped:
         print(stopped, file=sys.stderr)
     except CommandError as error:

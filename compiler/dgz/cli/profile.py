@@ -28,7 +28,7 @@ Row = tuple[str, str]  # a name and its place in the source
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("profiling")
     add = group.add_argument
-    add("--script", type=Path, metavar="FILE", help="the commands to play, one a line (default: none)")
+    add("--script", type=Path, action="append", dest="scripts", metavar="FILE", help="commands to play, one a line")
     add("--by", choices=("predicate", "rule", "routine"), default="predicate", help="what a row stands for")
     add("--sort", choices=("instructions", "heap"), default="instructions")
     add("--top", type=number_in(range(1 << 20)), default=25, metavar="N", help="rows to show; 0 for all (default: 25)")
@@ -39,6 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    args.script, *others = args.scripts or [None]
+    if others:
+        raise CommandError("a profile is of one script, so give --script once")
     script = script_from(args.script)
     if (args.turn or 0) > len(script):
         raise CommandError(f"there is no turn {args.turn}: the script has {counted(len(script), 'line')}")

@@ -12,6 +12,7 @@ from pathlib import Path
 from dgz.cli.console import printable
 from dgz.cli.errors import CommandError
 from dgzvm import StoryError
+from dgzvm.player.replayed_folder import History
 from dgzvm.player.sitting import Sitting
 from dgzvm.probes import Probes
 
@@ -46,7 +47,7 @@ def play_story(
     args: argparse.Namespace,
     *,
     probes: Probes | None = None,
-    history: list[str] | None = None,
+    history: History | None = None,
     stop: Callable[[], bool] | None = None,
 ) -> bool:
     """Plays with the options of `add_play_arguments`. The other arguments and the result are `Sitting`'s."""

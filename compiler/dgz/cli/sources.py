@@ -17,6 +17,14 @@ if TYPE_CHECKING:
     from dgz.pipeline import Build
 
 DEFAULTS: Final = Options()
+# The format for which an interpreter takes a file, by its suffix.
+SUFFIX_FORMATS: Final = {
+    **{f".z{version}": f"z{version}" for version in range(1, 9)},
+    **dict.fromkeys((".zblorb", ".zlb", ".blorb", ".blb"), "zblorb"),
+    ".aastory": "Å-machine",
+    ".ulx": "Glulx",
+    ".gblorb": "Glulx",
+}
 
 
 def number_in(allowed: range) -> Callable[[str], int]:
@@ -133,6 +141,20 @@ def options_from(args: argparse.Namespace) -> Options:
     )
 
 
+def misleading_name(output: Path, format: str, *, takes_format: bool = True) -> Report:
+    """Has a note if the name of a story file promises another format."""
+    report = Report()
+    promised = SUFFIX_FORMATS.get(output.suffix.lower(), format)
+    if promised != format:
+        advice = f"name it {output.with_suffix(f'.{format}').name}"
+        if promised not in FORMATS:
+            advice += f"; dgz makes no {promised} stories"
+        elif takes_format:
+            advice += f", or build with -t {promised}"
+        report.note(f"{output} is a {format} file, in spite of its name", help=advice)
+    return report
+
+
 def show(report: Report, args: argparse.Namespace) -> None:
     if report.diagnostics:
         from dgz.diagnostics.render import render
@@ -141,11 +163,11 @@ def show(report: Report, args: argparse.Namespace) -> None:
         sys.stderr.flush()
 
 
-def build_or_stop(args: argparse.Namespace, options: Options) -> Build:
+def build_or_stop(args: argparse.Namespace, options: Options, report: Report | None = None) -> Build:
     """Compiles the files on the command line, and shows the messages."""
     from dgz.pipeline import build
 
-    report = Report()
+    report = Report() if report is None else report
     with progress() as status:
         status("Compiling...")
         built = build(args.files, options, report)

@@ -1,6 +1,6 @@
 """Builds a story, plays each NAME.in under a fixed seed, and compares the transcript with NAME.gold.
 
-The exit status is 1 if one differs.
+The exit status is 1 if one differs, or if the story meets a run-time error whose number is not in NAME.errors.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from dgz.tools.files import write_whole
 from dgz.tools.runtime_errors import describe_error
 from dgz.tools.scripts import ScriptError, describe_turn, read_text
 from dgz.tools.target import Target
-from dgz.tools.transcripts import Played, Player, differences
+from dgz.tools.transcripts import Played, Player, differences, expected_errors
 from dgz.tools.workers import each
 
 FIXED_DATE: Final = "2000-01-01"  # a banner shows the serial number
@@ -77,7 +77,8 @@ def _scripts_in(place: Path) -> list[Path]:
 
 def _judge(path: Path, script: list[str], played: Played, update: bool) -> tuple[str, list[str]]:
     gold = path.with_suffix(".gold")
-    notes = [f"note: {describe_error(code)}; `dgz play` shows where" for code in dict.fromkeys(played.errors)]
+    met = list(dict.fromkeys(played.errors))
+    notes = [f"note: {describe_error(code)}; `dgz play` shows where" for code in met]
     turn, fault = played.ending
     if fault:
         return "FAILED", _indented([f"{describe_turn(path, script, turn)}: {fault}", *notes])
@@ -89,6 +90,19 @@ def _judge(path: Path, script: list[str], played: Played, update: bool) -> tuple
         changes = [f"there is no {gold}"]
     except ScriptError as error:
         changes = [str(error)]
+    errors_file = path.with_suffix(".errors")
+    try:
+        expected = expected_errors(errors_file)
+    except ScriptError as error:
+        return "FAILED", _indented([str(error)])
+    advice = f"help: if the test is meant to meet a run-time error, write its number in {errors_file}"
+    if expected is None and not changes:
+        # --update records no unexpected error, so a gold file that has one was put there to show it.
+        return "ok", _indented([*notes, advice] if met else [])
+    if missing := sorted((expected or set()) - set(met)):
+        return "FAILED", _indented([f"{errors_file} expects {describe_error(code)}; none came" for code in missing])
+    if not set(met) <= (expected or set()):
+        return "FAILED", _indented(["the story met a run-time error that the test does not expect", *notes, advice])
     if not changes:
         return "ok", []
     if update:

@@ -32,6 +32,7 @@ _SPACES_IN_LINE: Final = 3  # as many as fit in one word of text
 # The support routine for each built-in, and the arguments that come before the built-in's own.
 _ROUTINES: Final[dict[str, tuple[str, tuple[int, ...]]]] = {
     "progress bar $ of $": ("progress_bar", ()),
+    "quit $": ("quit_with_status", ()),
     "clear": ("clear_window", (0,)),
     "clear all": ("clear_window", (-1,)),
     "clear status bar": ("clear_window", (1,)),

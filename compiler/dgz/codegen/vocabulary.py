@@ -54,7 +54,7 @@ class Vocabulary:
         """Words that differ only beyond what the dictionary keeps of them have the same value."""
         if len(word) > 1:
             return self.space.first_word + self.dictionary.index(word)
-        return FIRST_CHARACTER + (_KEY_CODES.get(word) or self.charset.zscii(word) or ord(" "))
+        return FIRST_CHARACTER + (_KEY_CODES.get(word) or self.charset.zscii(word) or ord("?"))
 
     def optional_part(self, word: str) -> str:
         """The end of a long word, for which its dictionary entry has no room. It is printed, but not compared."""

@@ -69,6 +69,7 @@ PRIMITIVES: Final = frozenset(
         "get key $",
         # the interpreter
         "quit",
+        "quit $",  # only in a debug build; elsewhere it is a synonym
         "restart",
         "save $",
         "restore",

@@ -30,11 +30,18 @@ _HAS_ALTERNATIVES: Final = frozenset({"$ is one of $", "split $ by $ into $ and 
 
 class Emitter:
     def __init__(
-        self, styles: dict[str, StyleClass], word_maps: WordMaps, evaluator: Evaluator, tracer: Tracer | None
+        self,
+        styles: dict[str, StyleClass],
+        word_maps: WordMaps,
+        evaluator: Evaluator,
+        tracer: Tracer | None,
+        *,
+        debug: bool,
     ) -> None:
         self._styles = styles
         self._word_maps = word_maps
         self._tracer = tracer
+        self._debug = debug
         self.flags = FlagFacts(None if tracer else evaluator, self._declare)
         self.styles_used: dict[StyleClass, None] = {}
         self.predicates: dict[Procedure, Predicate] = {}
@@ -56,7 +63,8 @@ class Emitter:
             self.predicates[procedure].rules = [self._rule(procedure, rule) for rule in procedure.rules]
 
     def _rule(self, procedure: Procedure, rule: Rule) -> model.Rule:
-        body = self._body(rule.body, bool(procedure.modes & COLLECTING))
+        collecting = bool(procedure.modes & COLLECTING) and rule not in procedure.never_collecting
+        body = self._body(rule.body, collecting)
         if self._tracer:
             slashes = next((at for at, goal in enumerate(rule.body) if not _is_slashes(goal)), len(rule.body))
             entry = self._tracer.point("ENTER", procedure.name, rule.head, rule.span)
@@ -127,6 +135,8 @@ class Emitter:
                 return model.BodyStyle(None)
             case "body style $", (value,):
                 return model.BodyStyle(self._body_style(value))
+            case "quit $", _ if self._debug:
+                return Builtin("quit $", args, False, span)
             case name, _ if name in builtins.SYNONYMS:
                 synonym = builtins.SYNONYMS[name]
                 return None if synonym is None else Builtin(synonym, (), False, span)

@@ -55,8 +55,17 @@ def _stray_heads(
         procedure = procedures[query.name]
         defined = procedure.rules or procedure.access or procedure.interface or procedure.dynamic_at
         evident = not defined and len(procedure.queried_at) > 1 and damaged.isdisjoint((query.name, ""))
-        if layout.is_stray(span.line, span.column, head_line, evident):
+        if layout.is_stray(span.line, span.column, head_line, evident, _may_follow(clause, query)):
             yield query
+
+
+def _may_follow(clause: tree.Clause, query: tree.Query) -> bool:
+    """Whether the rule would be whole without the query, and the query could well be the head of the next one."""
+    head = clause.head
+    if clause.body[0].span.line == head.span.line:
+        return True
+    is_fact = bool(head.args) and not any(name for value in head.args for name in value.variables)
+    return is_fact and (query.name == head.name or head.args[0] in query.args)
 
 
 def _check_topics(path: str, report: Report) -> None:
@@ -79,7 +88,7 @@ class _Layout:
         widths = Counter(_indent(indent) for indent in _FIRST_INDENT.findall(text))
         self._usual = max(widths, key=lambda width: (widths[width], width), default=_TAB)
 
-    def is_stray(self, line: int, column: int, head_line: int, evident: bool) -> bool:
+    def is_stray(self, line: int, column: int, head_line: int, evident: bool, may_follow: bool) -> bool:
         """`evident` says that the predicate is queried elsewhere and has no rule, so less evidence will do."""
         text = self._lines[line - 1]
         indent = _indent(text)
@@ -95,7 +104,11 @@ class _Layout:
         first = self._first_code_after(head_line)
         if first < line - 1:
             return indent < _indent(self._lines[first])
-        return indent == 1 or (after_gap and not self._lines[line - 2].strip())
+        if after_gap and not self._lines[line - 2].strip():
+            return True
+        # One space may be a slip, or the way in which this rule is indented.
+        is_continued = _is_code(following) and _indent(following) == indent
+        return indent == 1 and (may_follow or has_body) and not is_continued
 
 
 def _indent(line: str) -> int:

@@ -79,7 +79,7 @@ def _resolve(
     tracer = Tracer() if trace_on.modes else None
     if tracer:
         report.note("(trace on) makes the story larger and slower", trace_on.queried_at[0], "remove it for a release")
-    emitter = Emitter(styles, WordMaps(len(objects), dictionary), evaluator, tracer)
+    emitter = Emitter(styles, WordMaps(len(objects), dictionary), evaluator, tracer, debug=options.debug)
     emitter.flags.prepare(flags)
     entry, error_entry = map(emitter.predicate, entries)
     emitter.finish()

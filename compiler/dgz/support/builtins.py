@@ -54,6 +54,7 @@ BUILTINS: Final[dict[str, RoutineBuiltin]] = {
     "split word $ into $": RoutineBuiltin(inputs=1, result="value", yields="words", allocates=True, pure=True),
     "join words $ into $": RoutineBuiltin(inputs=1, result="value", yields="word", allocates=True, pure=True),
     "quit": RoutineBuiltin(result="never"),
+    "quit $": RoutineBuiltin(inputs=1, result="never"),
     "restart": _ACTION,
     "save $": _NUMBER,
     "restore": _ACTION,

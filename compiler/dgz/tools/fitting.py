@@ -1,4 +1,4 @@
-"""Finds the smallest heaps in which a script runs under every seed."""
+"""Finds the smallest heaps in which every script runs under every seed."""
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -18,9 +18,28 @@ GROWTH: Final = 4
 FEWEST_ADDED: Final = 500
 
 
+class Case(NamedTuple):
+    script: int  # an index into the scripts
+    seed: int
+
+
 class Fitted(NamedTuple):
     built: Build
-    runs: list[Run]
+    runs: list[Run]  # one for each case, in order
+
+
+class _Trials(NamedTuple):
+    """One story, to be played in any case."""
+
+    target: Target
+    scripts: Sequence[Sequence[str]]
+    turn_limit: int
+
+    def measure(self, case: Case) -> Run:
+        return Trial(self.target, self.scripts[case.script], self.turn_limit).measure(case.seed)
+
+    def attempt(self, case: Case, less_heap: int = 0, less_aux: int = 0) -> Run:
+        return Trial(self.target, self.scripts[case.script], self.turn_limit).attempt(case.seed, less_heap, less_aux)
 
 
 def flags_of(options: Options) -> str:
@@ -29,8 +48,8 @@ def flags_of(options: Options) -> str:
 
 @dataclass
 class Fitter:
-    script: Sequence[str]
-    seeds: Sequence[int]
+    scripts: Sequence[Sequence[str]]
+    cases: Sequence[Case]
     turn_limit: int
     workers: int
     show: Callable[[str], None]  # progress
@@ -39,7 +58,7 @@ class Fitter:
         return Fitted(built, self._play(f"Measuring with {flags_of(built.options)}", self._trial(built).measure))
 
     def smallest(self, measured: Fitted) -> Fitted | None:
-        """None if no heaps would do. The result has really been compiled, and played under every seed."""
+        """None if no heaps would do. The result has really been compiled, and played in every case."""
         roomy = self._with_room(measured)
         if roomy is None:
             return None
@@ -71,10 +90,10 @@ class Fitter:
         return None
 
     def _least(self, roomy: Fitted, sizes: dict[str, int], heap: str) -> int:
-        """Bisects for the hungriest seed, tries the others at that size, and goes on with any that need more."""
+        """Bisects for the hungriest case, tries the others at that size, and goes on with any that need more."""
         trial, options = self._trial(roomy.built), roomy.built.options
 
-        def attempt(size: int) -> Callable[[int], Run]:
+        def attempt(size: int) -> Callable[[Case], Run]:
             wanted = {**sizes, heap: size}
             less_heap, less_aux = options.heap - wanted["heap"], options.aux - wanted["aux"]
             if trial.target.symbols["AUX_SIZE"] > options.aux:  # -O0 adds the size of the main heap, for the trail
@@ -82,18 +101,19 @@ class Fitter:
             return partial(trial.attempt, less_heap=less_heap, less_aux=less_aux)
 
         least = HEAP_SIZES[heap][0]
-        needy = sorted(roomy.runs, key=lambda run: -run.peaks[heap])
+        peaks = {case: run.peaks[heap] for case, run in zip(self.cases, roomy.runs, strict=True)}
+        needy = sorted(self.cases, key=lambda case: -peaks[case])
         while needy:
             hungriest, *others = needy
             low, high = least, sizes[heap]
-            guesses = [hungriest.peaks[heap], hungriest.peaks[heap] - 1]  # right, unless garbage is collected
+            guesses = [peaks[hungriest], peaks[hungriest] - 1]  # right, unless garbage is collected
             while low < high:
                 guesses = [guess for guess in guesses if low <= guess < high]
                 size = guesses[0] if guesses else (low + high) // 2
                 self.show(f"Trying {HEAP_FLAGS[heap]} {size} under seed {hungriest.seed}")
-                low, high = (low, size) if attempt(size)(hungriest.seed).fits else (size + 1, high)
+                low, high = (low, size) if attempt(size)(hungriest).fits else (size + 1, high)
             least = high
-            runs = self._play(f"Trying {HEAP_FLAGS[heap]} {least}", attempt(least), [run.seed for run in others])
+            runs = self._play(f"Trying {HEAP_FLAGS[heap]} {least}", attempt(least), others)
             needy = [other for other, run in zip(others, runs, strict=True) if not run.fits]
         return least
 
@@ -118,15 +138,15 @@ class Fitter:
         self.show(f"Compiling with {flags_of(options)}")
         return rebuild(built, options, Report())
 
-    def _trial(self, built: Build) -> Trial:
-        return Trial(Target.of(built), self.script, self.turn_limit)
+    def _trial(self, built: Build) -> _Trials:
+        return _Trials(Target.of(built), self.scripts, self.turn_limit)
 
-    def _play(self, doing: str, work: Callable[[int], Run], seeds: Sequence[int] | None = None) -> list[Run]:
-        seeds = self.seeds if seeds is None else seeds
+    def _play(self, doing: str, work: Callable[[Case], Run], cases: Sequence[Case] | None = None) -> list[Run]:
+        cases = self.cases if cases is None else cases
         runs: list[Run] = []
         self.show(doing)
-        with closing(each(work, seeds, self.workers)) as outcomes:
+        with closing(each(work, cases, self.workers)) as outcomes:
             for run in outcomes:
                 runs.append(run)
-                self.show(f"{doing}: {len(runs)} of {len(seeds)} seeds")
+                self.show(f"{doing}: {len(runs)} of {len(cases)} runs")
         return runs

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Final, NamedTuple
 
+from dgz.codegen.values import ZERO
 from dgz.pipeline import Build
+from dgz.syntax.limits import MAX_NUMBER
 from dgz.tools.call_chain import CallChain
 from dgz.tools.debugmap import DebugMap, Place
 from dgz.tools.goal_lines import narrowed
@@ -14,6 +16,7 @@ from dgz.tools.target import Target
 from dgzvm.memory import signed
 from dgzvm.probes import Call, Probes
 
+HIGHEST_EXIT_STATUS: Final = 255  # a system would cut 256 to 0, which means success
 BLOCK_HEADER_WORDS: Final = 3  # support/long_term.zasm describes the blocks
 
 
@@ -34,6 +37,7 @@ class Lookout:
 
     def __init__(self, built: Build, on_incident: Callable[[Incident], None]) -> None:
         self.probes = Probes()
+        self.exit_status = 0  # from (quit $)
         self._built = built
         self._target = target = Target.of(built)
         self._debug_map = debug_map = DebugMap.of(built)
@@ -41,6 +45,13 @@ class Lookout:
         self._owners = HeapOwners(target, debug_map, self.probes)
         if "runtime_error" in target.symbols:
             self.probes.break_at(target.entry("runtime_error"), lambda calls: on_incident(self._incident(calls)))
+        if "quit_with_status" in target.symbols:
+            self.probes.break_at(target.entry("quit_with_status"), self._note_exit_status)
+
+    def _note_exit_status(self, calls: list[Call]) -> None:
+        number = signed(calls[-1].locals[0]) - ZERO
+        if 0 <= number <= MAX_NUMBER:
+            self.exit_status = min(number, HIGHEST_EXIT_STATUS)
 
     def backtrace(self) -> list[Place]:
         """Of the machine as it stands, such as after a fault."""

@@ -1,11 +1,13 @@
 """Plays test scripts, and compares their transcripts with the expected ones."""
 
 import difflib
+import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from dgz.codegen.depth import STACK_WORDS
-from dgz.tools.scripts import Ending, play_script
+from dgz.tools.scripts import Ending, ScriptError, play_script, read_text
 from dgz.tools.target import Target
 from dgzvm import Machine
 from dgzvm.probes import Call, Probes
@@ -35,6 +37,17 @@ class Player(NamedTuple):
         machine = Machine(self.target.zcode, seed=self.seed, stack_limit=STACK_WORDS, probes=probes)
         ending = play_script(machine, script, self.turn_limit)
         return Played(machine.transcript, ending, errors, self.marks.intersection(probes.executions))
+
+
+def expected_errors(path: Path) -> set[int] | None:
+    """The numbers of the run-time errors that a file lists, or None if there is no such file."""
+    if not path.exists():
+        return None
+    words = read_text(path).replace(",", " ").split()
+    for word in words:
+        if not re.fullmatch(r"[0-9]{1,3}", word):
+            raise ScriptError(f"{path} must list the numbers of run-time errors, and {word[:20]!r} is not one")
+    return set(map(int, words))
 
 
 def significant_lines(transcript: str) -> list[str]:

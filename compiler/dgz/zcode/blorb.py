@@ -9,6 +9,8 @@ from typing import Final, Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 LARGEST_COVER: Final = 1200
+SMALLEST_COVER: Final = 120
+WIDEST_ASPECT: Final = 2
 COVER_NUMBER: Final = 1
 PNG_SIGNATURE: Final = b"\x89PNG\r\n\x1a\n"
 JPEG_FRAME_MARKERS: Final = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
@@ -22,7 +24,7 @@ class CoverError(Exception):
 @dataclass(frozen=True, slots=True)
 class Cover:
     data: bytes
-    format: Literal["png", "jpeg"]
+    format: Literal["png", "jpg"]  # as iFiction names them
     width: int
     height: int
     description: str | None = None
@@ -45,7 +47,7 @@ def read_cover(data: bytes, description: str | None = None) -> Cover:
     if data.startswith(PNG_SIGNATURE):
         cover = Cover(data, "png", *_png_size(data), description)
     elif data.startswith(b"\xff\xd8\xff"):
-        cover = Cover(data, "jpeg", *_jpeg_size(data), description)
+        cover = Cover(data, "jpg", *_jpeg_size(data), description)
     else:
         raise CoverError("is neither a PNG nor a JPEG image")
     if max(cover.width, cover.height) > LARGEST_COVER:
@@ -53,6 +55,16 @@ def read_cover(data: bytes, description: str | None = None) -> Cover:
             f"is {cover.width} x {cover.height} pixels, and a cover is at most {LARGEST_COVER} x {LARGEST_COVER}"
         )
     return cover
+
+
+def treaty_objection(cover: Cover) -> str | None:
+    """What the Treaty of Babel requires of a cover that this one lacks. Interpreters show it all the same."""
+    shorter, longer = sorted((cover.width, cover.height))
+    if shorter < SMALLEST_COVER:
+        return f"at least {SMALLEST_COVER} pixels a side"
+    if longer > WIDEST_ASPECT * shorter:
+        return f"an aspect within {WIDEST_ASPECT}:1"
+    return None
 
 
 def _png_size(data: bytes) -> tuple[int, int]:

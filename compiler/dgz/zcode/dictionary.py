@@ -11,11 +11,13 @@ from dgz.zcode.text import PADDING, pack
 
 ENTRY_BYTES: Final = 6
 RESOLUTION: Final = 9
+# Stands for a character that has no code. It prints as "?", but input never spells that with an escape.
+_ESCAPED_QUESTION_MARK: Final = bytes([5, 6, *divmod(ord("?"), 32)])
 
 
 def encode_word(word: str, charset: Charset) -> bytes:
-    """The entry that `tokenise` looks for. A character without a code becomes a space, so it cannot be typed."""
-    zchars = b"".join([charset.zchars.get(character, b"\0") for character in word[:RESOLUTION]])
+    """The entry that `tokenise` looks for. One with a character that has no code cannot be typed."""
+    zchars = b"".join([charset.zchars.get(character, _ESCAPED_QUESTION_MARK) for character in word[:RESOLUTION]])
     return pack(zchars[:RESOLUTION].ljust(RESOLUTION, PADDING))
 
 
@@ -23,7 +25,7 @@ def truncate_word(word: str, charset: Charset) -> str:
     """The characters of a word that its entry holds whole."""
     room = RESOLUTION
     for length, character in enumerate(word):
-        room -= len(charset.zchars.get(character, b"\0"))
+        room -= len(charset.zchars.get(character, _ESCAPED_QUESTION_MARK))
         if room < 0:
             return word[:length]
     return word

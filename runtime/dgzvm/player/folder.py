@@ -29,9 +29,14 @@ class SaveFolder(Files):
         self._unasked: set[Path] = set()
 
     def read(self, kind: FileKind, name: str = "", ask: bool = True) -> bytes | None:
+        path = self._choose_to_read(kind, name, ask)
+        return None if path is None else self._read(path)
+
+    def _choose_to_read(self, kind: FileKind, name: str, ask: bool) -> Path | None:
         path = self._choose(_VERBS[kind][0], kind, name, ask)
-        if path is None or not (ask or os.path.isfile(path)):
-            return None
+        return path if path and (ask or os.path.isfile(path)) else None
+
+    def _read(self, path: Path) -> bytes | None:
         try:
             if path.exists() and not path.is_file():
                 raise OSError("it is not an ordinary file")

@@ -10,6 +10,7 @@ from dgzvm.engine import Counters, Engine
 from dgzvm.player.console import Console, Leave
 from dgzvm.player.folder import SaveFolder
 from dgzvm.player.linear import LinearConsole
+from dgzvm.player.replayed_folder import History, ReplayedFolder
 from dgzvm.probes import Probes
 from dgzvm.story import StorySource, load_story
 
@@ -32,13 +33,17 @@ class Sitting:
         seed: int | None = None,
         limit: int | None = None,
         probes: Probes | None = None,
-        history: list[str] | None = None,
+        history: History | None = None,
         stop: Callable[[], bool] | None = None,
     ) -> None:
         loaded = load_story(story)
         self._console = _choose_console(plain, status, stop)
-        files = SaveFolder(saves, name, self._console)
-        self._engine = Engine(loaded, self._console, files, seed=seed, limit=limit, probes=probes, history=history)
+        if history:
+            files: SaveFolder = ReplayedFolder(saves, name, self._console, history, lambda: self.counters.inputs)
+        else:
+            files = SaveFolder(saves, name, self._console)
+        inputs = history.inputs if history else None
+        self._engine = Engine(loaded, self._console, files, seed=seed, limit=limit, probes=probes, history=inputs)
 
     def play(self) -> bool:
         """Returns true if the story ended, and false if the player or `stop` left it. May raise a `Fault`."""
@@ -57,9 +62,17 @@ class Sitting:
             self._console.attend(self._engine)
 
 
+def _at_terminal() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def takes_whole_screen(plain: bool) -> bool:
+    return not plain and _at_terminal() and os.environ.get("TERM", "").lower() not in ("dumb", "unknown")
+
+
 def _choose_console(plain: bool, status: bool | None, stop: Callable[[], bool] | None) -> Console:
-    at_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
-    if plain or not at_terminal or os.environ.get("TERM", "").lower() in ("dumb", "unknown"):
+    if not takes_whole_screen(plain):
+        at_terminal = _at_terminal()
         return LinearConsole(at_terminal=at_terminal, reads_status=at_terminal if status is None else status, stop=stop)
     from dgzvm.player.fullscreen import FullScreenConsole  # slow to import
 
