@@ -18,7 +18,9 @@ class Region:
     def collect(self, roots, routine="reclaim"):
         for index, root in enumerate(roots):
             self.bench.poke("ROOTS", index, root)
-        self.bench.call(routine, self.top, self.mark, len(roots))
+        for index, value in enumerate(self.older):
+            self.bench.poke("OPEN_INPUTS", index, value)
+        self.bench.call(routine, self.top, self.mark, len(roots), len(self.older))
         return [self.bench.peek("ROOTS", index) for index in range(len(roots))]
 
     def picture(self, roots):
@@ -48,7 +50,7 @@ class Region:
         return found, sum(word < self.top for word in words)
 
 
-def fill(region, random):
+def fill(region, random, boundary=0):
     """Builds and binds at random, and returns every value that it has made."""
     bench = region.bench
     values = [*region.older, bench.put(1), bench.put(NIL), bench.put(model.Static(list_of([1, model.LAMPS])))]
@@ -59,12 +61,12 @@ def fill(region, random):
                 values.append(bench.call("new_variable"))
             case 1:
                 values.append(bench.put(random.choice(model.EXTENDED_WORDS)))
-            case 2 if pair := bench.call("as_pair", first):
+            case 2 if pair := bench.call("as_pair", first, boundary):
                 values.append(bench.peek(random.choice(["HEAD", "TAIL"]), pair))  # may be a variable inside the pair
             case 3:
                 variable, value = bench.call("deref", first), bench.call("deref", second)
                 if variable >= SPACE.first_reference and variable != value:
-                    bench.call("bind", variable, second)
+                    bench.call("bind", variable, second, boundary)
             case 4:
                 bench.allocate(*(random.randrange(0x10000) for _ in range(random.randint(1, 8))))  # a dead frame
             case _:
@@ -85,6 +87,28 @@ def test_a_collection_keeps_exactly_what_can_be_reached(random, older_words):
     assert region.collect(roots) == roots
     bench.call("undo_trail", region.mark)
     assert [bench.cell(variable) for variable in region.older[:3]] == region.older[:3]
+
+
+@settings(max_examples=200)
+@given(strategies.randoms(use_true_random=True), strategies.integers(0, 40))
+def test_a_collection_finds_older_variables_that_are_not_on_the_trail(random, padding):
+    region = Region(padding)
+    bench = region.bench
+    cycle = bench.call("new_variable")
+    shared = bench.call("cons", bench.put(Variable("deep")), cycle)
+    for _ in range(random.randrange(30)):
+        shared = bench.call("cons", shared, shared)
+    bench.call("bind", cycle, shared, SPACE.first_static)
+    region.older.append(shared)
+    region.top = bench["heap"]
+    deep = bench.put(Variable("deep"))
+    bench.put(list_of(range(3)))
+    bench.call("bind", deep, bench.put(list_of([1, 2])), SPACE.first_static)
+    roots = random.choices(fill(region, random, SPACE.first_static), k=2)
+    assert bench["trail"] == region.mark
+    picture, live_words = region.picture(roots)
+    assert region.picture(region.collect(roots)) == (picture, live_words)
+    assert region.top - bench["heap"] == live_words
 
 
 @settings(max_examples=200)

@@ -102,6 +102,21 @@ def test_the_younger_of_two_variables_is_bound_to_the_older():
         assert bench.cell(younger) == bench.cell(older) == older
 
 
+@pytest.mark.parametrize("depth", [0, 1, 5])
+def test_only_variables_older_than_the_boundary_are_trailed(depth):
+    bench = Bench()
+    older = bench.put(A)
+    boundary = bench["heap"]
+    younger = bench.put(B)
+    terms = list_of([A, B]), list_of([1, 2])
+    for _ in range(depth):
+        terms = tuple(list_of([term]) for term in terms)
+    assert bench.call("unify", *map(bench.put, terms), boundary)
+    assert bench["trail"] == AUX - 1
+    bench.call("undo_trail", AUX)
+    assert (bench.cell(older), bench.get(younger)) == (older, 2)
+
+
 def test_as_pair_makes_a_pair_only_of_a_variable():
     bench = Bench()
     pair = bench.apply("as_pair", Bound(A))

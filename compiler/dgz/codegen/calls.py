@@ -4,6 +4,7 @@ from typing import Final
 
 from dgz.analysis.survey import ALLOCATES, STOPS
 from dgz.analysis.tails import TailCall
+from dgz.codegen.choices import BOUNDARY
 from dgz.codegen.emitter import Emitter, Frame
 from dgz.codegen.frames import (
     HEAD,
@@ -44,6 +45,8 @@ def _query(e: Emitter, call: nodes.Call) -> None:
         drop_before_leaving(e, call)
     for index, arg in enumerate(args[MOST_ARGUMENTS:], MOST_ARGUMENTS):
         e.move(arg, further_input(index))
+    if callee.reads_boundary:
+        e.move(e.state.boundary(), BOUNDARY)
     result = e.target(call.outputs[0]) if call.outputs else Temp()
     if can_hand_over_region(e, call):
         args.append(region_top(e.root))
@@ -161,6 +164,7 @@ def _receive_each(e: Emitter, call: nodes.Call, callee: Summary, result: Temp, f
     e.changed(ALLOCATES)
     choice, before = e.push_choice()
     choice.restores_heap = False
+    e.last_solution_if(before, "jz", frame)
     with e.aside(done):
         e.placeholder(choice.code)
         e.branch("jz", frame, to=before.failure())

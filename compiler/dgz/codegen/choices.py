@@ -2,6 +2,9 @@
 
 Failure is a branch to a label. What has to be restored there depends on what the ways to that label did, so the
 code at a choice is written last, and saves and restores only what some failure really needs.
+
+A binding is trailed only if its variable is older than the newest choice: any other is gone once that choice is
+taken. The *boundary* between the two is the top of the heap when the choice was made. It too is saved only on demand.
 """
 
 from __future__ import annotations
@@ -9,12 +12,14 @@ from __future__ import annotations
 from typing import Final, NamedTuple
 
 from dgz.analysis.survey import ALLOCATES, BINDS, STOPS
-from dgz.zcode.code import RETURN_FALSE, Code, Global, Instr, Label, Symbol, Temp
+from dgz.zcode.code import RETURN_FALSE, Code, Global, Instr, Label, Operand, Symbol, Temp
 
 HEAP: Final = Global("heap")
 HEAP_FLOOR: Final = Global("heap_floor")
 TRAIL: Final = Global("trail")
 STOPPING: Final = Global("stopping")  # set while (stop) is on its way out, as a failure that takes no alternative
+BOUNDARY: Final = Global("boundary")  # a hidden argument of the routines that may bind their callers' variables
+TRAIL_NOTHING: Final = Symbol("FIRST_STATIC")  # the boundary that no variable is older than
 
 
 class Version:
@@ -29,11 +34,11 @@ class Version:
 
 
 class Mark:
-    """A place in the code where a version can be saved, should anything ask for it."""
+    """A place in the code where a version or another value can be saved, should anything ask for it."""
 
     __slots__ = ("code", "register", "temp")
 
-    def __init__(self, register: Global) -> None:
+    def __init__(self, register: Operand) -> None:
         self.register = register
         self.code: Code = []
         self.temp = Temp()
@@ -44,6 +49,7 @@ class Mark:
         return self.temp
 
     def restore(self) -> Instr:
+        assert isinstance(self.register, Global)
         return Instr("move", (self.saved(),), self.register)
 
 
@@ -69,6 +75,18 @@ class State(NamedTuple):
         """Where to go in order to fail, just after something with these effects."""
         return self.fail.label(effects | self.changes_since(self.fail.trail, self.fail.heap))
 
+    def boundary(self) -> Operand:
+        """The boundary to bind with here. It is HEAP if every variable is older than the newest choice."""
+        return self.fail.boundary(self.heap)
+
+
+class LastSolution(NamedTuple):
+    """How to tell that a generator's choice has nothing more to offer, so that the one before it is the newest."""
+
+    code: Code  # the place after each solution
+    test: Instr  # a branch, still without its target, that is taken if more may follow
+    before: State
+
 
 class Choice:
     """An alternative. `barrier` is where (stop) goes instead of taking it; None if it is the barrier itself."""
@@ -82,6 +100,8 @@ class Choice:
         self.code: Code = []
         self.entered_from_above = False
         self.restores_heap = True
+        self.last_solution: LastSolution | None = None
+        self._boundary: Temp | None = None
         self._variables = variables
         self._barrier = barrier
         self._labels: dict[int, Label] = {}
@@ -92,6 +112,17 @@ class Choice:
 
     def keep(self) -> None:
         self.kept = True
+
+    def boundary(self, heap: Level) -> Operand:
+        """For a place where this is the newest choice, and the heap is at that level."""
+        if not self._variables:
+            return TRAIL_NOTHING
+        last = self.last_solution
+        if self._boundary is None and last is not None and (older := last.before.boundary()) != HEAP:
+            self._boundary, last.test.target = Temp(), Label()
+            own = Instr("move", (self.heap.marked().saved(),), self._boundary)
+            last.code.extend([own, last.test, Instr("move", (older,), self._boundary), last.test.target])
+        return self._boundary or (HEAP if heap.version is self.heap.version else self.heap.marked().saved())
 
     def label(self, effects: int, failing: bool = True) -> Label:
         if not self.restores_heap:
@@ -132,11 +163,18 @@ class Choice:
 
 
 class Return(Choice):
-    """The failure of a whole routine. One that is `sealed` drops what it added to the heap and the trail."""
+    """The failure of a whole routine. One that is `sealed` drops what it added to the heap and the trail.
 
-    def __init__(self, trail: Level, heap: Level, sealed: bool) -> None:
+    `inherited` is the caller's boundary, or None if the routine can reach no variable of its caller.
+    """
+
+    def __init__(self, trail: Level, heap: Level, sealed: bool, inherited: Mark | None) -> None:
         super().__init__(trail, heap, False, None)
         self.sealed = sealed
+        self._inherited = inherited
+
+    def boundary(self, heap: Level) -> Operand:
+        return TRAIL_NOTHING if self._inherited is None else self._inherited.saved()
 
     def label(self, effects: int, failing: bool = True) -> Label:
         self.failed_to |= failing
@@ -162,6 +200,16 @@ class Relay(Choice):
         self._tidy = tidy
         self._gate = gate
         self._label = Label()
+        self.ways_in: list[tuple[Code, State]] = []  # with a gate: the end of each way that sets it
+
+    def boundary(self, heap: Level) -> Operand:
+        if self._gate is None:
+            return self._onward[0].fail.boundary(heap)
+        if self._boundary is None:
+            self._boundary = Temp()
+            for code, state in self.ways_in:
+                code.insert(0, Instr("move", (state.boundary(),), self._boundary))
+        return self._boundary
 
     def keep(self) -> None:
         if not self.kept:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, TypeVar
 
 from dgz.analysis.survey import ALLOCATES, BINDS, COLLECTING, PRINTING, STOPS
-from dgz.codegen.choices import HEAP, TRAIL, Choice, Level, Mark, Relay, State, Version, common_level
+from dgz.codegen.choices import HEAP, TRAIL, Choice, LastSolution, Level, Mark, Relay, State, Version, common_level
 from dgz.codegen.origin import Origin
 from dgz.ir import nodes
 from dgz.ir.operands import Operand as Value
@@ -58,6 +58,7 @@ class Frame:
     operands: dict[Slot, Operand] = field(default_factory=dict)
     results: list[Temp] = field(default_factory=list)
     cut_flags: list[Temp] = field(default_factory=list)  # one for each open condition with a (just) in it
+    open_inputs: list[Mark] = field(default_factory=list)  # those that may have unbound parts, as they came in
     exits: Junction = field(default_factory=Junction)
     # For a loop:
     head: Label | None = None
@@ -289,13 +290,26 @@ class Emitter:
             self.emit("unreachable")
 
     @contextmanager
-    def loop(self) -> Iterator[None]:
-        """What is emitted inside runs now, and again at each later failure. If it fails itself, the loop is over."""
+    def loop(self) -> Iterator[State]:
+        """What is emitted inside runs now, and again at each later failure. If it fails itself, the loop is over.
+
+        Gives the state before its choice.
+        """
         choice, self.state = self.push_choice()
         choice.entered_from_above = True
         self.placeholder(choice.code)
-        yield
+        yield self.state
         self.state = self.state._replace(fail=choice)
+
+    def last_solution_if(self, before: State, op: str, *args: Operand, when: bool = True) -> None:
+        """Says when the choice that was just made in `before` can only pass a failure on."""
+        last = self.state.fail.last_solution = LastSolution([], Instr(op, args, when=not when), before)
+        self.placeholder(last.code)
+
+    def boundary_argument(self) -> list[Operand]:
+        """For a support routine that binds. Without the argument it trails every binding."""
+        boundary = self.state.boundary()
+        return [] if boundary == HEAP else [boundary]
 
     def relay(self, onward: list[State], tidy: Code, gate: Temp | None = None) -> Relay:
         relay = Relay(self.state, onward, tidy, gate)
@@ -343,6 +357,7 @@ class Emitter:
             for end in ends:
                 end.code.append(Instr("move", (onward.index(end.state),), gate))
             relay = self.relay(onward, [], gate)
+            relay.ways_in += ends
             self.commit(relay)
             self._gated.append((junction, relay))
         meeting = junction.meeting

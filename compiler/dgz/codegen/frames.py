@@ -1,7 +1,7 @@
 """Enters a variant, goes round it again for a tail call, and leaves it with a solution.
 
 These are also the places where memory is given back. With no choice left inside a frame, only the values that it
-passes on and the trail can lead to what it allocated.
+passes on and the variables of its inputs can lead to what it allocated.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from typing import Final
 
 from dgz.analysis.survey import ALLOCATES, BINDS, Facts
 from dgz.analysis.tails import TailCall
-from dgz.codegen.choices import HEAP, HEAP_FLOOR, TRAIL, State
+from dgz.codegen.choices import HEAP, HEAP_FLOOR, TRAIL, Mark, State
 from dgz.codegen.emitter import Emitter, Frame
 from dgz.codegen.terms import PARTS
 from dgz.codegen.unit import SOLUTION, further_output, has_ground_inputs, returns_terms
@@ -28,6 +28,10 @@ def run_frame(e: Emitter, frame: Frame, args: Sequence[Operand]) -> None:
     variant = frame.variant
     facts = e.unit.survey.facts[variant]
     outer, e.frame = e.frame, frame
+    for arg, type in zip(args, variant.input_types, strict=True):
+        if type & types.UNBOUND:
+            frame.open_inputs.append(Mark(arg))
+            e.placeholder(frame.open_inputs[-1].code)
     if facts.calls_itself or facts.tail_cycle:
         for slot, arg in zip(variant.params, args, strict=True):
             e.move(arg, e.target(slot))
@@ -149,10 +153,15 @@ def can_hand_over_region(e: Emitter, call: nodes.Call) -> bool:
     )
 
 
+def _has_bound(e: Emitter, frame: Frame) -> bool:
+    return e.state.trail.version is not frame.entry.trail.version
+
+
 def _safe_point(e: Emitter, frame: Frame, values: list[Temp], in_loop: bool) -> None:
     holes = list(frame.holes.values()) if in_loop else []
     roots = values + [pair for hole in holes for pair in hole if isinstance(pair, Temp)]
-    if len(roots) > MOST_ROOTS or _uses_spare_word(frame):
+    inputs = frame.open_inputs if _has_bound(e, frame) else []
+    if max(len(roots), len(inputs)) > MOST_ROOTS or _uses_spare_word(frame):
         return
     done = Label()
     if in_loop:
@@ -161,12 +170,15 @@ def _safe_point(e: Emitter, frame: Frame, values: list[Temp], in_loop: bool) -> 
         e.emit("storew", TAIL, last, e.unit.data.space.nil)
     top = region_top(frame)
     mark = TRAIL if has_ground_inputs(frame.variant) else frame.entry.trail.marked().saved()
+    for index, given in enumerate(inputs):
+        e.emit("storew", Symbol("OPEN_INPUTS"), index, given.saved())
+    counted = [len(inputs)] if inputs else []
     if len(roots) == 1:
-        e.call("collect_around" if in_loop else "collect_around_result", top, mark, roots[0], store=roots[0])
+        e.call("collect_around" if in_loop else "collect_around_result", top, mark, *roots, *counted, store=roots[0])
     else:
         for index, root in enumerate(roots):
             e.emit("storew", Symbol("ROOTS"), index, root)
-        e.call("collect_garbage" if in_loop else "collect_results", top, mark, len(roots))
+        e.call("collect_garbage" if in_loop else "collect_results", top, mark, len(roots), *counted)
         for index, root in enumerate(roots):
             e.emit("loadw", Symbol("ROOTS"), index, store=root)
     e.label(done)
@@ -248,7 +260,7 @@ def _return(e: Emitter, root: Frame, outputs: list[Operand]) -> None:
             _safe_point(e, root, [result for result, type in pairs if type & types.ON_HEAP], False)
         _hand_over(e, root, root.results)
 
-    e.jump(e.shared((dropped, collects), tidy_and_return))
+    e.jump(e.shared((dropped, collects, collects and _has_bound(e, root)), tidy_and_return))
 
 
 def _hand_over(e: Emitter, root: Frame, outputs: Sequence[Operand]) -> None:

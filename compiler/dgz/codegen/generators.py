@@ -18,40 +18,44 @@ def _repeat(e: Emitter, node: nodes.Repeat) -> None:
 def _each_object(e: Emitter, node: nodes.EachObject) -> None:
     found = e.target(node.target)
     e.move(0, found)
-    with e.loop():
+    with e.loop() as before:
         e.fail_if("inc_chk", found, e.unit.storage.objects)
+    e.last_solution_if(before, "je", found, e.unit.storage.objects)
 
 
 @Emitter.handles(nodes.EachFlagged)
 def _each_flagged(e: Emitter, node: nodes.EachFlagged) -> None:
     links, found, following = e.unit.storage.links[node.predicate], e.target(node.target), Temp()
     e.extend([load(links, 0, following)])
-    with e.loop():
+    with e.loop() as before:
         e.fail_if("jz", following)
         e.move(following, found)
         e.extend([load(links, found, following)])
+    e.last_solution_if(before, "jz", following)
 
 
 @Emitter.handles(nodes.EachChild)
 def _each_child(e: Emitter, node: nodes.EachChild) -> None:
     found, following, fetched = e.target(node.target), Temp(), Label()
     e.fail_if("get_child", e.operand(node.parent), when=False, store=following)
-    with e.loop():
+    with e.loop() as before:
         e.fail_if("jz", following)
         e.move(following, found)
         e.branch("get_sibling", found, to=fetched, store=following)
         e.label(fetched)
+    e.last_solution_if(before, "jz", following)
 
 
 @Emitter.handles(nodes.EachRow)
 def _each_row(e: Emitter, node: nodes.EachRow) -> None:
     data, index = e.unit.data, Temp()
     e.move(len(node.rows), index)
-    with e.loop():
+    with e.loop() as before:
         e.fail_if("dec_chk", index, 0)
         for target, column in zip(node.targets, zip(*reversed(node.rows), strict=True), strict=True):
             op, table = data.column([data.value(cell) for cell in column])
             e.emit(op, table, index, store=e.target(target))
+    e.last_solution_if(before, "jz", index)
 
 
 @Emitter.handles(nodes.EachMatch)
@@ -65,9 +69,10 @@ def _each_match(e: Emitter, node: nodes.EachMatch) -> None:
         behind = 0
     else:
         behind = 1
-        with e.loop():
+        with e.loop() as before:
             e.fail_if("je", e.compute("loadw", place, 0), key, when=False)
             e.emit("add", place, 2, store=place)
+        e.last_solution_if(before, "je", e.compute("loadw", place, 0), key, when=False)
     for index, target in enumerate(node.targets, 1):
         e.emit("loadw", place, index * count + 1 - behind, store=e.target(target))
 
@@ -81,9 +86,12 @@ def _each_if_unbound(e: Emitter, node: nodes.EachIfUnbound) -> None:
     e.move(0, turn)
     e.mark()
     e.branch("jl", variable, e.unit.data.space.first_reference, to=ready)
-    with e.loop():
+    with e.loop() as before:
         e.fail_if("jl", variable, e.unit.data.space.first_reference)
         e.fail_if("inc_chk", turn, len(node.atoms))
-        e.call("bind_to_key", variable, keys, turn, store=value)
+        boundary = e.boundary_argument()
+        last = [len(node.atoms)] if boundary else []
+        e.call("bind_to_key", variable, keys, turn, *last, *boundary, store=value)
     e.label(ready)
+    e.last_solution_if(before, "je", turn, 0, len(node.atoms))
     e.changed(BINDS | ALLOCATES * (None in node.atoms))

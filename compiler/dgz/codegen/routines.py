@@ -6,7 +6,7 @@ from typing import Final
 
 from dgz.analysis.survey import ALLOCATES, BINDS, STOPS, Survey
 from dgz.codegen import arithmetic, building, calls, control, generators, output, switches, terms, world
-from dgz.codegen.choices import HEAP, TRAIL, Choice, Level, Return, State, Version
+from dgz.codegen.choices import BOUNDARY, HEAP, TRAIL, Choice, Level, Mark, Return, State, Version
 from dgz.codegen.data import Data
 from dgz.codegen.emitter import Emitter, Frame
 from dgz.codegen.frames import run_frame
@@ -67,7 +67,9 @@ class Routines:
         if _is_sealed(variant) and not facts.tail_cycle:
             effects, failing = effects & ALLOCATES * returns_terms(variant), 0
         fails, stops = variant not in self.unit.survey.certain, bool(facts.effects & STOPS)
-        return Summary(name, bool(variant.output_types), variant.succeeds, fails, stops, effects, failing, each, None)
+        worst = Summary(name, bool(variant.output_types), variant.succeeds, fails, stops, effects, failing, each, None)
+        worst.reads_boundary = bool(facts.effects & BINDS) and not has_ground_inputs(variant)
+        return worst
 
     def _generate(self, variant: Variant) -> None:
         worst = self.summaries[variant]
@@ -102,8 +104,10 @@ class Routines:
             e.branch("jz", root.region, to=given, when=False)
             e.move(HEAP, root.region)
             e.label(given)
+        boundary = Mark(BOUNDARY)
+        e.placeholder(boundary.code)
         marked = e.mark()
-        failure = e.barrier = Return(marked.trail, marked.heap, plan.sealed)
+        failure = e.barrier = Return(marked.trail, marked.heap, plan.sealed, boundary if variables else None)
         root.entry = e.state = marked._replace(fail=failure)
         e.track(failure)
         run_frame(e, root, args)
@@ -116,6 +120,7 @@ class Routines:
             e.placeholder(failure.code)
             e.leave("unreachable")
         code = e.finish()
+        summary.reads_boundary = bool(boundary.code)
         summary.fails = failure.failed_to and variant not in self.unit.survey.certain
         summary.stops = bool(failure.effects & STOPS)
         summary.effects_of_failure |= failure.effects & (BINDS | ALLOCATES)

@@ -56,6 +56,8 @@ def _load(e: Emitter, node: nodes.Load) -> None:
 def _helper(e: Emitter, node: nodes.Helper) -> None:
     args = [e.unit.data.word_map(arg) if isinstance(arg, WordMap) else e.operand(arg) for arg in node.args]
     result = Temp() if node.target is None else e.target(node.target)
+    if node.routine in _TAKE_BOUNDARY:
+        args += e.boundary_argument()
     e.call(node.routine, *args, store=result)
     effects = BINDS * node.binds | ALLOCATES * node.allocates
     if node.fails:
@@ -65,6 +67,7 @@ def _helper(e: Emitter, node: nodes.Helper) -> None:
         e.made_variables()
 
 
+_TAKE_BOUNDARY: Final = frozenset({"unify", "unify_atom", "as_pair"})
 _FAIL_CLEANLY: Final = frozenset({"unify_atom", "as_pair", "append_copy", "candidates"})
 
 

@@ -45,6 +45,7 @@ class Summary:
     effects_of_failure: int = 0
     suspends: bool = False  # it sets CHOICE
     resumes_as: set[str] | None = field(default_factory=set)  # routines to which it passes on; None if not yet known
+    reads_boundary: bool = False  # its caller must set BOUNDARY
 
 
 @dataclass(eq=False, slots=True)
