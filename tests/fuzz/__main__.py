@@ -1,108 +1,100 @@
-"""Tries many generated programs, and prints a small example of each difference: python -m tests.fuzz --help."""
+"""Tries many generated programs, and gives a small example of each kind of failure: python -m tests.fuzz --help."""
 
 import argparse
+import gc
+import os
 import sys
-import time
 from collections import Counter
-from random import Random
+from multiprocessing import Pool
+from pathlib import Path
 
-from tests.fuzz.builds import BUILDS, DIALOGC, REFERENCE, STRAINED, disagreement, find_dialogc, outcomes
-from tests.fuzz.programs import generate, story_source
-from tests.fuzz.strains import strain
-from tests.fuzz.tree import shrink
+from tests.fuzz.builds import find_dialogc
+from tests.fuzz.judging import extent, failure, try_programs
+from tests.fuzz.programs import generate
+from tests.fuzz.reducing import example, reduced
+from tests.fuzz.settings import stories
 
-# Programs in one story share the code of closures and built-ins, which is then less specialised.
-BATCHES = [24, 8, 24, 4, 24, 2, 24, 1]
-PROGRESS = 200  # programs between two reports
+PROGRESS = 1000  # programs between two reports
 
 
-def main():
+def parse_arguments():
     parser = argparse.ArgumentParser(
         prog="python -m tests.fuzz",
-        description="Compares the optimised, -O0 and always-collecting builds of random programs, "
-        "and dialogc's too if DIALOG_HOME is set.",
+        description="Compares builds of random programs with -O0, and with dialogc if DIALOG_HOME is set.",
     )
     parser.add_argument("--count", type=int, default=2000, help="how many programs (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="of the first program; the next has the next number")
-    parser.add_argument("--most", type=int, default=5, help="stop after so many differences (default: %(default)s)")
-    parser.add_argument("--no-shrink", action="store_true", help="print only the seed of each difference")
-    parser.add_argument("--show", action="store_true", help="print the first program, and do nothing else")
+    parser.add_argument("--jobs", type=int, default=1, help="how many processes (default: %(default)s)")
+    parser.add_argument("--most", type=int, help="stop after so many failures (default: go on)")
+    parser.add_argument("--reduce", type=int, default=2, metavar="N", help="failures of each kind (default: 2)")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="write each failure there, as SEED.dg")
+    parser.add_argument("--show", action="store_true", help="print the first program and what it does, and no more")
+    parser.add_argument("--coverage", action="store_true", help="list what the programs do not reach, and no more")
     args = parser.parse_args()
-    if args.show:
-        print(story_source([generate(Random(args.seed))]))
-        return 0
     if (dialogc := find_dialogc()) and not dialogc.is_file():
         parser.error(f"DIALOG_HOME is set, but there is no {dialogc}")
-    names = [*BUILDS, *([DIALOGC] if dialogc else [])]
-    tally, started = Counter(), time.process_time()
-    for seeds in batches(args.seed, args.count):
-        programs = [generate(Random(seed)) for seed in seeds]
-        for index, results in enumerate(outcomes(programs, names, strain(seeds[0]))):
-            culprits = disagreement(results)
-            tally["differ" if culprits else verdict(results)] += 1
-            if culprits:
-                print(f"=== seed {seeds[index]}: {' against '.join(culprits)}", flush=True)
-                if not args.no_shrink:
-                    explain(programs, seeds, index, culprits)
-        if seeds[-1] // PROGRESS != (seeds[0] - 1) // PROGRESS:
-            print(f"to seed {seeds[-1]}: {summary(tally)}", flush=True)
-        if tally["differ"] >= args.most:
-            break
-    print(f"{', '.join(names)}; {time.process_time() - started:.0f} s; {summary(tally)}")
-    return 1 if tally["differ"] else 0
+    return args
 
 
-def batches(seed, count):
-    end = seed + count
-    while seed < end:
-        for size in BATCHES:
-            if seed < end:
-                yield range(seed, min(seed + size, end))
-            seed += size
+def main():
+    args = parse_arguments()
+    chosen = list(stories(range(args.seed, args.seed + args.count)))
+    if args.show:
+        setting, seeds = chosen[0]
+        print(example([generate(seeds[0], setting)], setting))
+        return 0
+    if args.coverage:
+        from tests.fuzz.reach import report_reach
+
+        report_reach(chosen)
+        return 0
+    passed, failed = Counter(), Counter()
+    with Pool(args.jobs, initializer=collect_seldom) as pool:
+        for (setting, seeds), verdicts in zip(chosen, pool.imap(judge, chosen), strict=True):
+            for seed, (wrong, how_far) in zip(seeds, verdicts, strict=True):
+                if wrong:
+                    failed[wrong] += 1
+                    print(f"=== seed {seed}: {wrong}, with {setting}", flush=True)
+                    explain(seed, seeds, setting, failed[wrong] <= args.reduce, args.keep)
+                else:
+                    passed[how_far] += 1
+            if args.most and failed.total() >= args.most:
+                break
+            if seeds.stop % PROGRESS == 0:
+                print(f"to seed {seeds[-1]}: {summary(passed, failed)}", flush=True)
+        else:
+            pool.close()
+            pool.join()
+    print(f"{summary(passed, failed)}; {sum(os.times()[:4]):.0f} s of processor time")
+    return 1 if failed else 0
 
 
-def verdict(results):
-    """How far the comparison of builds that agree could go."""
-    if results[REFERENCE].ending == "rejected":
-        return "rejected by the compiler"
-    if any(outcome.is_cut_short for outcome in results.values()):
-        return "agree until out of room or time"
-    if find_dialogc() and (DIALOGC not in results or results[DIALOGC].ending != "finished"):
-        return "agree without dialogc"
-    return "agree"
+def collect_seldom():
+    """Python's cycle collector would otherwise take a good part of the time."""
+    gc.set_threshold(200_000, 2, 5)
 
 
-def summary(tally):
-    return f"{tally.total()} programs, " + ", ".join(f"{count} {what}" for what, count in tally.most_common())
+def judge(story):
+    setting, seeds = story
+    trials = try_programs([generate(seed, setting) for seed in seeds], setting)
+    return [(failure(trial), extent(trial)) for trial in trials]
 
 
-def explain(programs, seeds, index, culprits):
-    """Prints the smallest programs, and the fewest thresholds, with which the difference remains."""
-    thresholds = strain(seeds[0]) if STRAINED in culprits else {}
+def explain(seed, seeds, setting, reduces, folder):
+    if reduces:
+        text = example(*reduced([generate(each, setting) for each in seeds], seeds.index(seed), setting))
+        print(text, flush=True)
+    elif folder:
+        text = example([generate(seed, setting)], setting)
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{seed}.dg").write_text(text, encoding="utf-8")
 
-    def fails(batch):
-        return disagreement(outcomes(batch, culprits, thresholds)[-1]) == culprits
 
-    others = []
-    if not fails([programs[index]]):
-        others = programs[:index] + programs[index + 1 :]
-        for other in list(others):
-            if fails([*(fewer := [each for each in others if each is not other]), programs[index]]):
-                others = fewer
-        if not fails([*others, programs[index]]):
-            print(f"It shows only among the seeds {seeds[0]} to {seeds[-1]}, in that order.", flush=True)
-            return
-    batch = [*others, shrink(programs[index], lambda program: fails([*others, program]))]
-    for position in range(len(others)):
-        batch[position] = shrink(batch[position], lambda new, at=position: fails([*batch[:at], new, *batch[at + 1 :]]))
-    for name in list(thresholds):
-        value = thresholds.pop(name)
-        if not fails(batch):
-            thresholds[name] = value
-            print(f"%% with {name} = {value}")
-    print(story_source(batch).removeprefix(story_source([])), end="")
-    for name, outcome in outcomes(batch, culprits, thresholds)[-1].items():
-        print(f"--- {name}\n{outcome}", flush=True)
+def summary(passed, failed):
+    counts = [f"{count} {what}" for what, count in passed.most_common()]
+    counts += [f"{count} FAILED: {what}" for what, count in failed.most_common()]
+    return f"{passed.total() + failed.total()} programs: {'; '.join(counts)}"
 
 
 if __name__ == "__main__":

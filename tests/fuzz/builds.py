@@ -1,60 +1,23 @@
-"""Builds a batch of programs as one story in several ways, plays each program, and compares what they print."""
+"""Builds programs as one story, with dgz or with dialogc, and plays each."""
 
 import os
 import re
 import subprocess
 import tempfile
 import traceback
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
 from dgz import pipeline
 from dgz.diagnostics import Report
-from dgz.options import Options
-from dgzvm import Fault, LimitReached, Machine
-from tests.fuzz.programs import story_source
+from tests.fuzz.playing import Outcome, Player
+from tests.fuzz.story import story_source
 from tests.fuzz.strains import strained
-from tests.fuzz.tree import UnlikeDialogc, inner
 
-STACK_WORDS = 1024
-MOST_INSTRUCTIONS = 100_000
-PATIENCE = 100  # times as many, for a program that another build has finished
-
-ROOMY = Options(heap=6000, aux=3000, long_term=2000, serial="000000")
-REFERENCE = "-O0"
-BUILDS = {
-    REFERENCE: replace(ROOMY, optimise=False),
-    "optimised": replace(ROOMY, heap=700, aux=400),  # so small that the collector runs of its own accord
-    # Its trail is as long as at -O0. Sharing code takes a quarter of the time, and the build above tests that.
-    "collect always": replace(ROOMY, collect_always=True, aux=ROOMY.aux + ROOMY.heap, share_code=False),
-}
-STRAINED = "collect always"
-DIALOGC = "dialogc"
-
-# A cyclic term ends in one of these, at a point that depends on the build.
-_OUT_OF_ROOM = re.compile(r"\s*error [126]\s*$", re.IGNORECASE)
-_DIALOGC_ERRS = re.compile(
-    r"""(\$\w+)\ [^()|[]*\|\ \1\b           # [$X | $X]
-    | \(([^$=()]+)\ =\ \2\)               # (3 = 3)
-    | ([@\#]?\b\w+)/(\S+/)?\3\b           # 1/1
-    | lighthous(es)?\b                    # words with the same stem, which it tells apart while compiling
-    """,
-    re.VERBOSE,
-)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    text: str = ""
-    ending: str = "finished"  # or "out of room", "out of time", "rejected" (by the compiler), "crashed"
-
-    @property
-    def is_cut_short(self):
-        return self.ending in ("out of room", "out of time")
-
-    def __str__(self):
-        return self.text if self.ending == "finished" else f"{self.text[:500]}\n({self.ending})"
+DIALOGC_LARGEST_HEAP = 8192
+DIALOGC_SECONDS = 3
+_OVERSHOOT = re.compile(r"words, which is ([\d,]+) over the limit")
 
 
 def find_dialogc():
@@ -62,124 +25,61 @@ def find_dialogc():
     return Path(home, "src", "dialogc") if home else None
 
 
-def outcomes(programs, names, thresholds=None):
-    """For each program, what it does in each of the named builds. The strained one has the `thresholds`."""
+def outcomes(compiler, programs, setting, limit):
+    """What each program does within `limit` instructions. Where a story cannot be built, its halves are tried."""
+    if not programs:
+        return []
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "story.dg")
-        source.write_text(story_source(programs), encoding="utf-8")
-        stories = _stories(source, names, thresholds or {})
-    played = {}
-    for name, story in stories.items():
-        if isinstance(story, Outcome) and len(programs) > 1:
-            played[name] = [outcomes([program], [name], thresholds)[0].get(name) for program in programs]
-        else:
-            played[name] = _play(story, range(1, len(programs) + 1), MOST_INSTRUCTIONS)
+        source.write_text(story_source(programs, setting), encoding="utf-8")
+        player = compiler(source, setting)
+    if isinstance(player, Player):
+        results = [player.play(program, limit) for program in programs]
+        player.close()
+        return results
+    if len(programs) == 1:
+        return [player]
+    middle = len(programs) // 2
     results = [
-        {name: played[name][index] for name in names if name != DIALOGC or suits_dialogc(program)}
-        for index, program in enumerate(programs)
+        each for half in (programs[:middle], programs[middle:]) for each in outcomes(compiler, half, setting, limit)
     ]
-    for number, result in enumerate(results, 1):
-        for name in _stragglers(result):
-            [result[name]] = _play(stories[name], [number], MOST_INSTRUCTIONS * PATIENCE)
+    if compiler is not dialogc and player.ending == "crashed" and all(each.ending != "crashed" for each in results):
+        results[0] = player  # it takes programs from both halves
     return results
 
 
-def _stragglers(results):
-    """Our builds that are out of time, although another of ours has finished."""
-    ours = {name: outcome.ending for name, outcome in results.items() if name != DIALOGC}
-    return [name for name in ours if ours[name] == "out of time" and "finished" in ours.values()]
+def dgz(source, setting):
+    """A player for the story, or the outcome of failing to build it."""
+    built = build(source, setting)
+    return built if isinstance(built, Outcome) else Player(built.file)
 
 
-def suits_dialogc(program):
-    text = str(program)
-    loses_words = ("(stop)" in text or "(accumulate" in text) and "(collect words)" in text
-    return not (loses_words or any(inner(program, UnlikeDialogc)) or _DIALOGC_ERRS.search(text))
-
-
-def disagreement(results):
-    """The names of a build that went wrong and, if that takes one, of another that shows it. Empty if all is well."""
-    ours = [name for name in results if name != DIALOGC]
-    for name in ours:
-        if results[name].ending == "crashed":
-            return (name,)
-    reference = results.get(REFERENCE)
-    if reference is None:
-        return ()
-    for name, outcome in results.items():
-        if name == DIALOGC and outcome.ending in ("crashed", "rejected"):  # its limits are lower
-            continue
-        starved = outcome.ending == "out of room" and reference.ending == "finished" and name == STRAINED
-        endless = name in ours and {outcome.ending, reference.ending} == {"finished", "out of time"}
-        if starved or endless or not _agree(reference, outcome):
-            return (REFERENCE, name)
-    return ()
-
-
-def _agree(first, second):
-    if not first.is_cut_short and not second.is_cut_short:
-        return first.ending == second.ending and (first.ending == "rejected" or first.text == second.text)
-    if "rejected" in (first.ending, second.ending):
-        return False
-    # An error's message changes the spacing before it, and a cyclic list is printed for as long as there is room.
-    one, other = ("".join(each.text.split()) for each in (first, second))
-    return (first.is_cut_short and other.startswith(one)) or (second.is_cut_short and one.startswith(other))
-
-
-def _stories(source, names, thresholds):
-    """Each is the bytes of a story, or the outcome of failing to build it."""
-    stories, earlier = {}, None
-    for name in names:
-        if name == DIALOGC:
-            stories[name] = _with_dialogc(source)
-            continue
-        report = Report()
-        try:
-            built = _build(source, earlier, BUILDS[name], thresholds if name == STRAINED else {}, report)
-        except Exception:
-            stories[name] = Outcome(traceback.format_exc(limit=-2), "crashed")
-            continue
-        earlier = built or earlier
-        stories[name] = built.file if built else Outcome(str(report.diagnostics), "rejected")
-    return stories
-
-
-def _build(source, earlier, options, thresholds, report):
-    with mock.patch.dict(os.environ, DGZ_TRACEBACK="1"), strained(thresholds):
-        return pipeline.rebuild(earlier, options, report) if earlier else pipeline.build([source], options, report)
-
-
-def _with_dialogc(source):
-    story = source.with_suffix(".z8")
-    heaps = ["-H", "8000", "-A", "4000", "-L", str(ROOMY.long_term)]
+def build(source, setting):
+    """A heap that is too large for this story is made as large as it can be."""
+    report = Report()
     try:
-        done = subprocess.run([find_dialogc(), "-t", "z8", *heaps, "-o", story, source], capture_output=True, timeout=3)
+        with mock.patch.dict(os.environ, DGZ_TRACEBACK="1"), strained(setting.thresholds):
+            built = pipeline.build([source], setting.options, report)
+    except Exception:
+        return Outcome(traceback.format_exc(limit=-2), "crashed")
+    if built:
+        return built
+    errors = "\n".join(each.message for each in report.diagnostics if each.severity == "error")
+    if "-H" in errors and (overshoot := _OVERSHOOT.search(errors)):
+        largest = setting.options.heap - int(overshoot[1].replace(",", ""))
+        return build(source, replace(setting, options=replace(setting.options, heap=largest)))
+    return Outcome(errors, "rejected")
+
+
+def dialogc(source, setting):
+    """Likewise."""
+    options, story = setting.options, source.with_suffix(".z8")
+    heaps = ["-H", min(options.heap, DIALOGC_LARGEST_HEAP), "-A", options.aux, "-L", options.long_term]
+    command = [find_dialogc(), "-t", "z8", *map(str, heaps), "-o", story, source]
+    try:
+        done = subprocess.run(command, capture_output=True, timeout=DIALOGC_SECONDS)
     except subprocess.TimeoutExpired:
-        return Outcome("no answer", "crashed")
+        return Outcome("no answer", "rejected")
     if done.returncode:
-        return Outcome(done.stderr.decode(errors="replace"), "rejected" if done.returncode == 1 else "crashed")
-    return story.read_bytes()
-
-
-def _play(story, numbers, limit):
-    if isinstance(story, Outcome):
-        return [story] * len(numbers)
-    machine = Machine(story, seed=1, stack_limit=STACK_WORDS, strict=True, limit=limit)
-    try:
-        start = machine.snapshot()
-    except Fault as fault:
-        return [Outcome(str(fault), "crashed")] * len(numbers)
-    results = []
-    for number in numbers:
-        machine.restore(start)
-        ending, cause = "finished", ""
-        try:
-            machine.send(str(number))
-        except LimitReached:
-            ending = "out of time"
-        except Fault as fault:
-            ending, cause = "crashed", f"\n{fault}"
-        text, errors = _OUT_OF_ROOM.subn("", machine.transcript.partition("\n")[2])
-        if ending == "finished" and not errors:
-            text = f"{text.rstrip()}\n{machine.status}"
-        results.append(Outcome(text.rstrip() + cause, "out of room" if errors else ending))
-    return results
+        return Outcome(done.stderr.decode(errors="replace"), "rejected")
+    return Player(story.read_bytes())

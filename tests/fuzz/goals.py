@@ -3,13 +3,15 @@
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from tests.fuzz.interaction import INTERACTION, Interaction
 from tests.fuzz.terms import ANY, CLOSURE, HOLDERS, ITEMS, NUMBER, OBJECT, WORD, WORDS, ListOf, text
-from tests.fuzz.tree import SERIAL, Block, Node, Several, Term, UnlikeDialogc, braces, goal, list_of
+from tests.fuzz.tree import Block, Node, Several, Term, UnlikeDialogc, braces, goal, list_of, name, query
 
 PURE = {"query": 14, "unify": 6, "arithmetic": 4, "test": 3, "member": 5, "append": 2, "split": 1, "join": 2, "just": 2}
 EFFECTS = {"output": 8, "flag": 2, "object_flag": 3, "variable": 3, "property": 3, "tree": 3, "stop": 1, "random": 1}
 NESTING = {"condition": 6, "negation": 2, "disjunction": 4, "exhaust": 3, "once": 1, "collect": 4, "accumulate": 2}
 NESTING |= {"collect_words": 2, "stoppable": 2, "select": 2, "closure": 3, "determine": 1, "area": 2, "repeat": 1}
+EFFECTS |= INTERACTION | {"inspect": 2}
 KINDS = PURE | EFFECTS | NESTING
 
 TYPE_TESTS = ["number", "word", "unknown word", "empty", "nonempty", "list", "bound", "fully bound", "object"]
@@ -36,23 +38,11 @@ class World:
     property_type: object
     declared: set
     cuts_anywhere: bool  # (just) may stand in conditions, collections and the like
+    setting: object
     marks: int = 0
 
 
-def name(word):
-    return f"{word}{SERIAL}"
-
-
-def query(*parts, prefix=""):
-    return goal(Query((prefix, *parts)))
-
-
-class Query(Node):
-    def __str__(self):
-        return f"{self.parts[0]}({Node(self.parts[1:])})"
-
-
-class Body:
+class Body(Interaction):
     def __init__(self, world, scope, pure=False):
         self.world = world
         self.scope = scope
@@ -198,11 +188,19 @@ class Body:
     def make_test(self):
         if self.chance(0.4):
             return self.checked(self.scope.value(NUMBER), self.random.choice("<>"), self.scope.value(NUMBER))
+        if self.depth < 2 and self.chance(0.15):
+            return [self.among_many()]
         if self.chance(0.1):
             return [query("object", self.scope.pattern(OBJECT), prefix="*") if self.chance(0.6) else query("fail")]
         names = self.scope.variables()
         subject = text(self.random.choice(names)) if names else self.scope.loose(ANY)
         return self.checked(self.random.choice(TYPE_TESTS), subject)
+
+    def among_many(self):
+        """A test against enough constants to become a range or a table."""
+        numbers = self.random.choice([range(1, 6), range(12), [0, 2, 3, 7, 255], [*range(0, 22, 2), 16383]])
+        test = query(self.scope.value(NUMBER), "is one of", list_of(text(str(each)) for each in numbers))
+        return goal("(if)", Block((test,)), "(then)", self.block(least=0), "(endif)")
 
     def element_type(self):
         type_ = self.scope.some_type()
@@ -232,7 +230,7 @@ class Body:
         return [query("split", items, "by", keywords, "into", left, "and", right, prefix=self.star())]
 
     def make_join(self):
-        if self.chance(0.2):
+        if self.chance(0.2) or not self.world.setting.makes_words:
             word = self.scope.value(self.random.choice([WORD, NUMBER]))
             return [query("split word", word, "into", self.scope.pattern(ListOf(ANY)))]
         pieces = list_of([self.scope.value(WORD), text(self.random.choice(["@s", "@s", "@ing", "@q", "1"]))])
@@ -253,6 +251,16 @@ class Body:
             return [goal(self.random.choice(["(line)", "(no space)", "(space)", "(uppercase)", ",", ".", "(par)"]))]
         return [goal(self.scope.value(self.scope.some_type())) if self.chance(0.3) else self.mark()]
 
+    def make_inspect(self):
+        """Says what kind each element of a list is, which shows where the compiler has assumed another."""
+        lists = [each for each in self.scope.variables(bound=True) if isinstance(self.scope.types[each], ListOf)]
+        if not lists:
+            return self.make_output()
+        items, element = text(self.random.choice(lists)), self.scope.fresh(ANY)
+        del self.scope.types[str(element)]
+        tests = [part for kind in self.random.sample(TYPE_TESTS, 2) for part in self.checked(kind, element)]
+        return [goal("(exhaust)", braces(Block((query(element, "is one of", items, prefix="*"), *tests))))]
+
     def make_random(self):
         low, high = self.scope.value(NUMBER), self.scope.value(NUMBER)
         return [query("random from", low, "to", high, "into", self.scope.pattern(NUMBER))]
@@ -270,7 +278,9 @@ class Body:
 
     def make_object_flag(self):
         flag = self.declare("lit")
-        form = self.random.randrange(8)
+        form = self.random.randrange(9)
+        if form == 8:
+            return self.dark()
         if form < 3:
             return self.now(flag, self.scope.value(OBJECT))
         if form == 3:
@@ -284,18 +294,31 @@ class Body:
             return self.checked(flag, self.scope.value(OBJECT))
         return [query(flag, self.scope.pattern(OBJECT), prefix=self.star())]
 
+    def dark(self):
+        """The flag, by way of an access predicate that negates it."""
+        flag, subject = self.declare("dark"), self.scope.atom(OBJECT)
+        if self.chance(0.5):
+            return self.now(flag, subject, prefix=self.random.choice(["", "~"]))
+        return self.checked(flag, self.scope.value(OBJECT))
+
     def make_variable(self):
         variable, type_ = self.declare("held"), self.world.variable_type
         if self.chance(0.5):
             return (
                 self.now(variable, self.scope.value(type_)) if self.chance(0.9) else self.now(variable, "$", prefix="~")
             )
+        if self.chance(0.3):
+            return self.checked(variable, self.scope.atom(ANY))
         return [query(variable, self.scope.pattern(type_))]
 
     def make_property(self):
         variable, type_ = self.declare("owns"), self.world.property_type
         if self.chance(0.1):
             return self.now(variable, self.scope.value(OBJECT) if self.chance(0.7) else "$", "$", prefix="~")
+        if self.chance(0.15):
+            both = (self.declare("shows"), self.scope.value(OBJECT), self.scope.value(type_))
+            self.declare("lit")
+            return self.now(*both) if self.chance(0.6) else self.checked(*both)
         if self.chance(0.5):
             return self.now(variable, self.scope.value(OBJECT), self.scope.value(type_))
         owner = self.argument(OBJECT, self.chance(0.6))
@@ -338,7 +361,8 @@ class Body:
         return [goal(braces(self.alternatives()))]
 
     def make_select(self):
-        return [goal("(select)", self.alternatives(), f"({self.random.choice(SELECT_ENDS)})")]
+        alternatives = self.block() if self.chance(0.05) else self.alternatives()
+        return [goal("(select)", alternatives, f"({self.random.choice(SELECT_ENDS)})")]
 
     def make_exhaust(self):
         before = set(self.scope.bound)
@@ -373,6 +397,8 @@ class Body:
     def make_collect_words(self):
         with self.nested("stop", undone=True):
             goals = [*self.search("just"), goal(self.random.choice(WORDS)), *self.make_output()]
+            if self.chance(0.3):
+                goals += self.make_collect() + self.make_inspect()
         return [goal("(collect words)", Block(tuple(goals)), query("into", self.scope.pattern(ListOf(ANY))))]
 
     def make_stoppable(self):
@@ -384,13 +410,6 @@ class Body:
                 goals.insert(self.random.randint(0, len(goals)), query("stop"))
         self.stops = stopped
         return [goal("(stoppable)", braces(Block(tuple(goals))))]
-
-    def make_area(self):
-        return [self.in_area(self.block("any just"))]
-
-    def in_area(self, block):
-        kind = self.random.choice(["span @strong", "span @strong", "div @spaced", "div @spaced", "status bar @bar"])
-        return goal(f"({kind})", braces(block))
 
     def make_repeat(self):
         """Fails back into (repeat forever) until a counter that is never reset runs out."""
@@ -432,6 +451,8 @@ class Body:
         candidates = query("object", found, prefix="*")
         if self.chance(0.5):
             candidates = query(found, "is one of", Term((f"[{' '.join(reversed(ITEMS))}]",)), prefix="*")
+        if self.chance(0.2):
+            candidates = query(self.declare("lit"), found, prefix="*")
         naming = query(self.declare("dict"), found, prefix="*")
         parts = (query("determine object", found), candidates, "(from words)", naming, query("matching all of", words))
         # dialogc's word maps match no object with an unbound word.

@@ -3,9 +3,10 @@
 Unlike random rules they seldom fail, so they build enough to keep the collector and the loops busy.
 """
 
-from tests.fuzz.goals import Predicate, name, query
+from tests.fuzz.goals import Predicate
+from tests.fuzz.reading import read_rule
 from tests.fuzz.terms import ANY, ListOf
-from tests.fuzz.tree import Block, Node, goal
+from tests.fuzz.tree import goal, name, query, rule
 
 # In these, THIS is the new predicate, F and G are earlier ones, TEST tests $H, and ITEM is a term made from $H.
 SIMPLE = [
@@ -83,7 +84,7 @@ TESTS += ["(number 1) ($H = 2)", "(number 1) ($H is one of [1 3 lamp])"]  # dial
 ITEMS = ["$H", "$H", "$H", "$H", "[$H]", "[$H | 1]", "[$H $]", "3", "@lighthousekeeper"]
 
 
-def pipeline(random, prefix):
+def pipeline(random, prefix, makes_words):
     """Rules for a few such predicates, and the last of them."""
     names, rules = [], []
     for index in range(random.randint(2, 4)):
@@ -93,11 +94,11 @@ def pipeline(random, prefix):
         for line in template:
             for hole, text in {"THIS": this, **callees}.items():
                 line = line.replace(f"({hole}", f"({text}")
-            rules.append(line.replace("TEST", random.choice(TESTS)).replace("ITEM", random.choice(ITEMS)))
+            rules.append(read_rule(line.replace("TEST", random.choice(TESTS)).replace("ITEM", random.choice(ITEMS))))
         names.append(this)
     # Its caller's data must come through unharmed, and a later caller may pass anything.
     start = " ".join(random.choice(["1", "2", "3", "$X", "[$X]", "lamp"]) for _ in range(random.randint(3, 7)))
     steps = (query(names[-1], f"[{start} | $In]", "$Out", prefix=random.choice(["", "", "*"])), goal("$Out $In"))
-    binding = random.choice(["($X = 2)", "($X = [2])", "(join words [lamp s] into $X)", "(number 1)"])
-    rules.append(Node((f"({name(prefix)} $In $Out)", Block((goal(binding), *steps)))))
+    binding = random.choice(["($X = 2)", "($X = [2])", "(number 1)", *["(join words [lamp s] into $X)"] * makes_words])
+    rules.append(rule(query(name(prefix), "$In", "$Out"), (goal(binding), *steps)))
     return rules, Predicate(name(prefix), [ListOf(ANY), ListOf(ANY)], [True, False])

@@ -1,14 +1,18 @@
-"""Generates well-formed Dialog programs, and joins them into one story.
+"""Generates well-formed Dialog programs.
 
 A predicate queries only earlier ones, except that a recursive one passes on a smaller number or the tail of a list.
 So a program ends unless it happens to build a cyclic term or to search a partial list; such runs are not counted.
 Each program uses its own random selection of the kinds of statement, which brings rare pairs together more often.
 """
 
-from hypothesis import strategies
+from dataclasses import replace
+from random import Random
 
-from tests.fuzz.goals import KINDS, Body, Predicate, World, name, query
+from tests.fuzz.edits import with_edits
+from tests.fuzz.goals import KINDS, Body, Predicate, World
+from tests.fuzz.interaction import typed_line, unavailable
 from tests.fuzz.pipelines import pipeline
+from tests.fuzz.shapes import shape
 from tests.fuzz.terms import (
     ANY,
     ATOMS,
@@ -26,67 +30,65 @@ from tests.fuzz.terms import (
     Scope,
     text,
 )
-from tests.fuzz.tree import SERIAL, Block, Node, Program, braces, goal, list_of
+from tests.fuzz.tree import SERIAL, Block, Node, Program, braces, goal, list_of, name, query, rule
 
+SHARE_OF_SHAPES = 0.3
 DEEP = 150  # levels of recursion that the Z-machine's stack could not hold
 
-PRELUDE = f"""\
-(library version)
-(removable word endings) s ing
-(style class @strong) font-weight: bold;
-(style class @spaced) margin-top: 1em; margin-bottom: 2em;
-(style class @bar) height: 1em;
-(things [{" ".join(ITEMS + HOLDERS)}] [{" ".join(WORDS + SAME_STEMS)}])
-({ITEMS[0]} has parent {HOLDERS[0]})
-({ITEMS[1]} has parent {HOLDERS[1]})
-({ITEMS[2]} has parent {HOLDERS[0]})
-(error $Code entry point) (line) error $Code
-(program entry point)
-\t(get input [$Number])
-\t(if) ($Number = 0) (then)
-\t\t(things $Objects $Words) $Objects $Words (now) ({ITEMS[3]} has parent {HOLDERS[1]})
-\t(else) (run $Number) (endif)
-"""
+MOST_IN_STORY = 100
 
 
-def story_source(programs):
-    """A story that reads a number, from 1, and runs that program."""
-    return PRELUDE + "".join(str(program).replace(SERIAL, str(number)) for number, program in enumerate(programs, 1))
-
-
-def programs():
-    """A Hypothesis strategy. It draws only a seed, which is several times quicker than drawing each choice."""
-    return strategies.randoms(use_true_random=True).map(generate)
-
-
-def generate(random):
-    return Writer(random).program()
-
-
-def rule(head, goals=()):
-    return Node((head, Block(tuple(goals))))
+def generate(seed, setting):
+    """The program of this seed, with its neutral edits."""
+    random = Random(seed)
+    rules = with_edits(Writer(random, setting).rules_of_program(), random)
+    return Program(rules, seed % MOST_IN_STORY, tuple(typed_line(random) for _ in range(4)))
 
 
 class Writer:
-    def __init__(self, random):
+    def __init__(self, random, setting):
         self.random = random
+        self.setting = setting
         self.wildness = random.choice([0, 0.02, 0.05, 0.1, 0.25])
         self.words = WORDS + SAME_STEMS * (random.random() < 0.1)
         self.chance = self.scope().chance
         share = random.choice([0.25, 0.5, 0.8])
         kinds = {kind: KINDS[kind] for kind in KINDS if kind in ("query", "unify") or self.chance(share)}
+        kinds = {kind: weight for kind, weight in kinds.items() if kind not in unavailable(setting)}
         self.types = [random.choice(TYPES) for _ in range(random.randint(2, 4))]
-        self.world = World(kinds, [], random.choice(self.types), random.choice(self.types), set(), self.chance(0.3))
+        stored_types = [random.choice([*self.types, ANY]) for _ in range(2)]
+        self.world = World(kinds, [], *stored_types, set(), self.chance(0.3), setting)
 
     def scope(self):
         return Scope(self.random, self.wildness, words=self.words)
 
-    def program(self):
+    def rules_of_program(self):
+        if self.chance(SHARE_OF_SHAPES):
+            return shape(self.random, self.setting)
         rules = []
         for _ in range(self.random.choice([1, 1, 1, 1, 1, 2, 2, 2, 3, 4])):
             rules += self.random.choice([self.facts, self.grammar, self.pipeline, *[self.rules, self.recursion] * 2])()
+            if self.chance(0.12):
+                rules += self.access()
         entry = self.entry()
-        return Program((*self.declarations(), *rules, entry))
+        return [*self.declarations(), *rules, entry]
+
+    def access(self):
+        """An access predicate for the latest one: with a constant case, and perhaps negated or with more to do."""
+        target = self.world.predicates[-1]
+        alias = replace(target, name=f"{target.name}-access")
+        rules = []
+        if target.types and target.types[-1] in ATOMS:
+            others = [f"$A{index}" for index in range(len(target.types) - 1)]
+            rules.append(
+                Node((query(alias.name, *others, self.scope().atom(target.types[-1]), prefix="@"), "(always)"))
+            )
+        arguments = [f"$A{index}" for index in range(len(target.types))]
+        body = [query(target.name, *arguments, prefix=self.random.choice(["", "*", "*", "~"]))]
+        if arguments and self.chance(0.4):
+            body.append(query("$Copy", "=", list_of(arguments[-1:])))
+        self.world.predicates.append(alias)
+        return [*rules, Node((query(alias.name, *arguments, prefix="@"), Block(tuple(body))))]
 
     def signature(self, arity, suffix=""):
         types = [self.random.choice(self.types) for _ in range(arity)]
@@ -104,7 +106,7 @@ class Writer:
         return text("/".join(str(scope.atom(type_)) for _ in range(self.random.randint(2, 3))))
 
     def pipeline(self):
-        rules, predicate = pipeline(self.random, f"list-{len(self.world.predicates)}-of-")
+        rules, predicate = pipeline(self.random, f"list-{len(self.world.predicates)}-of-", self.setting.makes_words)
         self.world.predicates.append(predicate)
         return rules
 
@@ -332,12 +334,14 @@ class Writer:
         scope, world = self.scope(), self.world
         scope.words = SHORT_WORDS  # dialogc cuts long ones short in initial values
         items = [item for item in ITEMS if self.chance(0.6)]
+        has_room = self.setting.options.long_term >= 400  # for the initial values of all the programs in a story
+        owners = items if has_room or world.property_type in ATOMS else []
         dynamic = {
             "flag": (f"(now) ({name('flag')})", [f"({name('flag')})"] * self.chance(0.5)),
             "lit": (f"(now) ({name('lit')} {ITEMS[0]})", [f"({name('lit')} {item})" for item in items]),
             "owns": (
                 f"(now) ({name('owns')} {ITEMS[0]} 1)",
-                [query(name("owns"), item, scope.constant(world.property_type)) for item in items],
+                [query(name("owns"), item, scope.constant(world.property_type)) for item in owners],
             ),
         }
         rules = []
@@ -346,13 +350,21 @@ class Writer:
                 # Without a (now) somewhere the predicate would be static, which is worth trying too.
                 rules += [f"({name('change')} {word}) {change}"] * self.chance(0.8) + initial
         if "held" in world.declared:
-            initial = scope.constant(world.variable_type) if self.chance(0.8) else "$"
+            initial = scope.constant(world.variable_type) if has_room and self.chance(0.8) else "$"
             rules.append(Node(("(global variable", query(name("held"), initial), ")")))
+        if "dark" in world.declared:
+            rules.append(f"@({name('dark')} $Thing) ~({name('lit')} $Thing)")
+        if "shows" in world.declared:
+            rules.append(f"@({name('shows')} $Thing $Value) ({name('lit')} $Thing) ({name('owns')} $Thing $Value)")
         if "turns" in world.declared:
             rules.append(f"(global variable ({name('turns')} 0))")
         if "dict" in world.declared:
+            if self.chance(0.2):
+                rules.append(f"({name('dict')} {'/'.join(ITEMS + HOLDERS)}) {' '.join(WORDS)}")
             for _ in range(self.random.randint(2, 6)):
                 owner = scope.atom(OBJECT) if self.chance(0.85) else "$"
                 words = [goal(self.random.choice(WORDS)) for _ in range(self.random.randint(1, 3))]
-                rules.append(rule(query(name("dict"), owner), words + [goal(scope.atom(ANY))] * self.chance(0.1)))
+                words += [goal(scope.atom(ANY))] * self.chance(0.1)
+                # Not a Rule, since an edit here would turn the word map off, and so change the order of solutions.
+                rules.append(Node((query(name("dict"), owner), Block(tuple(words)))))
         return rules

@@ -76,7 +76,9 @@ class Scope:
     def atom(self, type_):
         choice = self.random.choice
         if type_ == NUMBER:
-            return text(str(choice([7, 255, 256, 16383]) if self.chance(0.05) else self.random.randrange(4)))
+            return text(
+                str(choice([4, 7, 8, 200, 255, 256, 8192, 16383]) if self.chance(0.08) else self.random.randrange(4))
+            )
         if type_ == OBJECT:
             return text(choice(ITEMS if self.chance(0.9) else HOLDERS))
         if type_ == WORD:

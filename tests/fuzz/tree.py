@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-# Stands for the number of the program in its story, so that many programs can share one.
+# Stands for the number of the program, so that many programs can share a story.
 SERIAL = "%"
 
 
@@ -26,6 +26,21 @@ class UnlikeDialogc(Goal):
     """A statement that dialogc is known to get wrong."""
 
 
+class Query(Node):
+    """Its parts are a prefix, and then the words and arguments."""
+
+    def __str__(self):
+        return f"{self.parts[0]}({Node(self.parts[1:])})"
+
+
+class Rule(Node):
+    """A head, and a block."""
+
+
+class Edit(Node):
+    """Text that changes nothing that the program prints. The nodes among its parts were there before."""
+
+
 class Several(Node):
     """Any of its parts may be left out."""
 
@@ -34,9 +49,25 @@ class Block(Several):
     pass
 
 
+@dataclass(frozen=True)
 class Program(Several):
+    number: int = 0
+    inputs: tuple = ()  # the lines that it is given, over and over
+
     def __str__(self):
-        return "".join(f"{rule}\n" for rule in self.parts)
+        return "".join(f"{rule}\n" for rule in self.parts).replace(SERIAL, str(self.number))
+
+
+def name(word):
+    return f"{word}{SERIAL}"
+
+
+def rule(head, goals=()):
+    return Rule((head, Block(tuple(goals))))
+
+
+def query(*parts, prefix=""):
+    return goal(Query((prefix, *parts)))
 
 
 def goal(*parts):

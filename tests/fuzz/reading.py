@@ -1,0 +1,67 @@
+"""Reads a rule that was written as text into a tree, so that it can be edited and reduced like a generated one."""
+
+import re
+
+from tests.fuzz.tree import Block, Node, Term, braces, goal, list_of, query, rule
+
+_STATEMENT_TOKEN = re.compile(r"[~*]?\((?:[^()]|\([^()]*\))*\)|~?\{|\}|[^\s(){}]+")
+_TERM_TOKEN = re.compile(r"[][|]|[^][|\s]+")
+_OPENS = ("(if)", "(collect", "(accumulate")
+_CONTINUES = ("(then)", "(else)", "(elseif)")
+_CLOSES = ("(endif)", "(into ")
+_PREFIXES = ("(now)", "(exhaust)", "(stoppable)", "(at most once)", "(span ", "(div ")
+
+
+def read_rule(text):
+    head, *tokens = _STATEMENT_TOKEN.findall(text)
+    if head.startswith("(global variable"):
+        return text
+    return rule(_query(head), _block(tokens).parts)
+
+
+def _block(tokens):
+    goals = []
+    while tokens and not tokens[0].startswith(("}", "(or)", *_CONTINUES, *_CLOSES)):
+        goals.append(_statement(tokens))
+    if tokens and tokens[0] == "(or)":
+        return Block((Node((Block(tuple(goals)), tokens.pop(0), _block(tokens))),))
+    return Block(tuple(goals))
+
+
+def _statement(tokens):
+    token = tokens.pop(0)
+    if token.endswith("{"):
+        block = _block(tokens)
+        tokens.pop(0)
+        return goal(braces(block)) if token == "{" else goal("~{", block, "}")
+    if token.startswith(_PREFIXES):
+        return goal(token, _statement(tokens))
+    if token.startswith(_OPENS):
+        parts = [token]
+        while not parts[-1].startswith(_CLOSES):
+            parts += [_block(tokens), tokens.pop(0)]
+        return goal(*parts)
+    return _query(token) if token.endswith(")") else goal(token)
+
+
+def _query(token):
+    prefix, _, inside = token[:-1].partition("(")
+    tokens = _TERM_TOKEN.findall(inside)
+    parts = []
+    while tokens:
+        parts.append(_term(tokens))
+    return query(*parts, prefix=prefix)
+
+
+def _term(tokens):
+    token = tokens.pop(0)
+    if token != "[":
+        return Term((token,)) if token[0] in "$#@" or token.isdigit() else token
+    elements = []
+    while tokens[0] not in "|]":
+        elements.append(_term(tokens))
+    tail = None
+    if tokens.pop(0) == "|":
+        tail = _term(tokens)
+        tokens.pop(0)
+    return list_of(elements, tail)
