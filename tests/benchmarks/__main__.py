@@ -4,12 +4,13 @@ import argparse
 import subprocess
 import sys
 
-from tests.benchmarks import dialogc, interpreter, lying, scale, stories
+from tests.benchmarks import dialogc, growth, interpreter, lying, scale, stories
 
 BENCHMARKS = {
     "stories": stories.own_figures,
     "dialogc": dialogc.compare_with_dialogc,
     "scale": scale.compile_large_games,
+    "growth": growth.compile_growing_programs,
     "lying": lying.compare_with_highs,
     "interpreter": interpreter.compare_with_xyppy,
 }

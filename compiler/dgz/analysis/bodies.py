@@ -6,7 +6,7 @@ of every branch of a rule is a tail call.
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
@@ -14,6 +14,7 @@ from dgz.analysis import goals, world
 from dgz.analysis.builtins import builtin
 from dgz.analysis.calls import call
 from dgz.analysis.path import DeadEnd, Path, Unknown, Value, instantiate, join, needs_heap_variable
+from dgz.analysis.sections import Section
 from dgz.analysis.unification import require_one_of, unify
 from dgz.analysis.variants import Variants
 from dgz.ir import nodes, types
@@ -45,7 +46,8 @@ class RuleTranslator:
         self._rule = rule
         self._params = params
         self._outputs = [param for param in params if isinstance(param, Unknown)]
-        self._variables = [Unknown() for _ in rule.variables]
+        self._variables: dict[int, Unknown] = defaultdict(Unknown)  # a section has few of its rule's
+        self._mentioned = 0  # the variables that have been met so far, as bits
         self._collecting = variant.predicate in variants.usage.collecting
         self._uses = variants.variable_sets.of
 
@@ -58,11 +60,14 @@ class RuleTranslator:
                 unify(path, param, head)
         except DeadEnd:
             return
-        path.code.append(nodes.EnterRule(self._rule.span, True))
-        for end in self._run(path, self._rule.body, Later(0, self._variant.demand)):
+        if not isinstance(self._variant.predicate, Section):
+            path.code.append(nodes.EnterRule(self._rule.span, True))
+        body = self._variants.sections.body_of(self._variant.predicate, self._rule)
+        for end in self._run(path, body, Later(0, self._variant.demand)):
             leave(self._variants, self._variant, end, self._params)
 
     def _value(self, term: Term) -> Value:
+        self._mentioned |= goals.term_variables(term)
         return instantiate(term, self._variables, self._variants.constants)
 
     def _run(self, path: Path, body: Body, later: Later) -> list[Path]:
@@ -108,7 +113,7 @@ class RuleTranslator:
         return laters[::-1]
 
     def _open_variables(self, path: Path, later: Later) -> list[Unknown]:
-        needed = [variable for index, variable in enumerate(self._variables) if later.needed >> index & 1]
+        needed = [self._variables[index] for index in goals.indices(later.needed & self._mentioned)]
         return path.leaves(needed + self._outputs)
 
     def _goal(self, path: Path, goal: Goal, later: Later) -> list[Path]:
@@ -266,6 +271,10 @@ class RuleTranslator:
             builtin(self._variants, narrowed, "$ is one of $", [self._value(goal.object), candidates], Demand.EACH)
         except DeadEnd:
             return self._run(every, goal.generator, later)
+        if any(isinstance(inner, model.DetermineObject) for inner in goals.walk(goal.generator)):
+            # A copy of the generator for each way would double the code at every level.
+            join(path, [narrowed, every], self._open_variables(path, later))
+            return self._run(path, goal.generator, later)
         return self._run(narrowed, goal.generator, later) + self._run(every, goal.generator, later)
 
 

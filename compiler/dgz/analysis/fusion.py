@@ -13,6 +13,7 @@ _BUILDING = (nodes.MakePair, nodes.MakeVariable, nodes.Deref)
 
 def fuse_lists(block: nodes.Block, mentions: Counter[Operand], tail_calls: Mapping[nodes.Call, TailCall]) -> None:
     result: nodes.Block = []
+    absorbed: set[nodes.Node] = set()
     used_once: dict[Operand, nodes.MakeList | nodes.MakeVariable] = {}
     for index, node in enumerate(block):
         if isinstance(node, nodes.Call) and node in tail_calls:
@@ -26,15 +27,15 @@ def fuse_lists(block: nodes.Block, mentions: Counter[Operand], tail_calls: Mappi
         elif isinstance(node, nodes.MakePair):
             node = nodes.MakeList(node.target, (node.head,), node.tail)
             if isinstance(variable := used_once.get(node.items[0] or node.target), nodes.MakeVariable):
-                result.remove(variable)
+                absorbed.add(variable)
                 node.items = (None,)
             if isinstance(rest := used_once.get(node.tail), nodes.MakeList) and len(rest.items) < LONGEST_FUSED:
-                result.remove(rest)
+                absorbed.add(rest)
                 node.items, node.tail = node.items + rest.items, rest.tail
         if isinstance(node, nodes.MakeList | nodes.MakeVariable) and mentions[node.target] == 2:
             used_once[node.target] = node
         result.append(node)
-    block[:] = result
+    block[:] = [node for node in result if node not in absorbed]
 
 
 def _fuse_heads(tail: TailCall, mentions: Counter[Operand]) -> None:

@@ -1,6 +1,6 @@
 """Questions about goals that their shape alone answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from dgz.program import model
 from dgz.program.model import Body, Goal, Term
@@ -61,10 +61,22 @@ def term_variables(term: Term | None) -> int:
         return 1 << term.index
     if not isinstance(term, model.List):
         return 0
-    found = term_variables(term.tail)
-    for item in term.items:
-        found |= term_variables(item)
+    return term_variables(term.tail) | terms_variables(term.items)
+
+
+def terms_variables(terms: Iterable[Term | None]) -> int:
+    found = 0
+    for term in terms:
+        found |= term_variables(term)
     return found
+
+
+def indices(variables: int) -> Iterator[int]:
+    """The members of a set of variables, from the lowest."""
+    while variables:
+        lowest = variables & -variables
+        yield lowest.bit_length() - 1
+        variables ^= lowest
 
 
 class VariableSets:
@@ -78,9 +90,7 @@ class VariableSets:
         for goal in body:
             own = self._of_goal.get(goal)
             if own is None:
-                own = 0
-                for term in terms(goal):
-                    own |= term_variables(term)
+                own = terms_variables(terms(goal))
                 for inner in bodies(goal):
                     own |= self.of(inner)
                 self._of_goal[goal] = own

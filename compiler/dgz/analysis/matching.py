@@ -27,6 +27,7 @@ Key = Constant | None  # None: any pair
 
 DEEPEST_POSITION: Final = 12
 MOST_GOALS_COPIED: Final = 2  # a rule with alternatives in its head may be put in several cases
+MOST_COPIES: Final = 8  # of the rules of a variant, on average; past that, such rules are tried in turn
 FEWEST_TURNS: Final = 4  # fewer rules than this are quicker to try on a value that may be unbound
 FEWEST_ROWS: Final = 3
 FEWEST_SEARCHED: Final = 5
@@ -71,30 +72,39 @@ class _Tree:
         self._variants = variants
         self._variant = variant
         self._params = params
+        self._copies_left = MOST_COPIES * len(variant.predicate.rules)
 
     def alternatives(self, path: Path, rows: list[Row], untested: list[Position]) -> None:
         """`untested` are the parts of the arguments that are known to exist, but have not been switched on."""
         branches: list[nodes.Block] = []
+        in_turn_until: dict[Position, int] = {}  # the rows that have been found not to be worth a switch there
         start = 0
         while start < len(rows):
             branch = path.fork([])
-            start += self._group(branch, rows, start, untested)
+            start += self._group(branch, rows, start, untested, in_turn_until)
             if not _merely_fails(branch.code):
                 branches.append(branch.code)
                 if self._hides_later_rules(branch.code):
                     break
         path.code += branches[0] if len(branches) == 1 else [nodes.Or(branches) if branches else nodes.Fail()]
 
-    def _group(self, path: Path, rows: list[Row], start: int, untested: list[Position]) -> int:
+    def _group(
+        self, path: Path, rows: list[Row], start: int, untested: list[Position], in_turn_until: dict[Position, int]
+    ) -> int:
         """Translates as many rows as can be handled together, and says how many those were."""
         best: tuple[bool, int, Position] = (False, 0, ())
         may_bind = self._variants.constants.uses_tables  # the keys to bind in turn are in one
         for position in untested:
-            if position in rows[start].tests:
-                bound = not self._type_at(path, position) & types.FREE
-                length = _run_length(rows, start, position, bound)
-                if length > 1 and (bound or (may_bind and _worth_binding(rows[start : start + length], position))):
-                    best = max(best, (bound, length, position), key=lambda each: each[:2])
+            if position not in rows[start].tests or start < in_turn_until.get(position, 0):
+                continue
+            bound = not self._type_at(path, position) & types.FREE
+            if not bound and not may_bind:
+                continue
+            run = rows[start : start + _run_length(rows, start, position, bound, self._copies_left > 0)]
+            if len(run) > 1 and (bound or _worth_binding(run, position)):
+                best = max(best, (bound, len(run), position), key=lambda each: each[:2])
+            else:
+                in_turn_until[position] = start + _before_last_pairs(run, position)
         bound, length, position = best
         try:
             if length:
@@ -134,6 +144,7 @@ class _Tree:
             self.alternatives(path, rows, untested)
             return
         cases = _cases(rows, position)
+        self._copies_left -= sum(len(case.rows) for case in cases) - len(rows)
         if len(position) == 1 and len(rows) >= FEWEST_SEARCHED and self._variants.constants.uses_tables:
             path, cases = self._search_facts(path, value, position[0], cases)
         for branch, case in self._open_cases(path, value, cases):
@@ -285,7 +296,7 @@ def _row(rule: model.Rule, constants: Constants) -> Row:
     return row
 
 
-def _run_length(rows: list[Row], start: int, position: Position, bound: bool) -> int:
+def _run_length(rows: list[Row], start: int, position: Position, bound: bool, may_copy: bool) -> int:
     """How many rows in a row can share a switch, without copying a large one into several cases."""
     rows_of: dict[Key, Row] = {}  # for each key, a row that all cases with that key must hold
     for end in range(start, len(rows)):
@@ -297,7 +308,7 @@ def _run_length(rows: list[Row], start: int, position: Position, bound: bool) ->
         for other in overlapping:
             theirs = other.tests[position]
             split = (other, set(theirs) - set(keys)), (row, set(keys) - set(theirs))
-            if any(left_over and not _is_small(copied) for copied, left_over in split):
+            if any(left_over and not (may_copy and _is_small(copied)) for copied, left_over in split):
                 return end - start
         for key in keys:
             if key not in rows_of or not _is_small(row):
@@ -313,6 +324,11 @@ def _is_small(row: Row) -> bool:
 def _worth_binding(rows: list[Row], position: Position) -> bool:
     keys = [key for key, _ in groupby(row.tests[position] for row in rows)]
     return len(keys) >= FEWEST_TURNS or keys == [(None,)]
+
+
+def _before_last_pairs(rows: list[Row], position: Position) -> int:
+    """How many rows come before those at the end that all want a pair, which may be worth binding by themselves."""
+    return max((count for count, row in enumerate(rows, 1) if row.tests[position] != (None,)), default=0)
 
 
 def _cases(rows: list[Row], position: Position) -> list[Case]:

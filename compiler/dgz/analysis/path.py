@@ -6,13 +6,20 @@ unification binds at compile time, and a list is a `Cons`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import islice
+from typing import Final
 
 from dgz.ir import nodes, types
 from dgz.ir.operands import Constant, Constants, Operand, Slot
 from dgz.ir.types import Type
 from dgz.program import model
+
+# Terms may be long or share their parts, so a walk that only finds or narrows types gives up after this many pairs.
+MOST_PAIRS_WALKED: Final = 48
+MOST_SLOTS_JOINED: Final = 100  # older slots keep the types that they had at the fork
+_ANY_PAIR: Final = types.PAIR | types.CONTENTS
 
 
 class Unknown:
@@ -33,7 +40,7 @@ class DeadEnd(Exception):
     """Raised when a path cannot go on. Its code has been finished off."""
 
 
-def instantiate(term: model.Term, variables: list[Unknown], constants: Constants) -> Value:
+def instantiate(term: model.Term, variables: Mapping[int, Unknown], constants: Constants) -> Value:
     if isinstance(term, model.Var):
         return variables[term.index]
     if not isinstance(term, model.List):
@@ -49,7 +56,7 @@ def instantiate(term: model.Term, variables: list[Unknown], constants: Constants
 
 
 class Path:
-    __slots__ = ("among", "bindings", "code", "constants", "made", "parts", "types")
+    __slots__ = ("among", "bindings", "code", "constants", "made", "pairs_left", "parts", "types")
 
     def __init__(self, constants: Constants, code: nodes.Block) -> None:
         self.constants = constants
@@ -59,6 +66,7 @@ class Path:
         self.made: dict[Value, Slot] = {}  # the heap copy of a Cons, or the stem of a slot
         self.parts: dict[tuple[Slot, int], Slot] = {}  # the heads and tails that have been loaded
         self.among: dict[Slot, tuple[Constant, ...]] = {}  # atoms, one of which a slot is known to unify with
+        self.pairs_left = 0  # for the present walk
 
     def fork(self, code: nodes.Block) -> Path:
         other = Path(self.constants, code)
@@ -103,6 +111,24 @@ class Path:
         return value
 
     def type_of(self, value: Value) -> Type:
+        self.pairs_left = MOST_PAIRS_WALKED
+        return self._type_of(value)
+
+    def known_type(self, slot: Slot) -> Type:
+        """The type of this very slot, with whatever has been learnt through its other names."""
+        self.pairs_left = MOST_PAIRS_WALKED
+        return self._known_type(slot)
+
+    def narrow(self, value: Value, type: Type) -> None:
+        """Learns that a value is within `type`."""
+        self.pairs_left = MOST_PAIRS_WALKED
+        self._narrow(value, type)
+
+    def _may_enter_pair(self) -> bool:
+        self.pairs_left -= 1
+        return self.pairs_left >= 0
+
+    def _type_of(self, value: Value) -> Type:
         value = self.resolve(value)
         if isinstance(value, Slot):
             return self.types[value]
@@ -110,22 +136,22 @@ class Path:
             return value.type
         if isinstance(value, Unknown):
             return types.ANY
-        return types.pair(self.type_of(value.parts[0]), self.type_of(value.parts[1]))
+        if not self._may_enter_pair():
+            return self.types[self.made[value]] if value in self.made else _ANY_PAIR
+        return types.pair(self._type_of(value.parts[0]), self._type_of(value.parts[1]))
 
-    def known_type(self, slot: Slot) -> Type:
-        """The type of this very slot, with whatever has been learnt through its other names."""
+    def _known_type(self, slot: Slot) -> Type:
         type = self.types[slot]
         name = self.resolve(slot)
         if name is not slot:
-            better = self.known_type(name) if isinstance(name, Slot) else self.type_of(name)
+            better = self._known_type(name) if isinstance(name, Slot) else self._type_of(name)
             return types.meet(type, types.unifiable(better))
-        if type & types.UNBOUND and (slot, 0) in self.parts and (slot, 1) in self.parts:
-            whole = types.pair(self.known_type(self.parts[slot, 0]), self.known_type(self.parts[slot, 1]))
+        if type & types.UNBOUND and (slot, 0) in self.parts and (slot, 1) in self.parts and self._may_enter_pair():
+            whole = types.pair(self._known_type(self.parts[slot, 0]), self._known_type(self.parts[slot, 1]))
             return types.meet(type, whole | types.REFERENCES)
         return type
 
-    def narrow(self, value: Value, type: Type) -> None:
-        """Learns that a value is within `type`."""
+    def _narrow(self, value: Value, type: Type) -> None:
         value = self.resolve(value)
         if isinstance(value, Slot):
             narrowed = self.types[value] = types.meet(self.types[value], type)
@@ -134,18 +160,21 @@ class Path:
         elif isinstance(value, Cons):
             if not type & types.PAIR:
                 raise self.end()
-            self.narrow(value.parts[0], types.element(type) | types.REFERENCES)
-            self.narrow(value.parts[1], types.tail(type) | types.REFERENCES)
+            if self._may_enter_pair():
+                self._narrow(value.parts[0], types.element(type) | types.REFERENCES)
+                self._narrow(value.parts[1], types.tail(type) | types.REFERENCES)
 
     def leaves(self, values: Iterable[Value]) -> list[Unknown]:
         """The variables within some values that exist only at compile time so far."""
         found: dict[Unknown, None] = {}
+        seen: set[Cons] = set()
         pending = list(values)
         while pending:
             value = self.resolve(pending.pop())
             if isinstance(value, Unknown):
                 found[value] = None
-            elif isinstance(value, Cons):
+            elif isinstance(value, Cons) and value not in seen and value not in self.made:
+                seen.add(value)
                 pending += value.parts
         return list(found)
 
@@ -209,7 +238,8 @@ class Path:
             return slot
         head, tail = self.operand(cons.parts[0]), self.operand(cons.parts[1])
         if isinstance(head, Constant) and isinstance(tail, Constant) and self.constants.uses_tables:
-            return self.constants.pair(head, tail)
+            constant = self.bindings[cons] = self.constants.pair(head, tail)
+            return constant
         slot = self.made[cons] = self.slot(types.pair(self.type_of(head), self.type_of(tail)))
         self.code.append(nodes.MakePair(slot, head, tail))
         return slot
@@ -246,13 +276,12 @@ def join(start: Path, ends: list[Path], open_variables: list[Unknown]) -> None:
     joined: dict[Slot, Type] = {}
     # The ends may share a slot that was made after the fork, but before they parted from each other.
     shared = (operand for operand in merged.values() if isinstance(operand, Slot) and operand not in merged_types)
-    for slot in (*start.types, *shared):
+    for slot in (*islice(reversed(start.types), MOST_SLOTS_JOINED), *shared):
         type = 0
         for end in ends:
             type |= end.known_type(slot)
         joined[slot] = type
-    start.types = joined
-    start.types.update(merged_types)
+    start.types = start.types | joined | merged_types
     for slot, type in merged_types.items():
         slot.on_heap = bool(type & types.ON_HEAP)
     for variable, operand in merged.items():

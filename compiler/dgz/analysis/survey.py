@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Final
 
-from dgz.analysis.cycles import components
+from dgz.analysis.cycles import components, settle
 from dgz.analysis.failure import may_fail
 from dgz.analysis.fusion import fuse_lists
 from dgz.analysis.shortcuts import read_in_place
@@ -33,6 +33,7 @@ class Facts:
     """About one variant."""
 
     size: int = 0  # roughly, in instructions
+    operations: int = 0  # also those that take no instructions, but still take time to compile
     width: int = 0  # roughly, the most slots that are live at once
     sites: int = 0  # calls from other variants
     calls: list[nodes.Call] = field(default_factory=list)
@@ -83,6 +84,7 @@ class Survey:
         if self._optimise:
             read_in_place(variant.body)
         self._walk(variant.body, facts, order, False, False)
+        facts.operations = len(order)
         for call in facts.calls:
             if call.variant.demand is nodes.Demand.EACH and variant.demand is not nodes.Demand.EACH:
                 self.tails.pop(call, None)  # its other solutions must still be dropped
@@ -153,29 +155,37 @@ class Survey:
         return mentions
 
     def _spread_effects(self) -> None:
-        for component in components(self._order, lambda variant: (c.variant for c in self.facts[variant].calls)):
+        for component in components(self._order, self._callees):
             self.callees_first += reversed(component)
             self._find_certain(component)
             reached = [*component, *(call.variant for each in component for call in self.facts[each].calls)]
             printed = types.union(self.facts[each].printed_kinds for each in reached)
             for variant in component:
                 self.facts[variant].printed_kinds = printed
-            changed = True
-            while changed:
-                changed = False
-                for variant in reversed(component):
-                    facts = self.facts[variant]
-                    facts.recursive = len(component) > 1 or facts.calls_itself
-                    before = facts.effects
-                    for call in facts.calls:
-                        facts.effects |= self.facts[call.variant].effects & ~(STOPS * (call in self._in_stoppable))
-                    changed |= facts.recursive and facts.effects != before
+                self.facts[variant].recursive = len(component) > 1 or self.facts[variant].calls_itself
+            settle(reversed(component), self._callees, self._take_effects_of_callees)
+
+    def _callees(self, variant: Variant) -> list[Variant]:
+        return [call.variant for call in self.facts[variant].calls]
+
+    def _take_effects_of_callees(self, variant: Variant) -> bool:
+        facts = self.facts[variant]
+        before = facts.effects
+        for call in facts.calls:
+            facts.effects |= self.facts[call.variant].effects & ~(STOPS * (call in self._in_stoppable))
+        return facts.effects != before
 
     def _find_certain(self, component: list[Variant]) -> None:
         """Begins with the guess that none fails."""
+
+        def turns_out_to_fail(variant: Variant) -> bool:
+            fails = variant in self.certain and may_fail(variant, self.certain)
+            if fails:
+                self.certain.remove(variant)
+            return fails
+
         self.certain.update(component)
-        while failing := [each for each in component if each in self.certain and may_fail(each, self.certain)]:
-            self.certain.difference_update(failing)
+        settle(reversed(component), self._callees, turns_out_to_fail)
 
     def _spread_modes(self, roots: list[Variant]) -> None:
         pending = [(root, PRINTING) for root in roots]

@@ -1,11 +1,22 @@
 """Unification, done at compile time as far as the types allow."""
 
-from dgz.analysis.path import Cons, Path, Unknown, Value
+from dataclasses import dataclass, field
+
+from dgz.analysis.path import MOST_PAIRS_WALKED, Cons, Path, Unknown, Value
 from dgz.ir import nodes, types
 from dgz.ir.operands import Constant, Slot
 
 
-def unify(path: Path, first: Value, second: Value) -> None:
+@dataclass(slots=True)
+class _Seen:
+    """What one unification has been through, so that it need not walk a shared part again."""
+
+    unified: set[tuple[Value, Value]] = field(default_factory=set)
+    patterns: set[Value] = field(default_factory=set)  # that a run-time value has been taken apart for
+    pairs_taken_apart: int = 0
+
+
+def unify(path: Path, first: Value, second: Value, seen: _Seen | None = None) -> None:
     first, second = path.resolve(first), path.resolve(second)
     if first is second:
         return
@@ -14,17 +25,20 @@ def unify(path: Path, first: Value, second: Value) -> None:
     if isinstance(first, Unknown):
         _bind(path, first, second)
     elif isinstance(first, Slot):
-        _unify_slot(path, first, second)
+        _unify_slot(path, first, second, seen)
     elif isinstance(second, Slot):
-        _unify_slot(path, second, first)
+        _unify_slot(path, second, first, seen)
     else:
         assert not isinstance(second, Unknown)
         if isinstance(first, Constant) and isinstance(second, Constant) and first.key is second.key:
             return
         if not first.parts or not second.parts:
             raise path.end()
-        unify(path, first.parts[0], second.parts[0])
-        unify(path, first.parts[1], second.parts[1])
+        seen = seen or _Seen()
+        if (first, second) not in seen.unified:
+            seen.unified.add((first, second))
+            unify(path, first.parts[0], second.parts[0], seen)
+            unify(path, first.parts[1], second.parts[1], seen)
 
 
 def require_one_of(path: Path, value: Value, atoms: tuple[Constant, ...]) -> None:
@@ -75,7 +89,7 @@ def _bind(path: Path, variable: Unknown, value: Value) -> None:
         path.bindings[variable] = value
 
 
-def _unify_slot(path: Path, slot: Slot, other: Value) -> None:
+def _unify_slot(path: Path, slot: Slot, other: Value, seen: _Seen | None) -> None:
     own_type, other_type = path.types[slot], path.type_of(other)
     if not types.meet(own_type, types.unifiable(other_type)) & types.KINDS:
         raise path.end()
@@ -85,18 +99,23 @@ def _unify_slot(path: Path, slot: Slot, other: Value) -> None:
             learn_one_of(path, slot, (other.key,))
         else:
             require_one_of(path, slot, (other,))
-    elif isinstance(other, Cons | Constant) and other.parts and _worth_taking_apart(path, slot, other):
+    elif isinstance(other, Cons | Constant) and other.parts and _worth_taking_apart(path, slot, other, seen):
+        seen = seen or _Seen()
+        seen.patterns.add(other)
+        seen.pairs_taken_apart += 1
         pair = as_pair(path, slot)
         head = path.part(pair, 0)
-        unify(path, other.parts[0], head)
+        unify(path, other.parts[0], head, seen)
         tail = path.part(pair, 1)
-        unify(path, other.parts[1], tail)
+        unify(path, other.parts[1], tail, seen)
         path.narrow(pair, types.pair(path.known_type(head), path.known_type(tail)) | types.REFERENCES)
     else:
         _unify_at_run_time(path, slot, other)
 
 
-def _worth_taking_apart(path: Path, slot: Slot, pattern: Cons | Constant) -> bool:
+def _worth_taking_apart(path: Path, slot: Slot, pattern: Cons | Constant, seen: _Seen | None) -> bool:
+    if seen and pattern in seen.patterns and seen.pairs_taken_apart > MOST_PAIRS_WALKED:
+        return False
     if isinstance(pattern, Cons):
         return bool(path.type_of(pattern) & types.UNBOUND or not path.types[slot] & types.FREE)
     # A switch has been through its head, and all that is left to compare is one more atom.
@@ -104,10 +123,11 @@ def _worth_taking_apart(path: Path, slot: Slot, pattern: Cons | Constant) -> boo
 
 
 def _unify_at_run_time(path: Path, first: Value, second: Value) -> None:
-    if path.type_of(first) & types.UNBOUND and not path.type_of(second) & types.UNBOUND:
+    first_is_open, second_is_open = (path.type_of(value) & types.UNBOUND for value in (first, second))
+    if first_is_open and not second_is_open:
         first, second = second, first
     left = path.operand(first)
-    if path.type_of(second) & types.UNBOUND:
+    if first_is_open or second_is_open:
         right = path.raw(second)
         if path.type_of(left) & (types.PAIR | types.EXTENDED):
             path.code.append(nodes.Helper("unify", (left, right), binds=True))

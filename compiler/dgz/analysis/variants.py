@@ -5,10 +5,11 @@ from __future__ import annotations
 import heapq
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from typing import Final
+from typing import Final, NamedTuple
 
 from dgz.analysis.goals import VariableSets
 from dgz.analysis.prelude import Prelude
+from dgz.analysis.sections import Sections
 from dgz.analysis.usage import Usage
 from dgz.ir import types
 from dgz.ir.nodes import Demand, Variant
@@ -20,6 +21,21 @@ from dgz.program.model import Predicate
 SMALL: Final = 8
 MEDIUM: Final = 40
 MOST_FINE_VARIANTS: Final = 4
+MOST_OUTPUT_PATTERNS: Final = 6  # of one predicate, besides the one without outputs
+# All further variants of all predicates may hold this many times the program's goals, and this many goals besides.
+MOST_GROWTH: Final = 3
+FREE_GROWTH: Final = 1000
+MOST_TRANSLATIONS: Final = 40  # of one variant, before it assumes the worst of all that it depends on
+
+Pattern = tuple[bool, ...]  # which arguments are outputs
+
+
+class Results(NamedTuple):
+    """What a caller may assume of a variant. The fields are as in `Variant`."""
+
+    succeeds: bool
+    output_types: list[Type]
+    types_after: list[Type]
 
 
 class Variants:
@@ -33,15 +49,31 @@ class Variants:
         self.optimise = optimise
         self.prelude = Prelude()
         self.variable_sets = VariableSets()
+        self.sections = Sections(usage, self.variable_sets)
         self.stored_types: dict[Predicate | None, Type] = {}  # of each variable; None: of collected words
         self._translate = translate
         self._by_key: dict[Hashable, Variant] = {}
         self._fine_variants: Counter[Predicate] = Counter()
+        self._patterns: dict[Predicate, list[Pattern]] = {}
+        self._translated: set[Predicate] = set()
+        self._growth_left = MOST_GROWTH * sum(usage.sizes.values()) + FREE_GROWTH
+        self._translations: Counter[Variant] = Counter()
         self._dependents: dict[Variant | Predicate | None, dict[Variant, None]] = {}
         self._in_progress: list[Variant] = []
         self._queue: list[tuple[int, int, Variant]] = []
         self._queued: set[Variant] = set()
         self._tickets = 0
+
+    def outputs_among(self, predicate: Predicate, is_new: Pattern) -> Pattern:
+        """Which of the arguments that are new variables may be outputs. The others must go on the heap."""
+        patterns = self._patterns.setdefault(predicate, [])
+        if not any(is_new) or is_new in patterns:
+            return is_new
+        if len(patterns) < MOST_OUTPUT_PATTERNS and (self._growth_left > 0 or predicate not in self._translated):
+            patterns.append(is_new)
+            return is_new
+        fitting = (each for each in patterns if all(new or not out for new, out in zip(is_new, each, strict=True)))
+        return max(fitting, key=sum, default=(False,) * len(is_new))
 
     def request(
         self, predicate: Predicate, demand: Demand, is_output: tuple[bool, ...], inputs: Sequence[Type]
@@ -59,6 +91,9 @@ class Variants:
             for lesser in (Demand.FIRST, Demand.ALL) if shares and demand is Demand.EACH else ():
                 if replaced := self._by_key.get(self._key(predicate, lesser, is_output, inputs)):
                     self._changed(replaced)
+            if predicate in self._translated:
+                self._growth_left -= size
+            self._translated.add(predicate)
             self._start(variant)
         else:
             wider = [old | new for old, new in zip(variant.input_types, inputs, strict=True)]
@@ -68,7 +103,15 @@ class Variants:
         self._depend_on(variant)
         return variant
 
+    def results_of(self, variant: Variant) -> Results:
+        if self._assumes_the_worst():
+            outputs, inputs = len(variant.output_types), len(variant.input_types)
+            return Results(variant.demand is not Demand.ALL, [types.ANY] * outputs, [types.ANY] * inputs)
+        return Results(variant.succeeds, variant.output_types, variant.types_after)
+
     def stored_type(self, variable: Predicate | None) -> Type:
+        if self._assumes_the_worst():
+            self.store(variable, _widest_stored(variable))
         self._depend_on(variable)
         return self._stored(variable)
 
@@ -83,13 +126,17 @@ class Variants:
             self._queued.remove(variant)
             self._run(variant)
 
+    def _assumes_the_worst(self) -> bool:
+        """Types that pass along a chain within one variant would otherwise take a translation for each link."""
+        return bool(self._in_progress) and self._translations[self._in_progress[-1]] > MOST_TRANSLATIONS
+
     def _stored(self, variable: Predicate | None) -> Type:
         if variable not in self.stored_types:
             type = 0
             for row in variable.initial if variable else ():
                 type |= self.constants.of(row[-1]).type
             if not self.optimise:
-                type = types.GROUND & ~types.REFERENCES if variable else types.ANY
+                type = _widest_stored(variable)
             self.stored_types[variable] = type
         return self.stored_types[variable]
 
@@ -114,7 +161,7 @@ class Variants:
             key = predicate, demand, is_output, tuple(map(_type_class, inputs))
             if key in self._by_key:
                 return key
-            if not size or self._fine_variants[predicate] < MOST_FINE_VARIANTS:
+            if not size or (self._fine_variants[predicate] < MOST_FINE_VARIANTS and self._growth_left > 0):
                 self._fine_variants[predicate] += 1
                 return key
         if size <= MEDIUM:
@@ -131,6 +178,7 @@ class Variants:
 
     def _run(self, variant: Variant) -> None:
         before = variant.succeeds, variant.output_types.copy(), variant.types_after.copy()
+        self._translations[variant] += 1
         self._in_progress.append(variant)
         self._translate(self, variant)
         self._in_progress.pop()
@@ -151,6 +199,10 @@ class Variants:
             self._tickets += 1
             # Small ones first, so that a large one sees many changes at once.
             heapq.heappush(self._queue, (self._size(variant.predicate) // MEDIUM > 0, self._tickets, variant))
+
+
+def _widest_stored(variable: Predicate | None) -> Type:
+    return types.GROUND & ~types.REFERENCES if variable else types.ANY
 
 
 def _type_class(type: Type) -> str:

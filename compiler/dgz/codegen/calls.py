@@ -165,6 +165,7 @@ def _receive_each(e: Emitter, call: nodes.Call, callee: Summary, result: Temp, f
     choice, before = e.push_choice()
     choice.restores_heap = False
     e.last_solution_if(before, "jz", frame)
+    choice.passes_on = frame, {0: before.fail}
     with e.aside(done):
         e.placeholder(choice.code)
         e.branch("jz", frame, to=before.failure())

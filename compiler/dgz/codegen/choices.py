@@ -102,6 +102,9 @@ class Choice:
         self.restores_heap = True
         self.last_solution: LastSolution | None = None
         self._boundary: Temp | None = None
+        self.depth = 0  # how many choices may be open, up to this one
+        # If the temporary holds one of these numbers, this has no alternative left, and failure goes on to that choice.
+        self.passes_on: tuple[Temp, dict[int, Choice]] | None = None
         self._variables = variables
         self._barrier = barrier
         self._labels: dict[int, Label] = {}
@@ -201,6 +204,9 @@ class Relay(Choice):
         self._gate = gate
         self._label = Label()
         self.ways_in: list[tuple[Code, State]] = []  # with a gate: the end of each way that sets it
+        self.depth = max(each.fail.depth for each in onward)
+        if gate is not None and not tidy:
+            self.passes_on = gate, {number: each.fail for number, each in enumerate(onward)}
 
     def boundary(self, heap: Level) -> Operand:
         if self._gate is None:

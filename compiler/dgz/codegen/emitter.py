@@ -277,6 +277,7 @@ class Emitter:
         """Returns the choice, and the state in which its alternative begins."""
         before = self.mark()
         choice = Choice(before.trail, before.heap, before.variables, None if catches_stop else self.barrier)
+        choice.depth = before.fail.depth + 1
         self.track(choice)
         self.state = before._replace(fail=choice)
         return choice, before

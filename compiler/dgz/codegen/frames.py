@@ -7,9 +7,10 @@ passes on and the variables of its inputs can lead to what it allocated.
 from collections.abc import Sequence
 from typing import Final
 
+from dgz.analysis.sections import Section
 from dgz.analysis.survey import ALLOCATES, BINDS, Facts
 from dgz.analysis.tails import TailCall
-from dgz.codegen.choices import HEAP, HEAP_FLOOR, TRAIL, Mark, State
+from dgz.codegen.choices import HEAP, HEAP_FLOOR, TRAIL, Choice, Mark, State
 from dgz.codegen.emitter import Emitter, Frame
 from dgz.codegen.terms import PARTS
 from dgz.codegen.unit import SOLUTION, further_output, has_ground_inputs, returns_terms
@@ -245,6 +246,8 @@ def _return(e: Emitter, root: Frame, outputs: list[Operand]) -> None:
     suspends = e.state.fail is not entry.fail
     collects = bool(effects & ALLOCATES) and root.variant in e.unit.collecting_on_return
     if suspends:
+        if isinstance(root.variant.predicate, Section):
+            _return_if_no_choice_is_left(e, root, outputs)
         _yield(e, outputs)
         return
     if not dropped and not collects:
@@ -261,6 +264,27 @@ def _return(e: Emitter, root: Frame, outputs: list[Operand]) -> None:
         _hand_over(e, root, root.results)
 
     e.jump(e.shared((dropped, collects, collects and _has_bound(e, root)), tidy_and_return))
+
+
+def _return_if_no_choice_is_left(e: Emitter, root: Frame, outputs: list[Operand]) -> None:
+    """Spares the frame, so that a long conjunction takes memory only for the choices that really are open."""
+    some_left = Label()
+    labels: dict[Choice, Label] = {root.entry.fail: Label(), e.state.fail: Label()}
+    choices = [e.state.fail]
+    for choice in choices:
+        e.label(labels[choice])
+        if choice.passes_on is not None:
+            temp, onward = choice.passes_on
+            for number, earlier in onward.items():
+                if earlier not in labels:
+                    labels[earlier] = Label()
+                    choices.append(earlier)
+                e.branch("je", temp, number, to=labels[earlier])
+        e.jump(some_left)
+    e.label(labels[root.entry.fail])
+    _hand_over(e, root, outputs)
+    e.label(some_left)
+    e.alive = True
 
 
 def _hand_over(e: Emitter, root: Frame, outputs: Sequence[Operand]) -> None:

@@ -29,6 +29,8 @@ _ANY_SPACING: Final = ANYTHING & ~CAPITAL
 _CAPITALS: Final = CAPITAL | _CAPITAL_ON_ENTRY
 _AS_ON_ENTRY: Final = _SPACING_ON_ENTRY | _CAPITAL_ON_ENTRY
 
+MOST_SWEEPS: Final = 12  # of a routine; after these, nothing is assumed at any label
+
 BEGINNINGS: Final = frozenset({"begin_text", "begin_tight", "begin_letter", "begin_tight_letter"})
 _LINE_ENDINGS: Final = (
     "end_line",
@@ -108,6 +110,10 @@ class SpacingStates:
         """For routines that call each other. Those that they call besides have been summed up."""
         self._outcomes.update((name, Outcome(0, 0) if name in self._code else _UNKNOWN) for name in members)
         stale = {name for name in members if name in self._code}
+        callers: dict[str, list[str]] = defaultdict(list)
+        for name in members:
+            for called in self.callees[name]:
+                callers[called].append(name)
         while stale:
             for name in members:
                 if name in stale:
@@ -115,14 +121,17 @@ class SpacingStates:
                     old, new = self._outcomes[name], self._analyse(name)
                     new = self._outcomes[name] = Outcome(old.true | new.true, old.false | new.false)
                     if new != old:
-                        stale.update(caller for caller in members if name in self.callees[caller])
+                        stale.update(callers[name])
 
     def _analyse(self, name: str) -> Outcome:
         code = self._code[name]
         at_label: dict[Label, int] = defaultdict(int)
         before = self._before[name] = [0] * len(code)
+        sweeps = 0
         while self._sweep(code, before, at_label):
-            pass
+            sweeps += 1
+            if sweeps == MOST_SWEEPS:
+                at_label.update((label, ANYTHING | _AS_ON_ENTRY) for label in code if isinstance(label, Label))
         return Outcome(at_label[RETURN_TRUE], at_label[RETURN_FALSE])
 
     def _sweep(self, code: Code, before: list[int], at_label: dict[Label, int]) -> bool:

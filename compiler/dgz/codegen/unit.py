@@ -57,6 +57,8 @@ class Plan:
     loop_effects: dict[Variant, int]  # what a round of each loop may leave on the heap and the trail
     cycle_budget: int  # for inlining a cycle of tail calls
     is_wrong: bool = False
+    copied: int = 0  # operations inlined from variants that are also used elsewhere
+    moved_in: int = 0  # and from those that are not
     no_more_solutions: list[Code] = field(default_factory=list)  # the places that must clear CHOICE if it suspends
 
 

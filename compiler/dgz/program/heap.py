@@ -77,6 +77,7 @@ class Heap:
 
     def unify(self, left: Value, right: Value) -> bool:
         pending = [(left, right)]
+        seen: set[tuple[Pair, Pair]] = set()
         while pending:
             self.step()
             left, right = map(self.resolve, pending.pop())
@@ -89,7 +90,9 @@ class Heap:
                 right.value = left
                 self.trail.append(right)
             elif isinstance(left, Pair) and isinstance(right, Pair):
-                pending += (left.tail, right.tail), (left.head, right.head)
+                if (left, right) not in seen:
+                    seen.add((left, right))
+                    pending += (left.tail, right.tail), (left.head, right.head)
             elif left != right:
                 return False
         return True
@@ -103,10 +106,30 @@ class Heap:
             value = value.tail
         return items, value
 
-    def copy(self, value: Value, depth: int = 0) -> Value:
-        """As (collect) copies: each unbound variable becomes a new one."""
-        items, tail = self._items_at(value, depth)
-        return chain([self.copy(item, depth + 1) for item in items], Cell() if isinstance(tail, Cell) else tail)
+    def copy(self, value: Value) -> Value:
+        """As (collect) copies: each unbound variable becomes a new one. Parts without any stay shared."""
+        return self._copy(value, {}, set())[0]
+
+    def _copy(self, value: Value, ground: dict[Pair, Value], open_pairs: set[Pair]) -> tuple[Value, bool]:
+        """Also says whether the copy is ground. `ground` has the copies of such pairs so far."""
+        spine: list[Pair] = []
+        while isinstance(value := self.resolve(value), Pair) and value not in ground:
+            self.step()
+            spine.append(value)
+            value = value.tail
+        is_ground = not isinstance(value, Cell)
+        result = ground[value] if isinstance(value, Pair) else value if is_ground else Cell()
+        for pair in reversed(spine):
+            if pair in open_pairs:
+                raise TooLong
+            open_pairs.add(pair)
+            head, head_is_ground = self._copy(pair.head, ground, open_pairs)
+            open_pairs.remove(pair)
+            result = Pair(head, result)
+            is_ground = is_ground and head_is_ground
+            if is_ground:
+                ground[pair] = result
+        return result, is_ground
 
     def ground(self, value: Value, depth: int = 0) -> Term | None:
         """None if there is an unbound variable in it."""

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import count
 from typing import Final
 
 from dgz.zcode.code import STACK, Code, Instr, Label, Temp
+from dgz.zcode.flow import liveness
 from dgz.zcode.opcodes import ARITHMETIC, ENDS_FLOW, LOADS, TESTS
 
+MOST_SWEEPS: Final = 8  # after these, whatever is read counts as needed, even by dead code
 _ONLY_STORES: Final = ARITHMETIC | LOADS | {"move"}
 _COUNTS: Final = frozenset({"inc", "dec"})
 
@@ -14,12 +17,14 @@ _COUNTS: Final = frozenset({"inc", "dec"})
 def remove_dead_code(code: Code) -> Code:
     """The temporaries must be numbered. A value that only feeds dead code is dead too, also round a loop."""
     at_label: dict[Label, int] = {}
-    while True:
+    for sweeps in count():
+        if sweeps == MOST_SWEEPS:
+            liveness(code, at_label)
         assumed: dict[Label, int] = {}
         result = _sweep(code, at_label, assumed)
         if all(at_label[label] == live for label, live in assumed.items() if label in at_label):
-            result.reverse()
-            return result
+            break
+    return result[::-1]
 
 
 def _sweep(code: Code, at_label: dict[Label, int], assumed: dict[Label, int]) -> Code:

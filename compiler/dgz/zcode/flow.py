@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from heapq import heappop, heappush
 from itertools import accumulate
 
 from dgz.zcode.code import LOCALS, Code, Instr, Label, Temp, Variable
@@ -33,37 +35,81 @@ def liveness(code: Code, at_label: dict[Label, int] | None = None) -> list[int]:
 
     One more set follows them: the variables that are live on entry. `at_label` gains the set at each label.
     """
-    after = [0] * (len(code) + 1)
     at_label = {} if at_label is None else at_label
-    while True:
-        assumed: dict[Label, int] = {}
-        passed = set()
-        live = 0
-        position = len(code)
-        for instr in reversed(code):
-            position -= 1
-            if isinstance(instr, Label):
-                after[position] = at_label[instr] = live
-                passed.add(instr)
-                continue
-            if instr.op in ENDS_FLOW:
-                live = 0
-            target = instr.target
-            if target is not None:
-                there = at_label.get(target, 0)
-                live |= there
-                if target not in passed:
-                    assumed[target] = there
-            after[position] = live
+    after, is_settled = _sweep(code, at_label)
+    if is_settled:
+        return after
+    _settle(code, at_label)
+    return _sweep(code, at_label)[0]
+
+
+def _sweep(code: Code, at_label: dict[Label, int]) -> tuple[list[int], bool]:
+    """Goes backwards through the code. Also says whether what it assumed at each backward branch was right."""
+    after = [0] * (len(code) + 1)
+    assumed: dict[Label, int] = {}
+    passed = set()
+    live = 0
+    position = len(code)
+    for instr in reversed(code):
+        position -= 1
+        if isinstance(instr, Label):
+            after[position] = at_label[instr] = live
+            passed.add(instr)
+            continue
+        if instr.op in ENDS_FLOW:
+            live = 0
+        target = instr.target
+        if target is not None:
+            there = at_label.get(target, 0)
+            live |= there
+            if target not in passed:
+                assumed[target] = there
+        after[position] = live
+        store = instr.store
+        if type(store) is Temp or type(store) is Variable:
+            live &= ~store.bit
+        for arg in instr.args:
+            if type(arg) is Temp or type(arg) is Variable:
+                live |= arg.bit
+    after[-1] = live
+    return after, all(at_label.get(label, 0) == there for label, there in assumed.items())
+
+
+def _settle(code: Code, at_label: dict[Label, int]) -> None:
+    """Carries the sets from label to label. Sweeps would take one round for each link in a chain of choices."""
+    labels = [item for item in code if isinstance(item, Label)]
+    ways_in = _ways_in(code)
+    for first in range(len(labels)):
+        pending, queued = [-first], {first}  # the last label first, so that a set is whole before it is passed on
+        while pending:
+            index = -heappop(pending)
+            queued.remove(index)
+            live = at_label[labels[index]]
+            for source, overwritten in ways_in.get(labels[index], ()):
+                if new := live & ~overwritten & ~at_label[labels[source]]:
+                    at_label[labels[source]] |= new
+                    if source not in queued:
+                        queued.add(source)
+                        heappush(pending, -source)
+
+
+def _ways_in(code: Code) -> dict[Label, list[tuple[int, int]]]:
+    """For each label, the numbers of the labels that lead straight to it, and the variables written on the way."""
+    ways_in: dict[Label, list[tuple[int, int]]] = defaultdict(list)
+    source, overwritten, is_reached = -1, 0, False
+    for instr in code:
+        if isinstance(instr, Label):
+            if is_reached:
+                ways_in[instr].append((source, overwritten))
+            source, overwritten, is_reached = source + 1, 0, True
+        elif is_reached:
             store = instr.store
             if type(store) is Temp or type(store) is Variable:
-                live &= ~store.bit
-            for arg in instr.args:
-                if type(arg) is Temp or type(arg) is Variable:
-                    live |= arg.bit
-        if all(at_label.get(label, 0) == there for label, there in assumed.items()):
-            after[-1] = live
-            return after
+                overwritten |= store.bit
+            if instr.target is not None:
+                ways_in[instr.target].append((source, overwritten))
+            is_reached = instr.op not in ENDS_FLOW
+    return ways_in
 
 
 def locals_in(variables: int) -> list[Variable]:
