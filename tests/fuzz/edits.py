@@ -17,7 +17,6 @@ IDLE = [
     "(if) (always) (then) { (always) (or) (never) } (endif)",
     "(if) (never) (then) (else) { (always) (or) (never) } (endif)",
     "(if) (never) (then) { (or) } (endif)",
-    "(if) (never) (then) (just) (endif)",
     "(if) (never) (then) (stop) (endif)",
     "(if) (never) (then) (fail) (endif)",
     "(if) (always) (then) (endif)",
@@ -28,6 +27,7 @@ IDLE = [
     "([$ | $] = [1 $])",
     "~(never)",
 ]
+IDLE_CUT = "(if) (never) (then) (just) (endif)"  # not allowed inside some statements
 AROUND = [
     ("{", "(or) (fail) }"),
     ("{", "(or) (never) }"),
@@ -45,7 +45,10 @@ def with_edits(rules, random):
             edited.append(each)
             continue
         head, body = each.parts
-        edited.append(Rule((head, _edited(body, random, share))))
+        goals = list(_edited(body, random, share).parts)
+        if random.random() < share:
+            goals.insert(0, Edit((IDLE_CUT,)))
+        edited.append(Rule((head, Block(tuple(goals)))))
         if random.random() < share:
             edited.insert(len(edited) - random.randrange(2), Edit((f"{_with_blanks(head, random)} (never) dead",)))
         if random.random() < share:

@@ -98,6 +98,11 @@ def smaller(node):
         return replace(node, parts=node.parts[:index] + parts + node.parts[index + 1 :])
 
     if isinstance(node, Several):
+        size = len(node.parts) // 2
+        while size > 2:
+            for start in range(0, len(node.parts), size):
+                yield replace(node, parts=node.parts[:start] + node.parts[start + size :])
+            size //= 2
         for index in reversed(range(len(node.parts))):
             yield with_parts(index)
     if isinstance(node, Block):
@@ -113,19 +118,20 @@ def smaller(node):
                 yield with_parts(index, other)
 
 
-def shrink(program, still_fails):
+def shrink(program, still_fails, most_tries=400):
     """Cuts the program down for as long as `still_fails` holds."""
-    tried = {str(program)}
+    tried = set()
     progress = True
     while progress:
         progress = False
-        position = 0
-        while position < len(candidates := list(smaller(program))):
+        position, candidates = 0, list(smaller(program))
+        while position < len(candidates) and len(tried) < most_tries:
             text = str(candidates[position])
             if text not in tried and len(text) < len(str(program)):
                 tried.add(text)
                 if still_fails(candidates[position]):
                     program, progress = candidates[position], True
+                    candidates = list(smaller(program))
                     continue
             position += 1
     return program
