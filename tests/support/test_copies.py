@@ -34,6 +34,24 @@ def test_collections_nest_and_give_copies_with_variables_of_their_own(outer, inn
         assert bench["aux"] == mark
 
 
+@pytest.mark.parametrize(
+    ("term", "words"),
+    [(Pair(1, 2), 2), (Pair(A, A), 2), (A, 0), (LAMPS, 4), (Pair(Pair(1, LAMPS), list_of([Pair(2, A)])), 12)],
+)
+def test_a_copy_takes_two_words_for_each_pair_and_extended_word(term, words):
+    bench = Bench()
+    mark = push(bench, [term])
+    discard_heap(bench)
+    bench.leave_free(words + 2)
+    assert renamed(bench.get(bench.call("collect_list", mark))) == renamed(list_of([term]), shared=False)
+
+    bench = Bench()
+    mark = push(bench, [term])
+    bench.leave_free(words + 1)
+    with pytest.raises(RunTimeError, match=str(HEAP_FULL)):
+        bench.call("collect_list", mark)
+
+
 @given(strategies.lists(model.plain_atoms, max_size=6))
 def test_a_collection_of_atoms_takes_one_pair_for_each(atoms):
     bench = Bench()
