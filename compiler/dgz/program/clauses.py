@@ -190,7 +190,8 @@ class ClauseReader:
         for closure in closures:
             span = closure.source.span
             scope = Scope(self._names, closure.topic)
-            value = List((Number(closure.number), *(scope.named(name, span) for name in closure.shared)), NIL)
+            number = Number(closure.number, names_closure=True)
+            value = List((number, *(scope.named(name, span) for name in closure.shared)), NIL)
             head = value, scope.named(PARAMETER, span)
             rule = Rule(head, self._bodies.body(closure.source.body, scope), scope.variables, span)
             self._procedures[builtins.CLOSURES].rules.append(rule)

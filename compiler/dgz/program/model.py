@@ -21,6 +21,7 @@ class Var:
 @dataclass(frozen=True, slots=True)
 class Number:
     value: int
+    names_closure: bool = field(default=False, compare=False, repr=False)  # it heads the list that is a closure
 
 
 @dataclass(frozen=True, slots=True)

@@ -100,7 +100,7 @@ class Scope:
         elif isinstance(value, tree.Closure):
             closure = self._names.closures.find(value, self.topic)
             shared = {name: self.named(name, value.span) for name in closure.mentions}
-            return List((Number(closure.number), *(shared[name] for name in closure.shared)), NIL)
+            return List((Number(closure.number, names_closure=True), *(shared[name] for name in closure.shared)), NIL)
         elif isinstance(value, tree.Slashes):
             help = "use ($Value is one of [...]) here, or write \\/ for the character itself"
             report.error("`/` only separates values in the head of an ordinary rule", value.span, help)
