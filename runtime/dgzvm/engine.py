@@ -83,7 +83,7 @@ class Engine:
         self.prompt: Prompt | None = None  # None before the start and after the end
         self.meter = Meter(min(stack_limit, STACK_LIMIT))
         self.meter.set_limit(limit)
-        self.memory = memory = Memory(story)
+        self.memory = memory = Memory(story, strict)
         text = Text(story, memory)
         self.output = Output(story, memory, text, screen, files)
         self._generator = Generator(seed)

@@ -30,7 +30,8 @@ class Machine:
 
     Each method that runs the story returns what the main window showed meanwhile: plain, unwrapped, and without the
     input. After a `Fault` the story has ended, but the transcript and the counters can be read, and a snapshot
-    restored. With `strict`, any use of object 0 is a fault. Without `files`, the story's saves fail.
+    restored. With `strict`, any use of object 0 is a fault, and so is an address that wraps at 64 KB. Without
+    `files`, the story's saves fail.
     """
 
     def __init__(

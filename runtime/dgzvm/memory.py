@@ -38,13 +38,24 @@ def _initial_words(story: Story) -> list[int]:
 
 
 class Memory:
-    def __init__(self, story: Story) -> None:
+    def __init__(self, story: Story, strict: bool = False) -> None:
+        self.strict = strict
         self.skew = story.globals & 1
         self.words = _initial_words(story).copy()
         self.static_base = story.static_base
         self.on_flags_written: Callable[[], None] = lambda: None
         self._file = story.data
         self._dynamic_words = (self.static_base + self.skew + 1) >> 1
+
+    def wrapped(self, address: int) -> int:
+        """The address that an instruction has computed. Most interpreters wrap it at 64 KB, but they need not."""
+        if address > 0xFFFF and self.strict:
+            raise Fault(f"the address {address:#x} is beyond 64 KB, where not every interpreter wraps")
+        return address & 0xFFFF
+
+    def check_table(self, address: int, length: int) -> None:
+        if length:
+            self.wrapped(address + length - 1)
 
     def byte(self, address: int) -> int:
         if address > 0xFFFF:

@@ -91,16 +91,16 @@ class Operations:
         return PURE | methods | {"print": self._output.print_addr, "print_ret": self._output.print_line}
 
     def loadw(self, table: int, index: int) -> int:
-        return self._memory.word(table + 2 * index & 0xFFFF)
+        return self._memory.word(self._memory.wrapped(table + 2 * index))
 
     def loadb(self, table: int, index: int) -> int:
-        return self._memory.byte(table + index & 0xFFFF)
+        return self._memory.byte(self._memory.wrapped(table + index))
 
     def storew(self, table: int, index: int, value: int) -> None:
-        self._memory.set_word(table + 2 * index & 0xFFFF, value)
+        self._memory.set_word(self._memory.wrapped(table + 2 * index), value)
 
     def storeb(self, table: int, index: int, value: int) -> None:
-        self._memory.set_byte(table + index & 0xFFFF, value)
+        self._memory.set_byte(self._memory.wrapped(table + index), value)
 
     def scan_table(self, wanted: int, table: int, length: int, form: int = WORD_FIELDS) -> int:
         memory, step = self._memory, form & 0x7F
@@ -110,12 +110,14 @@ class Operations:
             return table + 2 * words.index(wanted) if wanted in words else 0
         read = memory.word if form & 0x80 else memory.byte
         for index in range(length):
+            address = memory.wrapped(table + step * index)
             if read(table + step * index) == wanted:
-                return table + step * index & 0xFFFF
+                return address
         return 0
 
     def copy_table(self, source: int, target: int, size: int) -> None:
         memory, length = self._memory, abs(signed(size))
+        memory.check_table(source, length)
         if not target:
             memory.write(source, bytes(length))
         elif signed(size) < 0 and source < target < source + length:
@@ -126,6 +128,7 @@ class Operations:
             memory.write(target, memory.read(source, length))
 
     def encode_text(self, table: int, length: int, start: int, target: int) -> None:
+        self._memory.check_table(table + start, length)
         self._memory.write(target, self._text.encode(self._memory.read(table + start, length)))
 
     def _name(self, number: int) -> str:

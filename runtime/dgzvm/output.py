@@ -115,4 +115,6 @@ class Output:
             if row:
                 self.new_line()
                 windows.column = left
-            self.write(self._memory.read(address + row * (width + skip), width).decode("latin-1"))
+            start = address + row * (width + skip)
+            self._memory.check_table(start, width)
+            self.write(self._memory.read(start, width).decode("latin-1"))

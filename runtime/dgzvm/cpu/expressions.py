@@ -112,7 +112,7 @@ class Expressions:
             case "storew", [table, index, value] if word := self._word("WRITE", table, index):
                 return f"{word}={value}"
             case "loadb", [int(table), int(index)]:
-                return self._byte_at("", table + index & 0xFFFF)
+                return self._byte_at("", table + index) if table + index <= 0xFFFF else None
             case "loadb", [table, index]:
                 address = _sum(table, index)
                 return f"W[READ[{address}-1]]&255 if (t:=READ[{address}]) is None else W[t]>>8"
@@ -121,7 +121,7 @@ class Expressions:
     def _word(self, lookup: str, table: Operand, index: Operand) -> str | None:
         """None if the word is known to be out of the lookup table's reach."""
         if isinstance(table, str):
-            offset = 2 * index & 0xFFFF if isinstance(index, int) else f"2*{index}"
+            offset = 2 * index if isinstance(index, int) else f"2*{index}"
             if offset in COMMON_OFFSETS:
                 return f"W[{lookup}{offset}[{table}]]"
             return f"W[{lookup}[{_sum(table, offset)}]]"
@@ -129,7 +129,9 @@ class Expressions:
             return None
         if isinstance(index, str):
             return f"W[{lookup}_NTH[{_sum(table >> 1, index)}]]"
-        address = table + 2 * index & 0xFFFF
+        address = table + 2 * index
+        if address > 0xFFFF:
+            return f"W[{lookup}[{address}]]"
         if lookup == "WRITE" and not HEADER_SIZE <= address < self._story.static_base - 1:
             return None
         return f"W[{(address + self._skew) >> 1}]"

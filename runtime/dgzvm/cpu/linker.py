@@ -25,6 +25,7 @@ class Linker:
         self.library = shared_library(story, instruments)
         self.interpreter = Interpreter(story, memory, operations, meter, probes, self.library.seen, self)
         self._story = story
+        self._strict = memory.strict
         self._meter = meter
         self._decoder = Decoder(story, memory)
         self._routines: dict[int, list[RoutineFunction | None]] = {}  # by argument count, then packed address
@@ -95,7 +96,7 @@ class Linker:
         return interpret
 
     def _bind(self, translation: Translation) -> FunctionType:
-        tables = shared_tables(self._story)
+        tables = shared_tables(self._story, self._strict)
         for name in translation.code.co_names:
             if name not in self._names and name in tables:
                 self._names[name] = tables[name]

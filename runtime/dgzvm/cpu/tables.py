@@ -5,7 +5,7 @@ so the access raises an exception and the processor hands the instruction to the
 
 WRAP            a sum or difference of two words, modulo 65536
 ORDER           a word's rank in signed order
-READ            a word by its address, which may have wrapped once
+READ            a word by its address, which may wrap at 64 KB unless the machine is strict
 READ_NTH        the same by half its address, rounded down
 WRITE           a word of dynamic memory by its address; the header is left out, because writes to it have effects
 WRITE_NTH       the same by half its address
@@ -51,19 +51,20 @@ def _aligned_words(skew: int, start: int, end: int) -> Table:
 class Tables:
     """Makes each table when it is first needed."""
 
-    def __init__(self, story: Story) -> None:
+    def __init__(self, story: Story, strict: bool) -> None:
         skew, layout, words = story.globals & 1, ObjectLayout(story), _all_words()
         object_zero, odd = divmod(layout.entry_zero + skew, 2)
         bits = range(8 * odd, 8 * odd + layout.attributes)
         first_global = (story.globals + 1) // 2
+        laps = 1 if strict else 3  # a table's address plus twice an index can pass 64 KB twice
         self._made: dict[str, Table] = {}
         self._recipes: dict[str, Callable[[], Table]] = {
             "WRAP": lambda: words * 2,
             "ORDER": lambda: words[0x8000:] + words[:0x8000],
-            "READ": lambda: _aligned_words(skew, 0, 0x10000) * 2,
-            "READ_NTH": lambda: self["READ"][skew:0x10000:2] * 3,
-            "WRITE": lambda: (_aligned_words(skew, HEADER_SIZE, story.static_base) * 2)[: 0x10000 + story.static_base],
-            "WRITE_NTH": lambda: self["WRITE"][skew:0x10000:2] * 3,
+            "READ": lambda: _aligned_words(skew, 0, 0x10000) * laps,
+            "READ_NTH": lambda: self["READ"][skew:0x10000:2] * laps,
+            "WRITE": lambda: _aligned_words(skew, HEADER_SIZE, story.static_base) * laps,
+            "WRITE_NTH": lambda: self["WRITE"][skew:0x10000:2] * laps,
             "GLOBAL": lambda: (None,) * FIRST_GLOBAL + words[first_global:][: len(plain_globals(story))],
             "OBJECT": lambda: (None, *words[object_zero + 7 : story.static_base // 2 - 7 : 7]),
             "ATTRIBUTE_WORD": lambda: tuple(bit // 16 for bit in bits),
