@@ -12,7 +12,8 @@ COLOUR, BOLD_ITALIC_AND_FIXED, TIMER = 0x01, 0x1C, 0x80
 PLAYER_SETTINGS = 0x03  # the transcript and fixed pitch, which outlast a restart or a restore
 AVAILABLE = 0x57  # all but pictures, mouse and sound
 
-IBM_PC, REVISION = 6, ord("M")
+# The one machine on which Beyond Zork draws its frames without special characters (section 16 of the Standard).
+APPLE_IIE, REVISION = 2, ord("M")
 STANDARD = 0x0101
 BLACK, WHITE = 2, 9
 FLAGS_3, TRUE_FOREGROUND, TRUE_BACKGROUND = 4, 5, 6  # places in the header extension
@@ -23,7 +24,7 @@ def describe_interpreter(story: Story, memory: Memory, screen: Screen, player_se
         flags = memory.byte(Header.FLAGS_1) & ~(NO_STATUS_LINE | PROPORTIONAL) | CAN_SPLIT
     else:
         flags = BOLD_ITALIC_AND_FIXED | TIMER * screen.has_timer | COLOUR * (screen.has_colour and story.version >= 5)
-        memory.set_word(Header.INTERPRETER, IBM_PC << 8 | REVISION)
+        memory.set_word(Header.INTERPRETER, APPLE_IIE << 8 | REVISION)
     memory.set_byte(Header.FLAGS_1, flags)
     memory.set_word(Header.STANDARD, STANDARD)
     if story.version >= 5:

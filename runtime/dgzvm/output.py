@@ -106,7 +106,10 @@ class Output:
 
     def check_unicode(self, code: int) -> int:
         """Bit 0 says that the character can be printed, bit 1 that it can be typed."""
-        return 3 if printable(chr(code)) == chr(code) else 0
+        character = chr(code)
+        if printable(character) != character:
+            return 0
+        return 3 if character in self.charset else 1
 
     def print_table(self, address: int, width: int, height: int = 1, skip: int = 0) -> None:
         windows = self._screen.windows

@@ -95,6 +95,23 @@ def test_a_strict_machine_with_a_small_stack():
         Machine(assemble("push 0"), stack_limit=19).start()
 
 
+@pytest.mark.parametrize("odd_globals", [False, True])
+@pytest.mark.parametrize("held", ["", "table", "index", "table index"])
+@pytest.mark.parametrize(
+    ("access", "index"),
+    [("loadw {} {} -> sp", 0x100), ("loadb {} {} -> sp", 0x200), ("storew {} {} 1", 0x100), ("storeb {} {} 1", 0x200)],
+)
+def test_an_address_that_wraps_is_a_fault_only_on_a_strict_machine(access, index, held, odd_globals):
+    """`held` names the operands that are not constants."""
+    for table, offset in [(0xFF00, index), (0x300, 0x10000 - index)]:
+        operands = {"table": table, "index": offset}
+        pushes = [f"push {operands[name]}" for name in reversed(held.split())]
+        instruction = access.format(*("sp" if name in held else value for name, value in operands.items()))
+        story = assemble(" ; ".join([*pushes, instruction]), odd_globals=odd_globals)
+        assert agreed(story)[1] is None
+        assert "beyond 64 KB" in agreed(story, strict=True)[1][0]
+
+
 def fuzzed_story(seed):
     chance = random.Random(seed)
     version = chance.choice([1, 3, 4, 5, 5, 7, 8])
