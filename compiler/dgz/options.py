@@ -8,6 +8,7 @@ from typing import Final, Literal
 FORMATS: Final = ("z5", "z8", "zblorb")
 # In words. The largest that one program can have is lower, and the back end says by how much.
 HEAP_SIZES: Final = {"heap": range(23, 16384), "aux": range(1, 16352), "long_term": range(1, 16352)}
+STACK_SIZES: Final = range(320, 16385)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +19,7 @@ class Options:
     heap: int = 1000
     aux: int = 500
     long_term: int = 500
+    stack: int = 512  # the most words of call stack that the story may need; this is what Ozmoo has
     optimise: bool = True
     collect_always: bool = False  # collect garbage at every safe point, to test the collector
     debug: bool = False  # keep every instruction traceable to its rule: no merged code, and a mark in each rule
@@ -46,6 +48,8 @@ class Options:
         for name, sizes in HEAP_SIZES.items():
             if getattr(self, name) not in sizes:
                 raise ValueError(f"{name} must be from {sizes[0]} to {sizes[-1]} words, not {getattr(self, name)!r}")
+        if self.stack not in STACK_SIZES:
+            raise ValueError(f"stack must be from {STACK_SIZES[0]} to {STACK_SIZES[-1]} words, not {self.stack!r}")
         if self.serial is not None and not re.fullmatch(r"[0-9]{6}", self.serial):
             raise ValueError(f"serial must be six digits, not {self.serial!r}")
         if self.release_date is not None and not re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", self.release_date):

@@ -3,7 +3,7 @@
 from dgzvm import Machine
 from tests.language.building import built_from_text
 
-SMALLEST_STACK = 1024
+SMALLEST_STACK = 512 * 4 // 3  # Ozmoo's, at the most that it can come to with four words a frame for three
 REPORT_ERRORS = "(error $Code entry point) Error $Code\n"
 
 

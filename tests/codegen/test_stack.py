@@ -1,4 +1,4 @@
-"""However deep a program goes, it stays within Frotz's call stack, and then fails only with a full heap."""
+"""However deep a program goes, it stays within its call stack, and then fails only with a full heap."""
 
 from collections import Counter
 
@@ -6,8 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dgz.codegen.depth import BUDGET, DRIVER_WORDS, plan_regions
-from tests.codegen.playing import each, output
+from dgz.codegen.depth import DRIVER_WORDS, budget_for_rules, plan_regions
+from dgz.options import STACK_SIZES
+from dgzvm import Machine
+from dgzvm.cpu import frames, library
+from tests.codegen.playing import REPORT_ERRORS, each, output
+from tests.language.building import built_from_text
 
 both_levels = pytest.mark.parametrize("level", ["", "-O0"])
 
@@ -64,6 +68,43 @@ def test_tail_calls_among_several_predicates_take_no_room(tmp_path, predicates):
     assert output(tmp_path, text, "-H 100") == "done"
 
 
+@pytest.fixture
+def peak_of(monkeypatch):
+    """Plays a story with frames of another size. Translated code has that size in it, so none is kept."""
+
+    def play(story, frame_words):
+        monkeypatch.setattr(frames, "FRAME_WORDS", frame_words)
+        library.shared_library.cache_clear()
+        machine = Machine(story, strict=True, limit=30_000_000)
+        return machine.play().strip(), machine.counters.peak_stack_words
+
+    yield play
+    library.shared_library.cache_clear()
+
+
+@pytest.mark.parametrize("layers", [1, 14])
+@pytest.mark.parametrize(
+    ("flag", "words", "frame_words"),
+    [("", 512, 3), ("--stack 320", 320, 3), ("--stack 768", 768, 3), ("--stack 1024", 1024, 4)],
+)
+def test_nested_recursions_use_the_stack_but_stay_within_it(tmp_path, peak_of, layers, flag, words, frame_words):
+    """Many layers pool the stack. An error in the deepest call must leave all of it free for the second descent."""
+    rule = """(p{n} $N $How $Sum)
+    (if) ($N minus 1 into $M) (then) (p{n} $M $How $Less) (else) (p{m} 199 $How $Less) (endif) ($Less plus 1 into $Sum)
+    (if) ($Sum = 0) (then) (p{m} $N $How $) (endif)"""
+    text = f"""(global variable (kept $))
+(program entry point) (p0 199 @error $)
+(error 4 entry point) (p0 199 [[[[1]]] 2] $Sum) $Sum
+{each(rule, range(layers))}
+(p{layers} $ @error 0) (now) (kept $)
+(p{layers} $ $How 0) ($How = [[[[$X]]] $]) (now) (kept [$How $X])
+"""
+    story = built_from_text(tmp_path, text + REPORT_ERRORS, f"-H 16000 {flag}").file
+    shown, peak = peak_of(story, frame_words)
+    assert shown == str(200 * layers)
+    assert budget_for_rules(words) // 3 < peak <= words
+
+
 @st.composite
 def call_graphs(draw):
     names = [f"r{number}" for number in range(draw(st.integers(1, 80)))]
@@ -73,25 +114,35 @@ def call_graphs(draw):
     return graph, {name: draw(st.integers(4, 19)) for name in names}
 
 
-@given(call_graphs())
-def test_no_path_of_calls_outgrows_the_budget(drawn):
+@given(call_graphs(), st.sampled_from([STACK_SIZES[0], 512, 1024]))
+def test_no_path_of_calls_outgrows_the_budget(drawn, stack):
     graph, words = drawn
-    regions = plan_regions(graph, words)
-    region_of = {member: region for region in regions for member in region.members}
+    budget = budget_for_rules(stack)
+    region_of = {member: region for region in plan_regions(graph, words, budget) for member in region.members}
     deepest = {}
 
-    def depth(name, counted):
-        if (name, counted) not in deepest:
-            deepest[name, counted] = BUDGET + 1  # what a cycle without a counted call comes to
-            region, below = region_of.get(name), [0]
-            for callee in graph[name]:
-                if region is None or region is not region_of.get(callee):
-                    below.append(depth(callee, 0))
-                elif (name, callee) not in region.counted:
-                    below.append(depth(callee, counted))
-                elif counted < region.limit:
-                    below.append(depth(callee, counted + 1) + DRIVER_WORDS * (counted == 0))
-            deepest[name, counted] = words[name] + max(below)
-        return deepest[name, counted]
+    def depth(name, counted, charged):
+        """`counted` calls of the routine's region are open, and `charged` is the total of a pooled stack."""
+        state = name, counted, charged
+        if state not in deepest:
+            deepest[state] = budget + 1  # what a cycle without a counted call comes to
+            deepest[state] = words[name] + max([0, *(more for each in graph[name] for more in below(*state, each))])
+        return deepest[state]
 
-    assert depth("r0", 0) <= BUDGET
+    def below(name, counted, charged, callee):
+        region = region_of.get(name)
+        if region is None or region is not region_of.get(callee):
+            yield depth(callee, 0, charged)
+        elif (name, callee) not in region.counted:
+            yield depth(callee, counted, charged)
+        elif region.charges:
+            charge = region.charges[name, callee]
+            if charged + charge.words <= charge.ceiling:
+                yield depth(callee, 1, charged + charge.words)
+            if not counted:
+                for _, deferred in region.counted:
+                    yield DRIVER_WORDS + depth(deferred, 1, charged + charge.words + DRIVER_WORDS)
+        elif counted < region.limit:
+            yield depth(callee, counted + 1, 0) + DRIVER_WORDS * (counted == 0)
+
+    assert depth("r0", 0, 0) <= budget

@@ -11,7 +11,7 @@ from typing import Final
 from dgz.cli.console import columns, counted, printable, progress
 from dgz.cli.scripted import add_script_arguments, script_from
 from dgz.cli.sources import add_source_arguments, build_or_stop, number_in, options_from
-from dgz.codegen.depth import STACK_WORDS
+from dgz.codegen.depth import on_frotz
 from dgz.tools.fitting import Case, Fitted, Fitter, flags_of
 from dgz.tools.memory_use import Run
 from dgz.tools.runtime_errors import HEAP_FLAGS, HEAP_NAMES, describe_error
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
 def _table(measured: Fitted) -> str:
     built, runs = measured
     sizes = {heap: getattr(built.options, heap) for heap in HEAP_NAMES}
-    sizes |= {"aux": built.story.symbols["AUX_SIZE"], "stack": STACK_WORDS}
+    sizes |= {"aux": built.story.symbols["AUX_SIZE"], "stack": on_frotz(built.options.stack)}
     rows: list[list[str | int]] = [["", "peak", "limit", "", "", "seed"]]
     for name, size in sizes.items():
         worst = max(runs, key=lambda run: (run.full_heap == name, run.peaks[name]))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Final
 from dgz.cli.console import progress, wants_colour
 from dgz.cli.errors import AlreadyReported, CommandError
 from dgz.diagnostics import Report
-from dgz.options import FORMATS, HEAP_SIZES, Options
+from dgz.options import FORMATS, HEAP_SIZES, STACK_SIZES, Options
 
 if TYPE_CHECKING:
     from dgz.pipeline import Build
@@ -85,6 +85,13 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="WORDS",
             help=f"size of the {what} heap (default: %(default)s)",
         )
+    add(
+        "--stack",
+        type=number_in(STACK_SIZES),
+        default=DEFAULTS.stack,
+        metavar="WORDS",
+        help="the interpreter's call stack to fit (default: %(default)s, as on Ozmoo; Frotz has 1024)",
+    )
 
     add = parser.add_argument_group("code").add_argument
     add("-O", dest="level", choices=("0", "1"), default="1", help="-O0 compiles sooner, to a slower and larger story")
@@ -125,6 +132,7 @@ def options_from(args: argparse.Namespace) -> Options:
         heap=args.heap,
         aux=args.aux,
         long_term=args.long_term,
+        stack=args.stack,
         optimise=args.level != "0",
         collect_always=args.collect_always,
         word_separators=args.word_seps,

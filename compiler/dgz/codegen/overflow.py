@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Final
 
-from dgz.codegen.depth import Graph, Region, plan_regions
+from dgz.codegen.depth import DRIVER_WORDS, Graph, Region, budget_for_rules, frame_overhead, plan_regions
 from dgz.codegen.io_calls import call, define
 from dgz.codegen.unit import AWAITED, MOST_ARGUMENTS, Summary
 from dgz.zcode.code import LOCALS, RETURN_FALSE, STACK, Code, Global, Instr, Label, Place, Routine, Symbol
@@ -22,7 +22,7 @@ from dgz.zcode.image import Image
 UNWINDING: Final = Global("unwinding")
 SITE: Final = Global("site")
 RESULT: Final = Global("resumed_with")
-FRAME_WORDS: Final = 4
+CHARGED: Final = Global("stack_charged")
 
 
 @dataclass(eq=False, slots=True)
@@ -32,20 +32,26 @@ class Site:
     resume: Label
 
 
-def bound_the_stack(image: Image, summaries: Mapping[str, Summary]) -> list[Region]:
+def bound_the_stack(image: Image, summaries: Mapping[str, Summary], stack_words: int) -> list[Region]:
     """`summaries` names the routines that were generated from rules."""
     callees = _Callees(summaries)
     graph: Graph = {
         name: Counter(callee for _, instr in _calls(image.routines[name].code) for callee in callees.of(instr))
         for name in summaries
     }
-    regions = plan_regions(graph, {name: FRAME_WORDS + image.routines[name].locals for name in summaries})
+    frame_words = {name: frame_overhead(stack_words) + image.routines[name].locals for name in summaries}
+    for name in summaries:
+        # A call is counted if any of its callees needs that, so the driver may come before the others too.
+        if any(len(callees.of(instr)) > 1 for _, instr in _calls(image.routines[name].code)):
+            frame_words[name] += DRIVER_WORDS
+    regions = plan_regions(graph, frame_words, budget_for_rules(stack_words))
+    levels = sorted({region.level for region in regions})
     for region in regions:
         members = set(region.members)
         for name in region.members:
-            _Rewriter(image.routines[name], region, members, callees, summaries).rewrite()
-    levels = sorted({region.level for region in regions})
-    define(image, "reset_depths", [Instr("move", (0,), _counter(level)) for level in levels])
+            _Rewriter(image.routines[name], region, members, region.level == levels[-1], callees, summaries).rewrite()
+    counters = [*map(_counter, levels), *[CHARGED] * any(region.charges for region in regions)]
+    define(image, "reset_depths", [Instr("move", (0,), counter) for counter in counters])
     return regions
 
 
@@ -73,11 +79,18 @@ class _Callees:
 
 class _Rewriter:
     def __init__(
-        self, routine: Routine, region: Region, members: set[str], callees: _Callees, summaries: Mapping[str, Summary]
+        self,
+        routine: Routine,
+        region: Region,
+        members: set[str],
+        is_outermost: bool,
+        callees: _Callees,
+        summaries: Mapping[str, Summary],
     ) -> None:
         self._routine = routine
         self._region = region
         self._members = members
+        self._is_outermost = is_outermost
         self._callees = callees
         self._summaries = summaries
         self._sites: list[Site] = []
@@ -97,8 +110,9 @@ class _Rewriter:
                 save = Label()
                 self._sites.append(Site(instr.store, save, resume))
                 live |= live_after[position] & ~getattr(instr.store, "bit", 0)
-            if any((self._routine.name, callee) in self._region.counted for callee in callees):
-                added = self._counted(instr, save)
+            calls = [(self._routine.name, callee) for callee in callees]
+            if not self._region.counted.isdisjoint(calls):
+                added = self._counted(instr, save, calls)
             else:
                 added = [instr] if save is RETURN_FALSE else [instr, _if_unwinding(save)]
             code += [*old[copied:position], *_from(instr, added), resume]
@@ -126,23 +140,34 @@ class _Rewriter:
             return not any(summary.fails or summary.stops for summary in summaries)
         return following.op in ("rfalse", "unreachable") and not any(summary.succeeds for summary in summaries)
 
-    def _counted(self, instr: Instr, save: Label) -> Code:
-        depth = _counter(self._region.level)
-        too_deep, returned, unwound = Label(), Label(), Label()
-        leftover = (STACK,) if instr.store is STACK else ()
+    def _counted(self, instr: Instr, save: Label, calls: list[tuple[str, str]]) -> Code:
+        region, too_deep, returned, unwound = self._region, Label(), Label(), Label()
+        depth = _counter(region.level)
+        drive: Code = [call("drive", *((STACK,) if instr.store is STACK else ()), store=instr.store)]
+        opening: Code = [Instr("inc", (depth,))]
+        closing: Code = [Instr("dec", (depth,))]
+        if region.charges:
+            charges = [region.charges[each] for each in calls if each in region.counted]
+            words, ceiling = charges[0].words, min(charge.ceiling for charge in charges)
+            if self._is_outermost:  # the total itself then shows whether one of its calls is open
+                depth, opening, closing = CHARGED, [], []
+            check = [*opening, _charge("add", words), Instr("jg", (CHARGED, ceiling), target=too_deep)]
+            closing.append(_charge("sub", words))
+            drive = [_charge("add", words + DRIVER_WORDS), *drive, _charge("sub", DRIVER_WORDS)]
+        else:
+            check = [Instr("inc_chk", (depth, region.limit), target=too_deep)]
         rare: Code = [
             too_deep,
             Instr("call", (Symbol("defer"), *instr.args), instr.store),
             Instr("jump", target=returned),
             unwound,
             Instr("jz", (depth,), target=save, when=False),
-            Instr("inc", (depth,)),
-            call("drive", *leftover, store=instr.store),
+            *opening,
+            *drive,
             Instr("jump", target=returned),
         ]
         self._rare += _from(instr, rare)
-        count = Instr("inc_chk", (depth, self._region.limit), target=too_deep)
-        return [count, instr, returned, Instr("dec", (depth,)), _if_unwinding(unwound)]
+        return [*check, instr, returned, *closing, _if_unwinding(unwound)]
 
     def _saving(self, count: int) -> Code:
         code: Code = []
@@ -170,6 +195,10 @@ class _Rewriter:
             code += [Instr("jump", target=self._sites[end - 1].resume), others]
             start = end
         return code[:-1]
+
+
+def _charge(op: str, words: int) -> Instr:
+    return Instr(op, (CHARGED, words), CHARGED)
 
 
 def _if_unwinding(target: Label) -> Instr:

@@ -125,7 +125,7 @@ class _Builder:
             routine.code = [item for item in routine.code if not _is_undefining(item)]
             expand_yields(routine, image)
             image.routines[routine.name] = routine
-        for region in bound_the_stack(image, summaries):
+        for region in bound_the_stack(image, summaries, options.stack):
             self._routines.unit.recursive.update(region.members)
         features = set(self._io.features)
         features |= {"COLLECT_ALWAYS"} if options.collect_always else set()

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dgz.codegen.depth import STACK_WORDS
 from dgz.tools.runtime_errors import HEAP_OF_ERROR
 from dgz.tools.scripts import play_script
 from dgz.tools.target import Target
@@ -61,7 +60,7 @@ class Trial(NamedTuple):
             turn = line
 
         probes.break_at(target.entry("evaluate"), evaluation_begins)
-        machine = Machine(target.zcode, seed=seed, stack_limit=STACK_WORDS, probes=probes)
+        machine = Machine(target.zcode, seed=seed, stack_limit=target.stack_limit, probes=probes)
         try:
             full_heap, fault = None, play_script(machine, self.script, self.turn_limit, before_turn).fault
         except _HeapFull as full:

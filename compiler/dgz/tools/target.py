@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from dgz.codegen.depth import on_frotz
 from dgzvm.cpu.decoder import FIRST_GLOBAL
 from dgzvm.story import Header
 
@@ -17,10 +18,11 @@ class Target(NamedTuple):
     zcode: bytes
     symbols: dict[str, int]
     globals: dict[str, int]  # byte addresses
+    stack_limit: int
 
     @classmethod
     def of(cls, build: Build) -> Target:
-        return cls(build.story.data, build.story.symbols, build.story.globals)
+        return cls(build.story.data, build.story.symbols, build.story.globals, on_frotz(build.options.stack))
 
     def entry(self, routine: str) -> int:
         """The address of a routine's first instruction."""

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dgz.codegen.depth import STACK_WORDS
 from dgz.tools.scripts import Ending, ScriptError, play_script, read_text
 from dgz.tools.target import Target
 from dgzvm import Machine
@@ -34,7 +33,7 @@ class Player(NamedTuple):
             errors.extend(filter(None, calls[-1].locals[:1]))
 
         probes.break_at(self.target.entry("evaluate"), evaluation_begins)
-        machine = Machine(self.target.zcode, seed=self.seed, stack_limit=STACK_WORDS, probes=probes)
+        machine = Machine(self.target.zcode, seed=self.seed, stack_limit=self.target.stack_limit, probes=probes)
         ending = play_script(machine, script, self.turn_limit)
         return Played(machine.transcript, ending, errors, self.marks.intersection(probes.executions))
 
