@@ -1,33 +1,40 @@
-"""Our story files on other interpreters: Frotz, piped and in a terminal, and ZVM."""
+"""Our story files on other interpreters: Frotz, piped and in a terminal, ZVM, Bocfel, fizmo and jzip."""
 
 import os
 import re
-import subprocess
 import tempfile
 import time
 from functools import cache
+from itertools import pairwise, product
 from pathlib import Path
 
 import pexpect
 import pyte
 import pytest
 
-from tests.language.building import built, story_with
+from tests.interpreters import ASCII_ONLY, INTERPRETERS, SAVE_SUFFIXES, play_on
+from tests.language.building import built, built_from_text, story_with
 from tests.tools import need
 
-COMMANDS = {"dfrotz": ["-m", "-q"], "zvm": []}
 # Each line of input, and what must be printed after it.
+SAIL = "sail north", "Sailed to [north+]."
+SAVE = "save\ngame.qzl", "Saved: [[north+]] Sum: 598"
+RESTORE = "restore\ngame.qzl", "Restored: [[north+]] Sum: 598"
+SINK = "sink", "Rescued from error 4."
+QUIT = "quit", "Farewell."
 VOYAGE = [
     ("undo", "Nothing to undo."),
-    ("sail north", "Sailed to [north+]."),
-    ("sail café", "Sailed to [café+]."),
+    SAIL,
+    ("sail west", "Sailed to [west+]."),
     ("undo", "Undone: [[north+]]"),
-    ("save\ngame.qzl", "Saved: [[north+]] Sum: 598"),
+    SINK,
+    SAVE,
     ("sail east", "Sailed to [east+]."),
-    ("restore\ngame.qzl", "Restored: [[north+]] Sum: 598"),
-    ("restart", "Café “Żaba” opens. Gale!"),
+    RESTORE,
+    SINK,
+    ("restart", "opens. Gale!"),
     ("log", "Log: []"),
-    ("quit", "Farewell."),
+    QUIT,
 ]
 NOBODY = 65534
 
@@ -49,32 +56,50 @@ def story_in(folder, format):
 
 
 def check_play(interpreter, story, turns):
-    done = subprocess.run(
-        [need(interpreter), *COMMANDS[interpreter], story.name],
-        input="".join(f"{line}\n" for line, _ in turns),
-        cwd=story.parent,
-        env=os.environ | {"LC_ALL": "C.UTF-8"},
-        capture_output=True,
-        encoding="utf-8",
-        timeout=60,
-    )
-    assert done.returncode == 0, done.stderr
-    assert re.search(".*".join(re.escape(reply) for _, reply in turns), done.stdout, re.DOTALL), done.stdout
+    lines = "\n".join(line for line, _ in turns).split("\n")
+    shown = play_on(interpreter, story, lines)
+    assert re.search(".*".join(re.escape(reply) for _, reply in turns), shown, re.DOTALL), shown
+    assert "Rising" not in shown
+    return shown
 
 
-@pytest.mark.parametrize("interpreter", COMMANDS)
-@pytest.mark.parametrize("format", ["z5", "z8", "zblorb"])
-def test_undo_save_restore_and_restart(interpreter, format, tmp_path):
+@pytest.mark.parametrize(
+    ("interpreter", "format"),
+    [*product(INTERPRETERS, ["z5", "z8"]), *product(["frotz", "zvm", "bocfel", "fizmo"], ["zblorb"])],
+)
+def test_recursion_errors_undo_save_restore_and_restart(interpreter, format, tmp_path):
     check_play(interpreter, story_in(tmp_path, format), VOYAGE)
 
 
-@pytest.mark.parametrize(("saver", "restorer"), [("dfrotz", "zvm"), ("zvm", "dfrotz")])
-def test_a_game_saved_deep_in_recursion_goes_on_in_the_other_interpreter(saver, restorer, tmp_path):
+@pytest.mark.parametrize("interpreter", sorted(INTERPRETERS.keys() - ASCII_ONLY))
+def test_letters_beyond_ascii(interpreter, tmp_path):
     story = story_in(tmp_path, "z8")
-    check_play(saver, story, [VOYAGE[1], VOYAGE[4], VOYAGE[-1]])
+    if interpreter == "jzip":
+        assert '"?aba" opens.' in check_play(interpreter, story, [QUIT])
+    else:
+        assert "Café “Żaba” opens." in check_play(interpreter, story, [("sail café", "Sailed to [café+]."), QUIT])
+
+
+@pytest.mark.parametrize("saver, restorer", pairwise(["frotz", "zvm", "jzip", "fizmo", "bocfel", "frotz"]))
+def test_a_game_saved_deep_in_recursion_goes_on_and_recovers_elsewhere(saver, restorer, tmp_path):
+    story = story_in(tmp_path, "z8")
+    check_play(saver, story, [SAIL, SAVE, QUIT])
     (saved,) = tmp_path.glob("game.qzl*")
-    saved.rename(tmp_path / ("game.qzl.glksave" if restorer == "zvm" else "game.qzl"))
-    check_play(restorer, story, [VOYAGE[6], VOYAGE[-1]])
+    saved.rename(tmp_path / f"game.qzl{SAVE_SUFFIXES.get(restorer, '')}")
+    check_play(restorer, story, [RESTORE, SINK, QUIT])
+
+
+@pytest.mark.parametrize("interpreter", INTERPRETERS)
+def test_an_error_after_undoing_to_a_deeper_call(interpreter, tmp_path):
+    turns = [("dive", "Dived."), ("undo", "Surfaced."), SINK, SAIL, ("undo", "Undone: []"), SINK, QUIT]
+    check_play(interpreter, story_in(tmp_path, "z8"), turns)
+
+
+@pytest.mark.parametrize("interpreter", INTERPRETERS)
+def test_the_smallest_story(interpreter, tmp_path):
+    story = tmp_path / "tiny.z8"
+    story.write_bytes(built_from_text(tmp_path, "(program entry point) Hello, world.", "-H 23 -A 1 -L 1").file)
+    assert "Hello, world." in play_on(interpreter, story, [])
 
 
 def leave_root():

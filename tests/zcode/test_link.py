@@ -84,7 +84,7 @@ def test_an_undefined_name_is_reported_with_its_user():
 
 def test_dynamic_memory_limit():
     image = naming(Table("A", bytes(30000), "dynamic", "heap"), Table("B", bytes(40000), "dynamic", "variables"))
-    message = "dynamic memory is full: .* 4,530 over the limit of 65,534. Largest: variables .40,000., heap .30,000."
+    message = "dynamic memory is full: .* 4,538 over the limit of 65,534. Largest: variables .40,000., heap .30,000."
     with pytest.raises(LimitError, match=message):
         link(image)
 

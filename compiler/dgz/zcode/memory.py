@@ -106,13 +106,14 @@ class Memory:
     def _add_dynamic(self) -> None:
         self._add_tables("dynamic")
         self._add_objects(self._image.objects)
-        if unicode_table := self._image.charset.unicode_table():
-            # Interpreters write to the header extension, so it is dynamic.
-            self.header_words[0x36] = self._add("character tables", [3, 0, 0, self.size + 8])
+        # Interpreters write to the header extension, so it is dynamic. Without one, Bocfel refuses a small story.
+        unicode_table = self._image.charset.unicode_table()
+        self.header_words[0x36] = self._add("header", [3, 0, 0, self.size + 8 if unicode_table else 0])
+        if unicode_table:
             self._add("character tables", unicode_table)
-        # Some interpreters refuse a story whose dynamic memory could not hold all 240 globals.
+        # Bocfel refuses a story whose dynamic memory could not hold all 240 globals and the default properties.
         last = sum(_size(table.data) for table in self._tables if table.memory == "last dynamic")
-        self._pad_to(HEADER_BYTES + 2 * MOST_GLOBALS - last)
+        self._pad_to(HEADER_BYTES + 2 * MOST_GLOBALS + PROPERTY_DEFAULT_BYTES - last)
         self._pad_to(self.size + self.size % 2)
         self._add_tables("last dynamic")
 

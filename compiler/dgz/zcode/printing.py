@@ -13,6 +13,8 @@ PRINT_CHARACTER: Final = "print_unicode_character"
 # A longer text is cut, so that jumps can be relayed past it.
 LONGEST_TEXT: Final = 2000
 STANDARD_REVISION: Final = 0x32
+INTERPRETER: Final = 0x1E
+JZIP: Final = 6 << 8 | ord("B")  # its number and version
 
 
 def with_encodable_text(image: Image) -> Image:
@@ -50,11 +52,15 @@ def _split(instr: Instr | Label, charset: Charset) -> Code:
 
 def _printer(lookalikes: dict[int, str]) -> Routine:
     character, answer = LOCALS[:2]
-    cannot = Label()
+    ask, cannot = Label(), Label()
     code: Code = [
-        # Interpreters older than Standard 1.0 have no Unicode opcodes.
-        Instr("loadb", (0, STANDARD_REVISION), answer),
-        Instr("jz", (answer,), target=cannot),
+        # Interpreters older than Standard 1.0 have no Unicode opcodes. Nor has jzip, although it claims 1.0.
+        Instr("loadw", (STANDARD_REVISION, 0), answer),
+        Instr("jg", (answer, 0x0100), target=ask),
+        Instr("jl", (answer, 0x0100), target=cannot),
+        Instr("loadw", (INTERPRETER, 0), answer),
+        Instr("je", (answer, JZIP), target=cannot),
+        ask,
         Instr("check_unicode", (character,), answer),
         Instr("test", (answer, 1), target=cannot, when=False),
         Instr("print_unicode", (character,)),

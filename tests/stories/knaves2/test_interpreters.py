@@ -1,17 +1,16 @@
-"""The story on Frotz and on ZVM, the engine of Lectrote."""
+"""The story on Frotz, ZVM, Bocfel, fizmo and jzip."""
 
 import re
-import subprocess
 
 import pytest
 
+from dgz.zcode.charset import LOOKALIKES
+from tests.interpreters import ASCII_ONLY, INTERPRETERS, play_on
 from tests.stories.knaves2.player import game
 from tests.stories.knaves2.reading import STATEMENT, read_puzzle, read_solution
 from tests.stories.knaves2.solving import check_classic
 from tests.stories.knaves2.test_links import check_links
-from tests.tools import need
 
-COMMANDS = {"dfrotz": ["-m", "-q", "-w", "255", "-h", "255"], "zvm": []}
 SCRIPT = [
     "new 27 13 30 seed 5",
     "solution",
@@ -33,19 +32,20 @@ def story(tmp_path_factory):
 
 
 def play(interpreter, story, script):
-    command = [need(interpreter), *COMMANDS[interpreter], story]
-    text = "".join(f"{line}\n" for line in [*script, "quit"])
-    done = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", cwd=story.parent, timeout=120)
-    assert done.returncode == 0
-    assert "The court is adjourned." in done.stdout
-    return done.stdout
+    shown = play_on(interpreter, story, [*script, "quit"])
+    assert "The court is adjourned." in shown
+    return shown
 
 
-@pytest.mark.parametrize("interpreter", COMMANDS)
+@pytest.mark.parametrize("interpreter", INTERPRETERS)
 def test_each_answer_is_the_same_as_on_dgzvm(interpreter, story, player):
     shown = " ".join(play(interpreter, story, SCRIPT).split())
     for line in SCRIPT:
         answer = " ".join(player.type(line).split())
+        if interpreter == "jzip":  # it has no Unicode
+            answer = answer.translate(str.maketrans(LOOKALIKES))
+        if interpreter in ASCII_ONLY:
+            answer = answer.encode("ascii", "replace").decode()
         assert answer in shown
         shown = shown.partition(answer)[2]
 
@@ -54,7 +54,7 @@ def test_each_answer_is_the_same_as_on_dgzvm(interpreter, story, player):
 def test_the_largest_puzzles_are_sound_and_every_command_fits(story, people, knaves, statements):
     """Frotz plays these, as they take millions of instructions."""
     script = ["links", "explain", "accuse all", "look", "check", "hint", "about 1"]
-    shown = play("dfrotz", story, [f"new {people} {knaves} {statements} seed 1", *script])
+    shown = play("frotz", story, [f"new {people} {knaves} {statements} seed 1", *script])
     assert "more memory" not in shown
     answers = re.split(r"^>", re.sub(r"”\n+(?=.* says:)", "”\n", shown), flags=re.MULTILINE)  # without page breaks
     puzzle = read_puzzle(answers[1])
@@ -66,6 +66,6 @@ def test_the_largest_puzzles_are_sound_and_every_command_fits(story, people, kna
 
 def test_frotz_saves_and_restores(story):
     shown = play(
-        "dfrotz", story, ["new 5 2 6 seed 1", "accuse a", "save", "case.qzl", "new easy", "restore", "case.qzl"]
+        "frotz", story, ["new 5 2 6 seed 1", "accuse a", "save", "case.qzl", "new easy", "restore", "case.qzl"]
     )
     assert "Restored. The puzzle is 5 2 6 seed 1. You have marked 1 of 5." in shown
