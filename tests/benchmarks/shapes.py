@@ -334,3 +334,9 @@ def failing_ring(size):
 def two_way_ring(size):
     rules = each(size, "(p{i}) (g 0) (p{next}) (line)\n(p{next}) (g 2) (p{i}) (g 1)") + "(p0) (g 3) a (stop)\n"
     return rules + main(UNTAKEN.format(f"(p{size // 2})") + " done"), "done"
+
+
+@shape(18)
+def shared_stored_value(size):
+    rule = f"(global variable (h $))\n(h $A{size}) {doubled(size, 'A', '[word]')} (fully bound $A{size})\n"
+    return rule + main("(h [$ | $]) done"), "done"

@@ -59,6 +59,8 @@ class Constants:
         self._by_term: dict[Atom, Constant] = {}
         self._by_value: dict[int, Constant] = {}
         self._pairs: dict[tuple[Constant, Constant], Constant] = {}
+        # By identity, since hashing a list walks its shared parts again. The list is kept so that its id stays unique.
+        self._lists: dict[int, tuple[model.List, Constant]] = {}
         self.nil = self.atom(model.NIL)
         self.blank = Constant(types.ANY)  # in a constant list, the place for a new variable
         self.zero = self.number(0)
@@ -97,6 +99,8 @@ class Constants:
     def of(self, term: model.Term) -> Constant:
         """The constant for a term without variables."""
         assert not isinstance(term, model.Var)
-        if isinstance(term, model.List):
-            return self.list([self.of(item) for item in term.items], self.of(term.tail))
-        return self.atom(term)
+        if not isinstance(term, model.List):
+            return self.atom(term)
+        if id(term) not in self._lists:
+            self._lists[id(term)] = term, self.list([self.of(item) for item in term.items], self.of(term.tail))
+        return self._lists[id(term)][1]

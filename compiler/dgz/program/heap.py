@@ -131,15 +131,18 @@ class Heap:
                 ground[pair] = result
         return result, is_ground
 
-    def ground(self, value: Value, depth: int = 0) -> Term | None:
-        """None if there is an unbound variable in it."""
-        items, tail = self._items_at(value, depth)
-        terms = [self.ground(item, depth + 1) for item in items]
-        if isinstance(tail, Cell | Pair) or None in terms:
-            return None
-        return make_list(tuple(term for term in terms if term is not None), tail)
+    def ground(self, value: Value) -> Term | None:
+        """None if there is an unbound variable in it. Elements that are shared stay shared."""
+        return self._ground(self.resolve(value), 0, {})
 
-    def _items_at(self, value: Value, depth: int) -> tuple[list[Value], Value]:
+    def _ground(self, value: Value, depth: int, known: dict[Value, Term | None]) -> Term | None:
+        if not isinstance(value, Pair):
+            return None if isinstance(value, Cell) else value
         if depth > MAX_NESTING:
             raise TooLong
-        return self.items(value)
+        if value not in known:
+            items, tail = self.items(value)
+            terms = [term for item in items if (term := self._ground(item, depth + 1, known)) is not None]
+            is_ground = len(terms) == len(items)
+            known[value] = make_list(tuple(terms), tail) if is_ground and not isinstance(tail, Cell | Pair) else None
+        return known[value]

@@ -25,7 +25,7 @@ from dgz.program.reach import find_reached
 from dgz.program.scope import Names
 from dgz.program.simplify import bypass_forwarders, drop_failing_rules
 from dgz.program.styles import read_styles
-from dgz.program.terms import leaves
+from dgz.program.terms import distinct_leaves
 from dgz.program.tracing import Tracer
 from dgz.program.wordmaps import WordMaps
 from dgz.syntax.reader import read_sources
@@ -85,7 +85,7 @@ def _resolve(
     emitter.finish()
     for procedure, predicate in emitter.predicates.items():
         predicate.initial = states.get(procedure, [])
-    values = (leaf for state in states.values() for row in state for term in row for leaf in leaves(term))
+    values = distinct_leaves(term for state in states.values() for row in state for term in row)
     dictionary += [value.text for value in values if isinstance(value, Word)]
     return Program(
         predicates=[*emitter.predicates.values(), *emitter.flags.predicates, *(tracer.predicates if tracer else ())],

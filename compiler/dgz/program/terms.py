@@ -23,6 +23,17 @@ def leaves(term: Term | None) -> Iterator[Term | None]:
         yield term
 
 
+def distinct_leaves(terms: Iterable[Term], seen: set[int] | None = None) -> Iterator[Term]:
+    """Enters each list only once. Those in a computed value may be shared, and hashing one would walk it."""
+    seen = set() if seen is None else seen
+    for term in terms:
+        if not isinstance(term, List):
+            yield term
+        elif id(term) not in seen:
+            seen.add(id(term))
+            yield from distinct_leaves((*term.items, term.tail), seen)
+
+
 def variable_bits(term: Term | None) -> int:
     if type(term) is Var:
         return 1 << term.index
