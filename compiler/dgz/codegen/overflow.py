@@ -133,12 +133,15 @@ class _Rewriter:
         assert isinstance(instr, Instr) and isinstance(following, Instr)
         if instr.note is AWAITED:
             return False
+        summaries = [self._summaries[callee] for callee in callees]
+        fails = (following.op, following.args) in (("rfalse", ()), ("ret", (0,)), ("unreachable", ()))
+        if fails and not any(summary.succeeds for summary in summaries):
+            return True
         if instr.store is not None:
             return (following.op, following.args) in (("ret", (instr.store,)), ("ret_popped", ()))
-        summaries = [self._summaries[callee] for callee in callees]
         if following.op == "rtrue" and not self._summaries[self._routine.name].has_outputs:
             return not any(summary.fails or summary.stops for summary in summaries)
-        return following.op in ("rfalse", "unreachable") and not any(summary.succeeds for summary in summaries)
+        return False
 
     def _counted(self, instr: Instr, save: Label, calls: list[tuple[str, str]]) -> Code:
         region, too_deep, returned, unwound = self._region, Label(), Label(), Label()
