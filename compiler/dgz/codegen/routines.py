@@ -88,6 +88,7 @@ class Routines:
         if is_wrapped and summary.effects | summary.effects_of_failure:
             self.all.append(_wrapped(routine, summary))
         self.summaries[variant] = self.all[-1][1]
+        assert variant not in self._promised or _keeps_to(self.summaries[variant], worst), "callers assumed too much"
 
     def _attempt(self, variant: Variant, plan: Plan) -> Routine:
         trail, heap = Level(Version()), Level(Version())
@@ -128,6 +129,16 @@ class Routines:
         if root.region is not None:
             self.regions[routine] = root.region
         return routine
+
+
+def _keeps_to(actual: Summary, promised: Summary) -> bool:
+    """Whether a routine does no more than was assumed by those of its callers that were generated before it."""
+    return (
+        actual.succeeds <= promised.succeeds
+        and actual.stops <= promised.stops
+        and not actual.effects & ~promised.effects
+        and not actual.effects_of_failure & ~promised.effects_of_failure
+    )
 
 
 def _is_sealed(variant: Variant) -> bool:
