@@ -12,9 +12,9 @@ from dgz.analysis.usage import find_usage
 from dgz.codegen.data import Data
 from dgz.codegen.emitter import UNDEFINED
 from dgz.codegen.io import InputOutput
-from dgz.codegen.io_calls import call
 from dgz.codegen.overflow import bound_the_stack
 from dgz.codegen.routines import Routines
+from dgz.codegen.spills import Spills
 from dgz.codegen.storage import Storage
 from dgz.codegen.suspension import expand_yields
 from dgz.codegen.values import ZERO
@@ -24,7 +24,7 @@ from dgz.program import model
 from dgz.support.library import support_library
 from dgz.zcode.allocate import allocate
 from dgz.zcode.charset import Charset
-from dgz.zcode.code import STACK, Code, Instr, Label, Routine, Symbol, Temp
+from dgz.zcode.code import STACK, Instr, Label, Routine, Symbol
 from dgz.zcode.dictionary import ENTRY_BYTES
 from dgz.zcode.errors import LimitError
 from dgz.zcode.image import Image, Table
@@ -118,10 +118,11 @@ class _Builder:
         routines += (Routine(name, code, params) for name, (params, code) in self._routines.unit.made_routines.items())
         if options.optimise:
             self._io.tidy(routines)
+        spills = Spills(image, self._routines)
         for routine in routines:
             truth_only = routine.name in summaries and not summaries[routine.name].has_outputs
             optimise(routine, quick=not options.optimise, truth_only=truth_only)
-            allocate(routine, partial(_spill_to_heap, self._routines.regions.get(routine)), quick=not options.optimise)
+            allocate(routine, partial(spills.place, routine), quick=not options.optimise)
             routine.code = [item for item in routine.code if not _is_undefining(item)]
             expand_yields(routine, image)
             image.routines[routine.name] = routine
@@ -164,9 +165,3 @@ class _Builder:
 
 def _is_undefining(item: Instr | Label) -> bool:
     return isinstance(item, Instr) and item.op == "move" and item.args[0] == UNDEFINED and item.store is not STACK
-
-
-def _spill_to_heap(region: Temp | None, base: Temp, words: int) -> tuple[Code, Code]:
-    """The collector must not move those words, so such a routine refuses a region from its caller."""
-    refusal = [] if region is None else [Instr("move", (0,), region)]
-    return [*refusal, call("reserve_locals", words, store=base)], [call("release_locals", base, words)]
