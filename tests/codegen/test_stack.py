@@ -1,13 +1,18 @@
 """However deep a program goes, it stays within its call stack, and then fails only with a full heap."""
 
+import re
 from collections import Counter
+from importlib.resources import files
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dgz.codegen.depth import DRIVER_WORDS, budget_for_rules, plan_regions
+from dgz.codegen.depth import DRIVER_WORDS, budget_for_rules, frame_overhead, plan_regions
 from dgz.options import STACK_SIZES
+from dgz.support.library import support_library
+from dgz.zcode.code import Instr, Symbol
+from dgz.zcode.image import Image
 from dgzvm import Machine
 from dgzvm.cpu import frames, library
 from tests.codegen.playing import REPORT_ERRORS, each, output
@@ -103,6 +108,30 @@ def test_nested_recursions_use_the_stack_but_stay_within_it(tmp_path, peak_of, l
     shown, peak = peak_of(story, frame_words)
     assert shown == str(200 * layers)
     assert budget_for_rules(words) // 3 < peak <= words
+
+
+@pytest.mark.parametrize("stack", [512, 1024])
+def test_the_reserve_holds_the_longest_chain_of_support_routines(stack):
+    """Two of them recurse, to a fixed depth. A call through a variable goes to a routine that was an argument."""
+    text = "".join(path.read_text("utf-8") for path in files("dgz.support").iterdir() if path.name.endswith(".zasm"))
+    image, frame = Image(8, "main"), frame_overhead(stack)
+    support_library(re.findall(r"^if (\w+)$", text, re.M)).supply(image, re.findall(r"^routine (\w+)", text, re.M))
+
+    def routines_in(operands):
+        return [each.name for each in operands if isinstance(each, Symbol) and each.name in image.routines]
+
+    def words(name, chain=(), passed=()):
+        chain, below = (*chain, name), [0]
+        for instr in image.routines[name].code:
+            if isinstance(instr, Instr) and instr.op == "call":
+                for callee in routines_in(instr.args[:1]) if isinstance(instr.args[0], Symbol) else passed:
+                    if chain.count(callee) < {"unify": 3, "would_unify": 2}.get(callee, 1):
+                        below.append(words(callee, chain, routines_in(instr.args[1:])))
+        return frame + image.routines[name].locals + max(below)
+
+    entry = 3 * frame + image.routines["main"].locals + image.routines["evaluate"].locals
+    shared_code, made_to_order = 3 * (frame + 14), frame + 7
+    assert entry + shared_code + made_to_order + max(map(words, image.routines)) <= stack - budget_for_rules(stack)
 
 
 @st.composite

@@ -21,13 +21,14 @@ OZMOO_FRAME: Final = 3
 FROTZ_FRAME: Final = 4
 # For the entry, the support routines, and the routines that sharing code adds.
 RESERVED_FRAMES: Final = 14
-RESERVED_LOCALS: Final = 94
+RESERVED_LOCALS: Final = 97
 DRIVER_WORDS: Final = 8  # the frame of `drive`
 ROUNDS: Final = 4
 FEWEST_CALLS: Final = 6  # if a region's part has room for fewer, the stack is pooled
-# When paths are too long, the routines that need less than this share of the budget are left out of the outer region.
-INNER_SHARE: Final = 0.5
-OUTER_CHAINS: Final = 3  # how many of its chains the outer region has room for
+# For paths that are too long. These were tuned on the benchmark games.
+SHORT_CHAIN: Final = 0.12  # the share of the budget that one chain may then take
+INNER_SHARE: Final = 0.6  # a routine that needs more than this share joins the outer region
+OUTER_CHAINS: Final = 4  # how many of its chains the outer region has room for
 
 Graph = dict[str, Counter[str]]  # how many calls each routine makes to each other one
 
@@ -63,12 +64,13 @@ def budget_for_rules(stack_words: int) -> int:
 
 def plan_regions(graph: Graph, frame_words: dict[str, int], budget: int) -> list[Region]:
     """The regions that have counted calls. No path of calls then takes more than `budget` words."""
-    regions = [
-        _region(_callers_first(members, graph), graph, frame_words, budget)
-        for members in components(graph, graph.__getitem__)
-    ]
-    paths = _Paths(regions, graph, frame_words)
-    if max(paths.below().values(), default=0) > budget:
+    orders = [_callers_first(members, graph) for members in components(graph, graph.__getitem__)]
+    for longest in (budget, int(budget * SHORT_CHAIN)):
+        regions = [_region(members, graph, frame_words, longest) for members in orders]
+        paths = _Paths(regions, graph, frame_words)
+        if max(paths.below().values(), default=0) <= budget:
+            break
+    else:
         regions = _with_outer_region(regions, paths, graph, frame_words, budget)
         paths = _Paths(regions, graph, frame_words)
     counting = [region for region in regions if region.counted]
