@@ -80,7 +80,7 @@ def test_letters_beyond_ascii(interpreter, tmp_path):
         assert "Café “Żaba” opens." in check_play(interpreter, story, [("sail café", "Sailed to [café+]."), QUIT])
 
 
-@pytest.mark.parametrize("saver, restorer", pairwise(["frotz", "zvm", "jzip", "fizmo", "bocfel", "frotz"]))
+@pytest.mark.parametrize("saver, restorer", list(pairwise(["frotz", "zvm", "jzip", "fizmo", "bocfel", "frotz"])))
 def test_a_game_saved_deep_in_recursion_goes_on_and_recovers_elsewhere(saver, restorer, tmp_path):
     story = story_in(tmp_path, "z8")
     check_play(saver, story, [SAIL, SAVE, QUIT])
