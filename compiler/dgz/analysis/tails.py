@@ -16,7 +16,7 @@ def tail_call(block: nodes.Block, index: int) -> TailCall | None:
     call, last = block[index], block[-1]
     assert isinstance(call, nodes.Call)
     if isinstance(last, nodes.Fail):
-        return TailCall() if index + 2 == len(block) and call.variant.demand is nodes.Demand.ALL else None
+        return TailCall() if index + 2 == len(block) and not call.variant.succeeds and not call.awaited else None
     if not isinstance(last, nodes.Exit) or len(last.outputs) != len(call.outputs):
         return None
     if not isinstance(block[index + 1], nodes.Exit | nodes.MakePair | nodes.MakeVariable | nodes.Deref):

@@ -173,7 +173,8 @@ class Variants:
         variant.output_types = [0] * outputs
         variant.types_after = [0 if self.optimise else types.ANY] * len(variant.input_types)
         # Assuming success where it adds nothing to the types saves a second round through every recursion.
-        variant.succeeds = variant.demand is not Demand.ALL and not outputs
+        adds_nothing = not outputs and not (self.optimise and types.union(variant.input_types) & types.UNBOUND)
+        variant.succeeds = variant.demand is not Demand.ALL and adds_nothing
         self._run(variant)
 
     def _run(self, variant: Variant) -> None:

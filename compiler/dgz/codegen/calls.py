@@ -29,7 +29,7 @@ RESUMING: Final = 0  # in place of the first argument, which no value can be
 @Emitter.handles(nodes.Call)
 def _query(e: Emitter, call: nodes.Call) -> None:
     tail = e.unit.survey.tails.get(call)
-    if call.variant.demand is Demand.ALL and e.state.fail is not e.frame.entry.fail:
+    if not call.variant.succeeds and e.state.fail is not e.frame.entry.fail:
         tail = None
     if tail is not None and (frame := _frame_to_repeat(e, call, tail)):
         go_round(e, frame, call, tail)
