@@ -42,7 +42,7 @@ def _query(e: Emitter, call: nodes.Call) -> None:
     before_real_call(e)
     callee = e.unit.summary_of(call.variant)
     if is_tail and _closes_cycle(e, call):
-        drop_before_leaving(e, call)
+        drop_before_leaving(e, call, args)
     for index, arg in enumerate(args[MOST_ARGUMENTS:], MOST_ARGUMENTS):
         e.move(arg, further_input(index))
     if callee.reads_boundary:

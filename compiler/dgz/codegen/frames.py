@@ -5,6 +5,7 @@ passes on and the variables of its inputs can lead to what it allocated.
 """
 
 from collections.abc import Sequence
+from enum import Enum
 from typing import Final
 
 from dgz.analysis.sections import Section
@@ -22,6 +23,14 @@ from dgz.zcode.code import Code, Global, Label, Operand, Symbol, Temp
 HEAD, TAIL = PARTS
 COLLECT_BELOW: Final = Global("collect_below")
 MOST_ROOTS: Final = 16
+
+
+class Occasion(Enum):
+    """For a collection. The value is the support routine, which decides whether one is worth its while."""
+
+    ROUND = "collect_garbage"
+    RETURN = "collect_results"
+    NOW = "reclaim"
 
 
 def run_frame(e: Emitter, frame: Frame, args: Sequence[Operand]) -> None:
@@ -103,17 +112,13 @@ def go_round(e: Emitter, frame: Frame, call: nodes.Call, tail: TailCall) -> None
     if effects & BINDS and has_ground_inputs(variant):
         e.extend([frame.entry.trail.marked().restore()])
         effects &= ~BINDS
-    is_new = [
-        bool(type & types.ON_HEAP) and not isinstance(arg, Constant) and arg not in frame.older
-        for arg, type in zip(call.inputs, variant.input_types, strict=True)
-    ]
     known = e.plan.loop_effects.get(variant, 0)
-    if effects == ALLOCATES and not known & BINDS and not any(is_new) and not frame.holes:
+    if effects == ALLOCATES and not known & BINDS and not any(_may_be_new(frame, call)) and not frame.holes:
         e.extend([frame.entry.heap.marked().restore()])
         effects = 0
     elif leaves_garbage:
         terms = [param for param, type in zip(params, variant.input_types, strict=True) if type & types.ON_HEAP]
-        _safe_point(e, frame, [each for each in terms if isinstance(each, Temp)], True)
+        _safe_point(e, frame, [each for each in terms if isinstance(each, Temp)], Occasion.ROUND)
         e.unit.remark(variant, "its loop collects garbage when the heap runs low")
     if effects & ~known & ~(ALLOCATES * bool(frame.holes)):
         e.plan.loop_effects[variant] = known | effects
@@ -158,7 +163,8 @@ def _has_bound(e: Emitter, frame: Frame) -> bool:
     return e.state.trail.version is not frame.entry.trail.version
 
 
-def _safe_point(e: Emitter, frame: Frame, values: list[Temp], in_loop: bool) -> None:
+def _safe_point(e: Emitter, frame: Frame, values: list[Temp], occasion: Occasion) -> None:
+    in_loop = occasion is Occasion.ROUND
     holes = list(frame.holes.values()) if in_loop else []
     roots = values + [pair for hole in holes for pair in hole if isinstance(pair, Temp)]
     inputs = frame.open_inputs if _has_bound(e, frame) else []
@@ -174,12 +180,12 @@ def _safe_point(e: Emitter, frame: Frame, values: list[Temp], in_loop: bool) -> 
     for index, given in enumerate(inputs):
         e.emit("storew", Symbol("OPEN_INPUTS"), index, given.saved())
     counted = [len(inputs)] if inputs else []
-    if len(roots) == 1:
+    if len(roots) == 1 and occasion is not Occasion.NOW:
         e.call("collect_around" if in_loop else "collect_around_result", top, mark, *roots, *counted, store=roots[0])
     else:
         for index, root in enumerate(roots):
             e.emit("storew", Symbol("ROOTS"), index, root)
-        e.call("collect_garbage" if in_loop else "collect_results", top, mark, len(roots), *counted)
+        e.call(occasion.value, top, mark, len(roots), *counted)
         for index, root in enumerate(roots):
             e.emit("loadw", Symbol("ROOTS"), index, store=root)
     e.label(done)
@@ -206,15 +212,33 @@ def leave_frame(e: Emitter, frame: Frame, outputs: list[Operand]) -> None:
         e.pause(frame.exits, frame.entry.fail if frame.commits else None)
 
 
-def drop_before_leaving(e: Emitter, call: nodes.Call) -> None:
-    """Before a tail call, gives back what the routine has allocated, if the callee is to get none of it."""
-    entry = e.root.entry
-    if not e.plan.sealed or e.state.fail is not entry.fail or not is_last(e.frame):
+def drop_before_leaving(e: Emitter, call: nodes.Call, args: list[Operand]) -> None:
+    """Before a tail call that closes a cycle of routines, which have no common safe point, gives back what it can.
+
+    That is all that this one has allocated, if the callee is to get none of it. Otherwise only the frames of
+    multi-queries are worth a collection in every round, which may move the terms in `args`.
+    """
+    root = e.root
+    if e.state.fail is not root.entry.fail or not is_last(e.frame):
         return
-    pairs = zip(call.inputs, call.variant.input_types, strict=True)
-    if not any(type & types.ON_HEAP and not isinstance(arg, Constant) for arg, type in pairs):
-        _drop(e, e.state.changes_since(entry.trail, entry.heap))
-        e.state = entry
+    effects = e.state.changes_since(root.entry.trail, root.entry.heap)
+    terms = [index for index, is_new in enumerate(_may_be_new(root, call)) if is_new]
+    if not terms and (has_ground_inputs(root.variant) or not effects & BINDS):
+        _drop(e, effects)
+        e.state = root.entry
+    elif effects & ALLOCATES and root.variant in e.unit.leaving_frames:
+        roots = [e.compute("move", args[index]) for index in terms]
+        for index, copy in zip(terms, roots, strict=True):
+            args[index] = copy
+        _safe_point(e, root, roots, Occasion.NOW)
+
+
+def _may_be_new(frame: Frame, call: nodes.Call) -> list[bool]:
+    """For each input, whether it may lead to something that was allocated since the frame began."""
+    return [
+        bool(type & types.ON_HEAP) and not isinstance(arg, Constant) and arg not in frame.older
+        for arg, type in zip(call.inputs, call.variant.input_types, strict=True)
+    ]
 
 
 def _drop(e: Emitter, effects: int) -> None:
@@ -260,7 +284,7 @@ def _return(e: Emitter, root: Frame, outputs: list[Operand]) -> None:
         _drop(e, dropped)
         if collects:
             pairs = zip(root.results, root.variant.output_types, strict=True)
-            _safe_point(e, root, [result for result, type in pairs if type & types.ON_HEAP], False)
+            _safe_point(e, root, [result for result, type in pairs if type & types.ON_HEAP], Occasion.RETURN)
         _hand_over(e, root, root.results)
 
     e.jump(e.shared((dropped, collects, collects and _has_bound(e, root)), tidy_and_return))

@@ -50,6 +50,29 @@ def find_inheritors(collecting_on_return: set[Variant]) -> set[Variant]:
     }
 
 
+def find_leaving_frames(survey: Survey) -> set[Variant]:
+    """Those after whose queries the frame of a suspended multi-query may lie on the heap.
+
+    A callee that starts from ground inputs and returns no term gives back all that it has allocated.
+    """
+    callers: dict[Variant, list[Variant]] = {variant: [] for variant in survey.facts}
+    pending = []
+    for variant, facts in survey.facts.items():
+        for call in facts.calls:
+            callee = call.variant
+            if callee.demand is Demand.EACH and call not in survey.tails:
+                pending.append(variant)
+            elif survey.facts[callee].tail_cycle or returns_terms(callee) or not has_ground_inputs(callee):
+                callers[callee].append(variant)
+    found = set()
+    while pending:
+        variant = pending.pop()
+        if variant not in found:
+            found.add(variant)
+            pending += callers[variant]
+    return found
+
+
 def _pairs_before_calls(block: nodes.Block) -> bool:
     """Whether a pair is made anywhere but on the way out."""
     for index, node in enumerate(block):

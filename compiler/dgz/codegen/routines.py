@@ -12,7 +12,7 @@ from dgz.codegen.emitter import Emitter, Frame
 from dgz.codegen.frames import run_frame
 from dgz.codegen.inlining import LARGEST_TAIL_CYCLE
 from dgz.codegen.io import InputOutput
-from dgz.codegen.reclaiming import find_collecting_on_return, find_inheritors, find_mere_builders
+from dgz.codegen.reclaiming import find_collecting_on_return, find_inheritors, find_leaving_frames, find_mere_builders
 from dgz.codegen.storage import Storage
 from dgz.codegen.unit import (
     CHOICE,
@@ -36,6 +36,7 @@ SMALLEST_WRAPPED: Final = 200  # a routine with so many ways out is sealed once,
 class Routines:
     def __init__(self, options: Options, survey: Survey, io: InputOutput, data: Data, storage: Storage) -> None:
         self.unit = Unit(options, survey, io, data, storage, self.summary_of)
+        self.unit.leaving_frames = find_leaving_frames(survey)
         if options.optimise:
             self.unit.mere_builders = find_mere_builders(survey)
             self.unit.collecting_on_return = find_collecting_on_return(survey)

@@ -74,6 +74,7 @@ class Unit:
     mere_builders: set[Variant] = field(default_factory=set)
     collecting_on_return: set[Variant] = field(default_factory=set)
     inheritors: set[Variant] = field(default_factory=set)  # a further argument may give these a region to collect
+    leaving_frames: set[Variant] = field(default_factory=set)  # may drop a multi-query that has more solutions
     recursive: set[str] = field(default_factory=set)  # routines whose frames may move to the heap
     missed_loops: set[Variant] = field(default_factory=set)
     inlined: dict[Variant, set[str]] = field(default_factory=dict)  # into which predicates
