@@ -7,15 +7,18 @@ from dataclasses import replace
 
 from tests.fuzz.tree import SERIAL, Block, Edit, Node, Query, Rule, Term
 
-# Each succeeds once. Many leave a choice behind, which leads nowhere.
-IDLE = [
+# Each of these succeeds once, and leaves a choice behind that leads nowhere.
+IDLE_CHOICES = [
     "{ (or) (fail) }",
-    "{ (fail) (or) }",
     "{ (or) (never) }",
     "{ (never) (or) (always) (or) (never) }",
     "(if) (always) (then) { (or) (never) } (endif)",
     "(if) (always) (then) { (always) (or) (never) } (endif)",
     "(if) (never) (then) (else) { (always) (or) (never) } (endif)",
+]
+IDLE = [
+    *IDLE_CHOICES,
+    "{ (fail) (or) }",
     "(if) (never) (then) { (or) } (endif)",
     "(if) (never) (then) (stop) (endif)",
     "(if) (never) (then) (fail) (endif)",

@@ -32,6 +32,15 @@ def typed_line(random):
     return " ".join(random.choices(TYPED, k=random.choice([0, 1, 1, 2, 3, 5])))
 
 
+def style_classes(setting):
+    classes = dict(PLAIN_CLASSES)
+    if "styles" in setting.features:
+        classes |= LAYOUT_CLASSES
+    if "colours" in setting.features:
+        classes |= COLOUR_CLASSES
+    return classes
+
+
 def unavailable(setting):
     """The kinds of statement that need a feature which the story lacks."""
     needs = {"input": "words", "style": "styles", "undo": "system", "system": "system"}
@@ -43,13 +52,7 @@ class Interaction:
     """Part of `goals.Body`."""
 
     def style_class(self):
-        features = self.world.setting.features
-        names = [*PLAIN_CLASSES]
-        if "styles" in features:
-            names += LAYOUT_CLASSES
-        if "colours" in features:
-            names += COLOUR_CLASSES
-        return "@" + self.random.choice(names)
+        return "@" + self.random.choice(list(style_classes(self.world.setting)))
 
     def make_prose(self):
         return [goal("(uppercase)")] * self.chance(0.4) + [goal(self.random.choice(PROSE))]

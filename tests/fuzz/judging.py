@@ -20,6 +20,7 @@ SAME_FLAGS = "dialogc at the same flags"
 ROOMY = Options(heap=8000, aux=4000, long_term=3000, optimise=False)
 MOST_INSTRUCTIONS = 100_000
 INSTRUCTIONS_PER_HEAP_WORD = 60  # more, since some programs fill the heap
+DIALOGC_SLOWER = 2
 PATIENCE = 30  # times as many, for a program that another build has finished
 
 _DIALOGC_ERRS = re.compile(
@@ -61,14 +62,14 @@ def try_programs(programs, setting, subject=dgz):
 
     play(SUBJECT, trials, limit)
     if find_dialogc():
-        play(DIALOGC, trials, limit)
+        play(DIALOGC, trials, limit * DIALOGC_SLOWER)
     in_doubt = [each for each in trials if not each.is_confirmed_by_dialogc or each.ending(SUBJECT) == "out of time"]
     play(UNOPTIMISED, in_doubt, limit)
     for slow, quick in ((SUBJECT, UNOPTIMISED), (UNOPTIMISED, SUBJECT)):
         behind = [each for each in in_doubt if (each.ending(slow), each.ending(quick)) == ("out of time", "finished")]
         play(slow, behind, limit * PATIENCE)
     if find_dialogc() and setting.is_ordinary:
-        play(SAME_FLAGS, [each for each in trials if each.results[SUBJECT].is_out_of_room], limit)
+        play(SAME_FLAGS, [each for each in trials if each.results[SUBJECT].is_out_of_room], limit * PATIENCE)
     return trials
 
 
@@ -87,9 +88,9 @@ def failure(trial):
         return None
     if trial.ending(DIALOGC) not in (None, "rejected", "crashed") and not agree(subject, results[DIALOGC]):
         return f"differs from {DIALOGC}"
-    if trial.ending(SAME_FLAGS) == "finished" and results[SAME_FLAGS] == results.get(UNOPTIMISED, results[DIALOGC]):
-        return f"{subject.ending}, unlike {DIALOGC}"
-    if trial.ending(SAME_FLAGS) == "finished" and results.get(UNOPTIMISED, results[DIALOGC]).is_out_of_room:
+    if trial.ending(SAME_FLAGS) == "finished" and agree(
+        results[SAME_FLAGS], results.get(UNOPTIMISED, results[DIALOGC])
+    ):
         return f"{subject.ending}, unlike {DIALOGC}"
     return None
 

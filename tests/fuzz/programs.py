@@ -8,6 +8,7 @@ Each program uses its own random selection of the kinds of statement, which brin
 from dataclasses import replace
 from random import Random
 
+from tests.fuzz.drills import drill
 from tests.fuzz.edits import with_edits
 from tests.fuzz.goals import KINDS, Body, Predicate, World
 from tests.fuzz.interaction import typed_line, unavailable
@@ -32,7 +33,8 @@ from tests.fuzz.terms import (
 )
 from tests.fuzz.tree import SERIAL, Block, Node, Program, braces, goal, list_of, name, query, rule
 
-SHARE_OF_SHAPES = 0.3
+SHARE_OF_SHAPES = 0.35
+SHARE_OF_DRILLS = 0.25  # of the rest
 DEEP = 150  # levels of recursion that the Z-machine's stack could not hold
 
 MOST_IN_STORY = 100
@@ -65,6 +67,8 @@ class Writer:
     def rules_of_program(self):
         if self.chance(SHARE_OF_SHAPES):
             return shape(self.random, self.setting)
+        if self.chance(SHARE_OF_DRILLS):
+            return drill(self.random, self.setting)
         rules = []
         for _ in range(self.random.choice([1, 1, 1, 1, 1, 2, 2, 2, 3, 4])):
             rules += self.random.choice([self.facts, self.grammar, self.pipeline, *[self.rules, self.recursion] * 2])()

@@ -2,14 +2,24 @@
 
 import re
 
-from tests.fuzz.tree import Block, Node, Term, braces, goal, list_of, query, rule
+from tests.fuzz.tree import Block, Node, Several, Term, braces, goal, list_of, query, rule
 
-_STATEMENT_TOKEN = re.compile(r"[~*]?\((?:[^()]|\([^()]*\))*\)|~?\{|\}|[^\s(){}]+")
+_STATEMENT_TOKEN = re.compile(r"[~*]?\((?:[^()]|\([^()]*\))*\)|~?\{|\}|(?:\\.|[^\s(){}])+")
 _TERM_TOKEN = re.compile(r"[][|]|[^][|\s]+")
-_OPENS = ("(if)", "(collect", "(accumulate")
-_CONTINUES = ("(then)", "(else)", "(elseif)")
-_CLOSES = ("(endif)", "(into ")
-_PREFIXES = ("(now)", "(exhaust)", "(stoppable)", "(at most once)", "(span ", "(div ")
+_OPENS = ("(if)", "(collect", "(accumulate", "(select)", "(determine object")
+_CONTINUES = ("(then)", "(else)", "(elseif)", "(from words)")
+_CLOSES = ("(endif)", "(into ", "(matching all", "(stopping)", "(cycling)", "(at random)", "(then at", "(then purely")
+_PREFIXES = (
+    "(now)",
+    "(exhaust)",
+    "(stoppable)",
+    "(at most once)",
+    "(span ",
+    "(div ",
+    "(link)",
+    "(status bar",
+    "(inline status",
+)
 
 
 def read_rule(text):
@@ -20,11 +30,16 @@ def read_rule(text):
 
 
 def _block(tokens):
+    branches = [_sequence(tokens)]
+    while tokens and tokens[0] == "(or)":
+        branches.append(Node((tokens.pop(0), _sequence(tokens))))
+    return branches[0] if len(branches) == 1 else Block((Node((branches[0], Several(tuple(branches[1:])))),))
+
+
+def _sequence(tokens):
     goals = []
     while tokens and not tokens[0].startswith(("}", "(or)", *_CONTINUES, *_CLOSES)):
         goals.append(_statement(tokens))
-    if tokens and tokens[0] == "(or)":
-        return Block((Node((Block(tuple(goals)), tokens.pop(0), _block(tokens))),))
     return Block(tuple(goals))
 
 
@@ -41,7 +56,7 @@ def _statement(tokens):
         while not parts[-1].startswith(_CLOSES):
             parts += [_block(tokens), tokens.pop(0)]
         return goal(*parts)
-    return _query(token) if token.endswith(")") else goal(token)
+    return _query(token) if token.lstrip("~*").startswith("(") else goal(token)
 
 
 def _query(token):

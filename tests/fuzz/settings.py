@@ -89,4 +89,4 @@ def _heaps(random):
         return {"heap": between(150, 800), "aux": between(60, 600), "long_term": between(60, 800)}
     heap = LARGEST_HEAP if size == "largest" else between(500, LARGEST_HEAP)
     room = (MOST_WORDS_OF_HEAPS - heap) // 2
-    return {"heap": heap, "aux": between(250, room), "long_term": between(400, room)}
+    return {"heap": heap, "aux": between(60, room), "long_term": between(400, room)}

@@ -1,71 +1,35 @@
 """Generates whole programs that press on memory, with sizes in proportion to the story's heaps.
 
 Rules drawn at random are small and soon fail. These run long enough to fill a heap, unless the compiler is thrifty.
-In the text of a shape, a word in capitals is a hole, which is filled afresh wherever it stands.
 """
 
-import re
-
-from tests.fuzz.edits import IDLE
-from tests.fuzz.reading import read_rule
-from tests.fuzz.terms import ITEMS, SHORT_WORDS
+from tests.fuzz.templates import LARGEST_NUMBER, Templates
+from tests.fuzz.terms import ITEMS
 from tests.fuzz.tree import SERIAL
 
-LARGEST_NUMBER = 16383
 COUNT_DOWN = "($N minus 1 into $M)"
 UPTO = ["(upto% 0 []) (just)", f"(upto% $N [$N | $T]) {COUNT_DOWN} (upto% $M $T)"]
 ENDS = ["(last% [$X] $X) (just)", "(last% [$ | $T] $X) (last% $T $X)"]
-KIND_TESTS = ["object", "number", "word", "nonempty", "empty", "bound", "unknown word"]
 
 
 def shape(random, setting):
     writer = Shapes(random, setting)
     shapes = [writer.builder, writer.loops, writer.sharing, writer.bindings, writer.wide, writer.churn, writer.deep]
+    shapes += [writer.loops, writer.loops, writer.builder, writer.copies]
     if "collect words" in setting.features:
         shapes.append(writer.collections)
     if setting.options.heap > 8000:
         shapes += [writer.churn] * 2
+    if setting.options.heap > 3 * setting.options.aux:
+        shapes += [writer.bindings] * 2
     if setting.options.heap < 150:
         shapes += [writer.wide] * 2
-    return [read_rule(writer.filled(line)) for line in random.choice(shapes)()]
+    return writer.rules(random.choice(shapes)())
 
 
-class Shapes:
-    def __init__(self, random, setting):
-        self.random = random
-        self.choice = random.choice
-        self.setting = setting
-        self.options = setting.options
-
-    def chance(self, probability):
-        return self.random.random() < probability
-
-    def some(self, line, probability=0.5):
-        return line if self.chance(probability) else ""
-
+class Shapes(Templates):
     def part_of(self, words, least, most):
         return max(1, min(int(words * self.random.uniform(least, most)), LARGEST_NUMBER))
-
-    def filled(self, line):
-        holes = {
-            "NUMBER": self.number,
-            "ATOM": self.atom,
-            "TERM": lambda: self.choice(["ATOM", "ATOM", "[ATOM]", "[ATOM [ATOM] ATOM]", "[]"]),
-            "IDLE": lambda: self.some(self.choice(IDLE), 0.4),
-            "JUST": lambda: self.some("(just)"),
-            "STAR": lambda: self.some("*", 0.25),
-            "KIND": lambda: self.choice(KIND_TESTS),
-        }
-        count = 1
-        while count:
-            line, count = re.subn("|".join(holes), lambda match: holes[match[0]](), line)
-        return line
-
-    def number(self):
-        return str(self.random.randrange(self.choice([4, 300, 300, 700, LARGEST_NUMBER + 1])))
-
-    def atom(self):
-        return self.choice([self.number(), self.choice(ITEMS), "@" + self.choice(SHORT_WORDS)])
 
     def made_value(self):
         """Binds $X to something that the compiler cannot see."""
@@ -95,7 +59,8 @@ class Shapes:
                     start = f"({this} [$H | $T] {made}) ($H = {key})"
                 else:
                     start = f"({this} [{key} | $T] {made})"
-                own.append(f"{start} {self.some('(just)', 0.2)} IDLE ({self.choice(names)} $T $R)")
+                middle = self.some("(just)", 0.2), self.some("CHOICE", 0.3) or "IDLE"
+                own.append(f"{start} {' '.join(middle)} ({self.choice(names)} $T $R)")
             rules += own if counts or self.chance(0.7) else own[::-1]
 
         def source():
@@ -107,21 +72,21 @@ class Shapes:
 
     def loops(self):
         """Predicates that query one another last, for more rounds than the heap has words."""
-        names = [f"loop%-{index}" for index in range(self.choice([1, 2, 2, 2, 3]))]
+        names = [f"loop%-{index}" for index in range(self.choice([1, 2, 2, 2, 2, 3]))]
         carried = self.some(" $C")
         rules = [f"({names[0]} 0{carried}) (just) done{carried}", "(pick% 1)", "(pick% 2)"]
         for this, following in zip(names, [*names[1:], names[0]], strict=True):
-            for _ in range(self.choice([0, 0, 1, 2])):
-                rules.append(f"({this} $N{carried}) (never) $N {self.some(f'({self.choice(names)} 0{carried})', 0.3)}")
+            for _ in range(self.choice([0, 2, 3, 5])):
+                rules.append(f"({this} $N{carried}) (never) $N {self.some(f'({following} 0{carried})', 0.2)}")
             work = self.choice(
                 ["", "", "(if) (never) (then) odd (endif)", "*(pick% $) (just)", "(pick% $)", "(always)"]
             )
             step = COUNT_DOWN if this == names[0] else "($M = $N)"
-            rules.append(f"({this} $N{carried}) {work} {step} {self.some('*', 0.15)}({following} $M{carried})")
+            rules.append(f"({this} $N{carried}) {work} {step} {self.some('*', 0.1)}({following} $M{carried})")
         argument = " TERM" if carried else ""
         other = f"*({self.choice(names)} {self.random.randrange(3)}{argument})"
-        elsewhere = self.choice(["", f"(collect 1) {other} (into $L) $L", f"(exhaust) {other}", other])
-        rounds = self.part_of(min(self.options.heap, 4000), 0.3, 1.5)
+        elsewhere = self.some(self.choice([f"(collect 1) {other} (into $L) $L", f"(exhaust) {other}", other]), 0.85)
+        rounds = self.part_of(min(self.options.heap, 4000), 0.25, 0.7)
         return [*rules, self.run(f"{elsewhere} ({names[0]} {rounds}{argument})")]
 
     def sharing(self):
@@ -143,7 +108,7 @@ class Shapes:
 
     def bindings(self):
         """Binds more variables than the auxiliary heap has words, mostly with no choice that could undo it."""
-        count = min(self.part_of(self.options.heap, 0.1, 0.32), 2500)
+        count = min(self.part_of(self.options.heap, 0.18, 0.32), 2500)
         rules = [*ENDS, "(blanks% 0 []) (just)", f"(blanks% $N [$ | $T]) {COUNT_DOWN} (blanks% $M $T)"]
         rules += self.choice(
             [
@@ -157,6 +122,23 @@ class Shapes:
         needs_room += ["(get input $Line) $Line"] * self.setting.makes_words
         work = f"(blanks% {count} $L) {self.some('IDLE', 0.3)} (fill% $L TERM) {self.choice(needs_room)}"
         return [*rules, self.run(f"{work} (last% $L $Z) $Z")]
+
+    def copies(self):
+        """Copies about as many terms as there is room for, through a collection or a variable."""
+        options = self.options
+        item = self.choice(["$N", "$X", "[$N]", "[$N | $X]", "[$N | 1]", "[$X [$N] []]", "[$N $]", "[TERM | ATOM]"])
+        count = min(self.part_of(min(options.heap / 3, options.aux), 0.1, 1), 1500)
+        rules = [
+            *ENDS,
+            "(global variable (kept% $))",
+            "(each% $N $N)",
+            f"(each% $N $Out) {COUNT_DOWN} (just) *(each% $M $Out)",
+        ]
+        collect = f"(collect {item}) *(each% {count} $N) (into $L)"
+        use = "(last% $L $Z) $Z"
+        if self.chance(0.5):
+            collect, use = f"(exhaust) {{ {collect} (now) (kept% $L) }} (kept% $L)", f"{use} (now) ~(kept% $)"
+        return [*rules, self.run(f"{self.made_value()} {collect} {use}")]
 
     def wide(self):
         """More live variables than a routine has locals, and sometimes more than the heap has words."""

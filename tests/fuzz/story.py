@@ -4,7 +4,7 @@ The story's first random number says which program it runs. Reading it as input 
 no words, which alone can have the largest heap.
 """
 
-from tests.fuzz.interaction import COLOUR_CLASSES, LAYOUT_CLASSES, PLAIN_CLASSES
+from tests.fuzz.interaction import style_classes
 from tests.fuzz.programs import MOST_IN_STORY
 from tests.fuzz.terms import HOLDERS, ITEMS, SAME_STEMS, WORDS
 
@@ -31,11 +31,7 @@ def story_source(programs, setting, only=None):
     lines = [f"(things [{' '.join(objects)}] [{' '.join(words)}])"]
     if "endings" in setting.features:
         lines.append("(removable word endings) s ing")
-    classes = dict(PLAIN_CLASSES)
-    if "styles" in setting.features:
-        classes |= LAYOUT_CLASSES
-    if "colours" in setting.features:
-        classes |= COLOUR_CLASSES
+    classes = style_classes(setting)
     text = "".join(map(str, programs))
     lines += [f"(style class @{name}) {style}" for name, style in classes.items() if f"@{name}" in text]
     if "system" in setting.features:
