@@ -258,6 +258,7 @@ class Body(Interaction):
             return self.make_output()
         items, element = text(self.random.choice(lists)), self.scope.fresh(ANY)
         del self.scope.types[str(element)]
+        self.scope.bound.remove(str(element))
         tests = [part for kind in self.random.sample(TYPE_TESTS, 2) for part in self.checked(kind, element)]
         return [goal("(exhaust)", braces(Block((query(element, "is one of", items, prefix="*"), *tests))))]
 
