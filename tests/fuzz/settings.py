@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields
 from random import Random
 
-from dgz.options import HEAP_SIZES, Options
+from dgz.options import HEAP_SIZES, STACK_SIZES, Options
 from tests.fuzz.strains import strain
 
 # Programs in one story share the code of closures and built-ins, which is then less specialised.
@@ -65,6 +65,7 @@ def setting_of(seed):
         optimise=mode != "-O0",
         collect_always=mode == "strained" and random.random() < 0.7,
         share_code=random.random() < 0.3,  # it takes a third of the time
+        stack=STACK_SIZES[0] if mode == "strained" and random.random() < 0.5 else Options.stack,
         optimize_alphabet=random.random() < 0.1,
     )
     return Setting(

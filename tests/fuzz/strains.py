@@ -4,6 +4,8 @@ from contextlib import ExitStack
 from random import Random
 from unittest import mock
 
+from dgz.analysis.sections import Load
+
 # No value of these may change what a program prints.
 THRESHOLDS = {
     "analysis.bodies.MOST_GOALS_REPEATED": [0, 4],
@@ -12,7 +14,18 @@ THRESHOLDS = {
     "analysis.variants.SMALL": [0, 3],
     "analysis.variants.MEDIUM": [1, 8],
     "analysis.variants.MOST_FINE_VARIANTS": [1],
-    "codegen.depth.BUDGET": [100, 100, 200],  # even shallow calls move their frames to the heap
+    "analysis.variants.MOST_OUTPUT_PATTERNS": [0, 1],
+    "analysis.variants.MOST_TRANSLATIONS": [1, 2],
+    "analysis.matching.MOST_COPIES": [1],
+    "analysis.path.MOST_PAIRS_WALKED": [2],
+    "analysis.path.MOST_SLOTS_JOINED": [2],
+    "analysis.sections.LONGEST_BODY": [Load(goals=41, choices=5)],
+    "analysis.sections.FULL_SECTION": [Load(goals=4, choices=2)],
+    "codegen.inlining.MOST_OPEN_CHOICES": [1],
+    "codegen.inlining.MOST_MOVED_IN": [10],
+    "codegen.spills.LARGEST_TABLE": [0],
+    "codegen.text_states.MOST_SWEEPS": [1],
+    "zcode.dead.MOST_SWEEPS": [1],
     "codegen.inlining.LARGEST_ONLY_USE": [0],
     "codegen.inlining.MOST_IN_TAIL_CYCLE": [0],
     "codegen.inlining.MOST_LOCALS": [0, 40],

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pkgutil import resolve_name
 
 import pytest
 
@@ -11,7 +12,7 @@ from tests.fuzz.programs import generate
 from tests.fuzz.reach import SupportReach
 from tests.fuzz.reading import read_rule
 from tests.fuzz.settings import LARGEST_HEAP, Setting, stories
-from tests.fuzz.strains import strain
+from tests.fuzz.strains import THRESHOLDS, strain, strained
 from tests.fuzz.tree import Program, shrink
 
 SETTINGS = {
@@ -47,6 +48,14 @@ def test_a_story_runs_the_program_that_is_asked_for_and_records_styles_input_and
         Outcome("red lamp\n[red lamp]"),
         Outcome("", "out of auxiliary heap"),
     ]
+
+
+@pytest.mark.parametrize("name", THRESHOLDS)
+def test_each_threshold_is_one_that_the_compiler_has(name):
+    value = THRESHOLDS[name][0]
+    assert resolve_name(f"dgz.{name}") != value
+    with strained({name: value}):
+        assert resolve_name(f"dgz.{name}") == value
 
 
 def test_a_seed_has_the_same_setting_in_any_range():
