@@ -83,7 +83,7 @@ class Drills(Templates):
         return filter(None, rules)
 
     def with_values(self, first, second, statements):
-        """Binds $A and $B, and the variables in them that the statements' text or theirs has."""
+        """Runs the statements with two values in $A and $B, and then shows those."""
         first = self.filled(first)
         second = first if second == "VALUE" and self.chance(0.4) else self.filled(second)
         if second == first:

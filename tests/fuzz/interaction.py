@@ -14,7 +14,7 @@ LAYOUT_CLASSES = {
     "slanted": "font-style: italic; font-weight: normal;",
     "typed": "font-family: monospace; text-decoration: reverse;",
     "tall": "height: 3em; text-decoration: none;",
-    "share": "height: 2%;",
+    "share": "height: 10%;",
     "left": "float: left; width: 12ch;",
     "right": "float: right; width: 30%; font-weight: bold;",
     "hidden": "display: none;",

@@ -23,11 +23,14 @@ INSTRUCTIONS_PER_HEAP_WORD = 60  # more, since some programs fill the heap
 DIALOGC_SLOWER = 2
 PATIENCE = 30  # times as many, for a program that another build has finished
 
+_LOSES_WORDS = ("(stop)", "(accumulate", "(span", "(div", "status bar")  # inside (collect words)
 _DIALOGC_ERRS = re.compile(
     r"""(\$\w+)\ [^()|[]*\|\ \1\b           # [$X | $X]
     | \(([^$=()]+)\ =\ \2\)               # (3 = 3)
     | ([@\#]?\b\w+)/(\S+/)?\3\b           # 1/1
     | lighthous(es)?\b                    # words with the same stem, which it tells apart while compiling
+    | \(link | @hidden                    # areas that it may leave open
+    | \(progress\ bar                     # it forgets the style around one
     """,
     re.VERBOSE,
 )
@@ -109,12 +112,9 @@ def extent(trial):
 def suits_dialogc(program):
     """Whether it has none of the shapes that dialogc is known to get wrong."""
     text = str(program)
-    collects_words = "(collect words)" in text
-    loses_words = collects_words and any(
-        each in text for each in ("(stop)", "(accumulate", "(span", "(div", "status bar")
-    )
-    leaves_area_open = "(link" in text or "@hidden" in text
-    return not (loses_words or leaves_area_open or any(inner(program, UnlikeDialogc)) or _DIALOGC_ERRS.search(text))
+    if "(collect words)" in text and any(each in text for each in _LOSES_WORDS):
+        return False
+    return not any(inner(program, UnlikeDialogc)) and not _DIALOGC_ERRS.search(text)
 
 
 def agree(first, second):

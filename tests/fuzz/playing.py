@@ -41,6 +41,7 @@ class _Page(Screen):
     """Keeps the main window as text, with a mark such as <2 red None> where the style of visible text changes."""
 
     has_colour = True
+    height = 40  # dialogc reads this in place of the revision of the Standard, and gives true colours only below 128
 
     def __init__(self):
         super().__init__(self._write)

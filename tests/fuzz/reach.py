@@ -22,7 +22,6 @@ MEASURED = [analysis, codegen]
 
 def report_reach(stories):
     """Prints what the programs of these stories miss."""
-    # Their modules have been imported by now, so only the bodies of functions can be measured.
     python = coverage.Coverage(data_file=None, branch=True, include=[f"{each.__path__[0]}/*" for each in MEASURED])
     routines = SupportReach()
     with python.collect(), routines.marking_lines():
