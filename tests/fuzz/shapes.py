@@ -7,6 +7,7 @@ from tests.fuzz.templates import LARGEST_NUMBER, Templates
 from tests.fuzz.terms import ITEMS
 from tests.fuzz.tree import SERIAL
 
+MOST_WHEN_COLLECTING = 60
 COUNT_DOWN = "($N minus 1 into $M)"
 UPTO = ["(upto% 0 []) (just)", f"(upto% $N [$N | $T]) {COUNT_DOWN} (upto% $M $T)"]
 ENDS = ["(last% [$X] $X) (just)", "(last% [$ | $T] $X) (last% $T $X)"]
@@ -29,7 +30,9 @@ def shape(random, setting):
 
 class Shapes(Templates):
     def part_of(self, words, least, most):
-        return max(1, min(int(words * self.random.uniform(least, most)), LARGEST_NUMBER))
+        """A build that collects at every safe point takes quadratic time, so it gets less."""
+        limit = MOST_WHEN_COLLECTING if self.options.collect_always else LARGEST_NUMBER
+        return max(1, min(int(words * self.random.uniform(least, most)), limit))
 
     def made_value(self):
         """Binds $X to something that the compiler cannot see."""
@@ -159,8 +162,6 @@ class Shapes(Templates):
         carried = [f"$C{index}" for index in range(self.choice([1, 2, 3, 5, 8]))]
         size = self.random.randint(3, 12)
         rounds = self.part_of(self.options.heap / size, 0.3, 0.8)
-        if self.options.collect_always:
-            rounds = min(rounds, 30)
         kept = " ".join(carried)
         turned = " ".join([*carried[1:], carried[0]])
         changed = " ".join(self.choice([each, "$L", f"[$N | {each}]", "[$N NUMBER]"]) for each in carried)
