@@ -15,6 +15,7 @@ from tests.fuzz.reducing import example, reduced
 from tests.fuzz.settings import stories
 
 PROGRESS = 1000  # programs between two reports
+STORIES_PER_PROCESS = 100  # the compiler and the interpreter keep caches, which would grow without end
 
 
 def parse_arguments():
@@ -49,7 +50,7 @@ def main():
         report_reach(chosen)
         return 0
     passed, failed = Counter(), Counter()
-    with Pool(args.jobs, initializer=collect_seldom) as pool:
+    with Pool(args.jobs, initializer=collect_seldom, maxtasksperchild=STORIES_PER_PROCESS) as pool:
         for (setting, seeds), verdicts in zip(chosen, pool.imap(judge, chosen), strict=True):
             for seed, (wrong, how_far) in zip(seeds, verdicts, strict=True):
                 if wrong:
