@@ -8,6 +8,7 @@ from tests.fuzz.interaction import style_classes
 from tests.fuzz.programs import MOST_IN_STORY
 from tests.fuzz.terms import HOLDERS, ITEMS, SAME_STEMS, WORDS
 
+LONGEST_LIST = 25  # dialogc takes a register for each element
 CANARY = "[1 [2] 3]"  # kept in the long-term heap, and shown after an error, which must not have harmed it
 
 PRELUDE = f"""\
@@ -19,16 +20,18 @@ PRELUDE = f"""\
 (global variable (canary {CANARY}))
 (error $Code entry point) (line) error $Code (canary $Canary) $Canary
 (start {MOST_IN_STORY})
-\t(things $Objects $Words) $Objects $Words (now) (canary $Words)
+\t*(things $Values) $Values (now) (canary $Values)
 \t(now) ({ITEMS[3]} has parent {HOLDERS[1]}) (now) (never) (now) ~(always)
 """
 
 
 def story_source(programs, setting, only=None):
     """With `only`, the story runs the program of that number, whatever it draws."""
-    objects = [*ITEMS, *HOLDERS, *(f"#spare{index}" for index in range(setting.spare_objects))]
-    words = [*WORDS, *SAME_STEMS, *(f"spare{index}" for index in range(setting.spare_words))]
-    lines = [f"(things [{' '.join(objects)}] [{' '.join(words)}])"]
+    values = [*ITEMS, *HOLDERS, *(f"@{word}" for word in WORDS + SAME_STEMS)]
+    values += [f"#spare{index}" for index in range(setting.spare_objects)]
+    values += [f"@spare{index}" for index in range(setting.spare_words)]
+    starts = range(0, len(values), LONGEST_LIST)
+    lines = [f"(things [{' '.join(values[start : start + LONGEST_LIST])}])" for start in starts]
     if "endings" in setting.features:
         lines.append("(removable word endings) s ing")
     classes = style_classes(setting)
