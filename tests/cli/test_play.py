@@ -109,7 +109,7 @@ def test_the_owners_of_the_heap_survive_collections(dgz, flags):
 def test_the_owners_of_the_auxiliary_heap(dgz, source):
     assert holders(dgz("play a.dg", keys="aux\n").err) == ["500 words values being collected"]
     source("""
-(program entry point) (blanks 600 $List) (fill $List) $List
+(program entry point) (blanks 600 $List) { (fill $List) (or) } $List (fail)
 (blanks 0 []) (just)
 (blanks $N [$ | $Rest]) ($N minus 1 into $M) (blanks $M $Rest)
 (fill [])

@@ -77,7 +77,7 @@ def test_only_much_used_constants_go_into_globals():
 def test_a_story_that_just_fits_still_does():
     lines = [f'print "{number} lantern{number}"' for number in range(40)]
     image = image_of(MANY_USES.replace("ret 4321", " / ".join([*lines, "rtrue"])).replace(" / ", "\n"))
-    image.tables["HEAP"] = Table("HEAP", bytes(65460), "last dynamic")
+    image.tables["HEAP"] = Table("HEAP", bytes(65452), "last dynamic")
     text = play(image)
     shrink(image)
     assert play(image) == text

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dgz.cli.main import main
-from dgz.tools.fitting import Fitter
+from dgz.tools.fitting import Case, Fitter
 from tests.stories.building import built_with
 from tests.stories.knaves2.player import ARGUMENTS, Player, game
 from tests.stories.knaves2.solving import check_classic
@@ -13,7 +13,8 @@ GENERATOR = [argument for argument in ARGUMENTS if Path(argument).stem in GENERA
 
 
 def runs_of(script, seeds):
-    return Fitter(script, seeds, turn_limit=10_000_000, workers=1, show=lambda _: None).measure(game()).runs
+    cases = [Case(0, seed) for seed in seeds]
+    return Fitter([script], cases, turn_limit=10_000_000, workers=1, show=lambda _: None).measure(game()).runs
 
 
 def test_the_largest_puzzle_of_the_post_is_cheap(player):
