@@ -9,16 +9,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dgz.deep import run_deep
+from dgz.base.faults import describe_fault, traceback_wanted
+from dgz.base.recursion import run_deep
 from dgz.diagnostics import Report
-from dgz.faults import describe_fault, traceback_wanted
 from dgz.options import Options
 from dgz.zcode.errors import LimitError, TooLarge
 
 if TYPE_CHECKING:
-    from dgz.codegen.story import Generated
+    from dgz.codegen.build import Generated
     from dgz.program.model import Program
-    from dgz.zcode.link import Story
+    from dgz.zcode.link.linker import Story
 
 
 @dataclass(eq=False)
@@ -74,7 +74,7 @@ def _from_sources(paths: Sequence[Path], options: Options, report: Report) -> Bu
         report.error("no source files were given")
         return None
     with _timed("read and check", seconds):
-        from dgz.program.load import load_program
+        from dgz.resolve.load import load_program
 
         program = load_program(paths, options, report)
     if program is None or report.has_errors:
@@ -83,19 +83,19 @@ def _from_sources(paths: Sequence[Path], options: Options, report: Report) -> Bu
 
 
 def _from_program(program: Program, options: Options, report: Report, seconds: dict[str, float]) -> Build | None:
-    from dgz.release import prepare_wrapper
+    from dgz.package.formats import prepare_wrapper
 
     wrap = prepare_wrapper(program.metadata, options, report)
     if report.has_errors:
         return None
     with _timed("generate code", seconds):
-        from dgz.codegen.story import generate
-        from dgz.codegen.text_warnings import warn_of_refused_characters
+        from dgz.codegen.build import generate
+        from dgz.codegen.emit.output.refused_characters import warn_of_refused_characters
 
         generated = generate(program, options)
         warn_of_refused_characters(program, generated.charset, report)
     with _timed("link", seconds):
-        from dgz.zcode.link import link
+        from dgz.zcode.link.linker import link
 
         story = link(generated.image, may_outgrow=options.serves_tools)
     if options.strict and report.has_warnings:

@@ -5,15 +5,15 @@ import weakref
 from collections.abc import Iterable
 from typing import Literal
 
+from dgzvm.core.engine import Counters, Engine, EngineState
 from dgzvm.cpu.frames import STACK_LIMIT
-from dgzvm.engine import Counters, Engine, EngineState
 from dgzvm.errors import StoryError
-from dgzvm.files import Files
-from dgzvm.keyboard import Prompt
+from dgzvm.formats.story import StorySource, load_story
+from dgzvm.formats.zscii import KEYS, NEWLINE
+from dgzvm.io.files import Files
+from dgzvm.io.keyboard import Prompt
+from dgzvm.io.screen import Screen
 from dgzvm.probes import Probes
-from dgzvm.screen import Screen
-from dgzvm.story import StorySource, load_story
-from dgzvm.zscii import KEYS, NEWLINE
 
 
 class Snapshot:

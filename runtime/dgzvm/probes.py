@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from dgzvm.core.memory import Memory
 from dgzvm.cpu.frames import Frame
-from dgzvm.memory import Memory
 
 
 class Call(NamedTuple):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dgz.cli.console import columns
 from tests.benchmarks.shapes import SHAPES
-from tests.language.building import built_from_text
+from tests.conformance.building import built_from_text
 
 
 def seconds_to_build(source):

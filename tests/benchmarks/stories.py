@@ -3,7 +3,7 @@
 import time
 
 from dgz.cli.console import columns
-from dgz.tools.bundled import build_arguments
+from dgz.workbench.project.bundled import build_arguments
 from tests.project.own_stories import Costs, compiled, costs
 
 

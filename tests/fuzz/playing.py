@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import count, cycle, islice
 
 from dgzvm import Fault, Files, LimitReached
-from dgzvm.engine import Engine
-from dgzvm.randomness import Generator
-from dgzvm.screen import Screen, Style
-from dgzvm.story import load_story
+from dgzvm.core.engine import Engine
+from dgzvm.core.randomness import Generator
+from dgzvm.formats.story import load_story
+from dgzvm.io.screen import Screen, Style
 from tests.fuzz.programs import MOST_IN_STORY
 from tests.fuzz.story import CANARY
 

@@ -9,7 +9,8 @@ from unittest import mock
 
 import coverage
 
-from dgz import analysis, codegen, support
+from dgz import codegen, lower, optimise
+from dgz.codegen import lib
 from dgz.zcode import zasm
 from dgzvm.probes import Probes
 from tests.fuzz.builds import build, outcomes
@@ -17,7 +18,7 @@ from tests.fuzz.judging import MOST_INSTRUCTIONS
 from tests.fuzz.playing import Outcome, Player
 from tests.fuzz.programs import generate
 
-MEASURED = [analysis, codegen]
+MEASURED = [lower, optimise, codegen]
 
 
 def report_reach(stories):
@@ -59,7 +60,7 @@ class SupportReach:
 
     def report(self):
         reached = total = 0
-        for path in sorted(files(support).rglob("*.zasm")):
+        for path in sorted(files(lib).rglob("*.zasm")):
             missing = defaultdict(list)
             for routine, number, is_branch in _instructions(path):
                 place = path.name, number

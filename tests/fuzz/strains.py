@@ -4,39 +4,39 @@ from contextlib import ExitStack
 from random import Random
 from unittest import mock
 
-from dgz.analysis.sections import Load
+from dgz.lower.sections import Load
 
 # No value of these may change what a program prints.
 THRESHOLDS = {
-    "analysis.bodies.MOST_GOALS_REPEATED": [0, 4],
-    "analysis.matching.FEWEST_TURNS": [2],
-    "analysis.matching.FEWEST_SEARCHED": [2],
-    "analysis.variants.SMALL": [0, 3],
-    "analysis.variants.MEDIUM": [1, 8],
-    "analysis.variants.MOST_FINE_VARIANTS": [1],
-    "analysis.variants.MOST_OUTPUT_PATTERNS": [0, 1],
-    "analysis.variants.MOST_TRANSLATIONS": [1, 2],
-    "analysis.matching.MOST_COPIES": [1],
-    "analysis.path.MOST_PAIRS_WALKED": [2],
-    "analysis.path.MOST_SLOTS_JOINED": [2],
-    "analysis.sections.LONGEST_BODY": [Load(goals=41, choices=5)],
-    "analysis.sections.FULL_SECTION": [Load(goals=4, choices=2)],
-    "codegen.inlining.MOST_OPEN_CHOICES": [1],
-    "codegen.inlining.MOST_MOVED_IN": [10],
-    "codegen.spills.LARGEST_TABLE": [0],
-    "codegen.text_states.MOST_SWEEPS": [1],
-    "zcode.dead.MOST_SWEEPS": [1],
-    "codegen.inlining.LARGEST_ONLY_USE": [0],
-    "codegen.inlining.MOST_IN_TAIL_CYCLE": [0],
-    "codegen.inlining.MOST_LOCALS": [0, 40],
-    "codegen.inlining.NO_LARGER_THAN_A_CALL": [0, 12],
-    "codegen.routines.SMALLEST_WRAPPED": [0],
-    "codegen.storage.ATTRIBUTES": [0],
-    "codegen.storage.MOST_GLOBALS": [0],
-    "codegen.switches.FEWEST_SCANNED": [4],
-    "codegen.switches.MOST_COMPARISONS": [1],
-    "zcode.recycle.SHORTEST_ROUTINE": [0],
-    "codegen.story.OTHER_MEMORY": [65535],  # tables and constant lists move into code
+    "lower.rules.MOST_GOALS_REPEATED": [0, 4],
+    "lower.indexing.FEWEST_TURNS": [2],
+    "lower.indexing.FEWEST_SEARCHED": [2],
+    "lower.fixpoint.SMALL": [0, 3],
+    "lower.fixpoint.MEDIUM": [1, 8],
+    "lower.fixpoint.MOST_FINE_VARIANTS": [1],
+    "lower.fixpoint.MOST_OUTPUT_PATTERNS": [0, 1],
+    "lower.fixpoint.MOST_TRANSLATIONS": [1, 2],
+    "lower.indexing.MOST_COPIES": [1],
+    "lower.symbolic.MOST_PAIRS_WALKED": [2],
+    "lower.symbolic.MOST_SLOTS_JOINED": [2],
+    "lower.sections.LONGEST_BODY": [Load(goals=41, choices=5)],
+    "lower.sections.FULL_SECTION": [Load(goals=4, choices=2)],
+    "codegen.plan.inlining.MOST_OPEN_CHOICES": [1],
+    "codegen.plan.inlining.MOST_MOVED_IN": [10],
+    "codegen.passes.spilled_locals.LARGEST_TABLE": [0],
+    "codegen.passes.spacing.states.MOST_SWEEPS": [1],
+    "zcode.opt.dead_code.MOST_SWEEPS": [1],
+    "codegen.plan.inlining.LARGEST_ONLY_USE": [0],
+    "codegen.plan.inlining.MOST_IN_TAIL_CYCLE": [0],
+    "codegen.plan.inlining.MOST_LOCALS": [0, 40],
+    "codegen.plan.inlining.NO_LARGER_THAN_A_CALL": [0, 12],
+    "codegen.emit.routine.SMALLEST_WRAPPED": [0],
+    "codegen.plan.storage.ATTRIBUTES": [0],
+    "codegen.plan.storage.MOST_GLOBALS": [0],
+    "codegen.emit.switches.FEWEST_SCANNED": [4],
+    "codegen.emit.switches.MOST_COMPARISONS": [1],
+    "zcode.regalloc.recycle.SHORTEST_ROUTINE": [0],
+    "codegen.build.OTHER_MEMORY": [65535],  # tables and constant lists move into code
 }
 
 

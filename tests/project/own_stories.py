@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import dgz
-from dgz.cli.sources import add_source_arguments, options_from
-from dgz.tools.bundled import build_arguments
-from dgz.tools.scripts import read_script
+from dgz.cli.arguments.sources import add_source_arguments, options_from
+from dgz.workbench.project.bundled import build_arguments
+from dgz.workbench.scripts import read_script
 from dgzvm import Machine
 
 SCRIPTS = Path(__file__).with_name("scripts")

@@ -11,7 +11,7 @@ import pytest
 
 import dgz
 from dgz.cli.main import COMMANDS, main
-from dgz.tools.project import create_project
+from dgz.workbench.project.starter import create_project
 from dgzvm import Machine
 from tests.project.own_stories import compiled
 from tests.tools import ROOT, need

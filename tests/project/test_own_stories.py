@@ -1,7 +1,7 @@
 import pytest
 
 from dgz.cli.main import main
-from dgz.tools.bundled import build_arguments
+from dgz.workbench.project.bundled import build_arguments
 from tests.project.own_stories import Costs, compiled, costs, dgz_test_arguments
 
 # A little above what `make bench ARGS=stories` prints. Lower them after a gain.

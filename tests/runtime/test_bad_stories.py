@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from dgzvm import Fault, Machine, StoryError
-from dgzvm.iff import Chunk, write_form
+from dgzvm.formats.iff import Chunk, write_form
 from tests.runtime.assembler import assemble, build, pack, words
 from tests.runtime.test_opcodes import EVERY_VERSION, LATER_VERSIONS
 from tests.runtime.test_saves import mutated

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from dgzvm import Fault, Machine
-from dgzvm.iff import Chunk, read_chunks, write_form
-from dgzvm.saving import UNDO_LEVELS
+from dgzvm.core.saving import UNDO_LEVELS
+from dgzvm.formats.iff import Chunk, read_chunks, write_form
 from tests.runtime.assembler import assemble
 from tests.runtime.tiers import MemoryFiles, run, tiers
 

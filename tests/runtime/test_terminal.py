@@ -14,13 +14,13 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.input import DummyInput
 from prompt_toolkit.output import DummyOutput
 
-from dgzvm.engine import Engine
+from dgzvm.core.engine import Engine
+from dgzvm.formats.story import load_story
+from dgzvm.io.screen import Style
 from dgzvm.player.folder import SaveFolder
 from dgzvm.player.fullscreen import FullScreenConsole
 from dgzvm.player.page import wrap
 from dgzvm.player.terminal import Answer
-from dgzvm.screen import Style
-from dgzvm.story import load_story
 from tests.runtime.assembler import assemble
 
 termios = pytest.importorskip("termios")

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 
 from dgzvm import LimitReached, Machine
-from dgzvm.cpu import translator
+from dgzvm.cpu.jit import translator
 from dgzvm.probes import Probes
 from tests.runtime.assembler import assemble, build
 from tests.runtime.tiers import agreed, run, tiers

@@ -2,7 +2,7 @@
 
 import argparse
 
-from dgz.cli.sources import add_source_arguments, build_or_stop, options_from
+from dgz.cli.arguments.sources import add_source_arguments, build_or_stop, options_from
 
 
 def built_with(arguments):

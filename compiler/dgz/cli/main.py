@@ -10,9 +10,9 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Final, NoReturn, TextIO
 
+from dgz.base.faults import describe_fault, traceback_wanted
+from dgz.cli.arguments.getopt_forms import spell_out
 from dgz.cli.errors import AlreadyReported, CommandError, describe_os_error
-from dgz.cli.getopt_forms import spell_out
-from dgz.faults import describe_fault, traceback_wanted
 from dgz.version import VERSION
 
 COMMANDS: Final = ("build", "demo", "dis", "fit", "new", "play", "profile", "run", "test")
@@ -148,7 +148,7 @@ def _run_guarded(command: Callable[[], int]) -> int:
 def _parse_and_run(command: str, words: list[str], program: str, own_process: bool) -> int:
     if own_process and command == "build":
         gc.disable()
-    module = import_module(f"dgz.cli.{command}")
+    module = import_module(f"dgz.cli.commands.{command}")
     parser = _Parser(prog=program, description=module.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     module.add_arguments(parser)
     if command in TAKING_BUILD_OPTIONS:

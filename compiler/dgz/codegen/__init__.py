@@ -1,0 +1,1 @@
+"""Stage 5: from the intermediate representation to Z-code."""

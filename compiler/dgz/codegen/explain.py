@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Final
 
-from dgz.codegen.routines import Routines
-from dgz.codegen.values import ZERO
+from dgz.codegen.abi.values import ZERO
+from dgz.codegen.emit.routine import Routines
 from dgz.ir import nodes, types
+from dgz.ir.dump import show, signature
 from dgz.ir.nodes import Demand, Variant
 from dgz.ir.operands import Constant
-from dgz.ir.show import show, signature
 from dgz.program.model import Kind, Predicate, Program
 
 MOST_NAMES: Final = 4

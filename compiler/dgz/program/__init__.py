@@ -1,1 +1,1 @@
-"""From syntax trees to one resolved program. `load` calls the other modules in order; `model` is the result."""
+"""The resolved program: what the front end hands to every later stage."""

@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import Any, Final
 
 from dgz import diagnostics
+from dgz.base.folders import cache_folder
 from dgz.diagnostics import Span
-from dgz.folders import cache_folder
 from dgz.syntax import tree
 from dgz.version import VERSION
 

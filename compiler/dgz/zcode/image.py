@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dgz.zcode.charset import Charset
-from dgz.zcode.code import Routine, Symbol
-from dgz.zcode.dictionary import Dictionary
+from dgz.zcode.instructions import Routine, Symbol
+from dgz.zcode.text.charset import Charset
+from dgz.zcode.text.dictionary import Dictionary
 
 Datum = int | Symbol
 

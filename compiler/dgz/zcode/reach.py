@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from dgz.zcode.code import Global, Instr, Routine, Symbol
 from dgz.zcode.errors import CodeError
 from dgz.zcode.image import LINKER_SYMBOLS, Image
+from dgz.zcode.instructions import Global, Instr, Routine, Symbol
 
 
 def _names(operands: Iterable[object]) -> list[str]:

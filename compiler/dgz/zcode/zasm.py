@@ -25,7 +25,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Final, NamedTuple
 
-from dgz.zcode.code import (
+from dgz.zcode.errors import CodeError
+from dgz.zcode.image import Datum, Image, Table
+from dgz.zcode.instructions import (
     LOCALS,
     RETURN_FALSE,
     RETURN_TRUE,
@@ -40,8 +42,6 @@ from dgz.zcode.code import (
     Symbol,
     Variable,
 )
-from dgz.zcode.errors import CodeError
-from dgz.zcode.image import Datum, Image, Table
 from dgz.zcode.opcodes import BY_REFERENCE, ENDS_FLOW, OPCODES, Opcode
 from dgz.zcode.reach import references
 

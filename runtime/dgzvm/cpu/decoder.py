@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from dgzvm.core.memory import Memory, signed
 from dgzvm.cpu.opcodes import EXT, ONE, VAR, ZERO, opcodes
 from dgzvm.errors import Fault
-from dgzvm.memory import Memory, signed
-from dgzvm.story import Story
+from dgzvm.formats.story import Story
 
 LARGE, SMALL, VARIABLE, OMITTED = range(4)
 STACK = 0  # the variable

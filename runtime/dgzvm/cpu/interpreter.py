@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Protocol
 
+from dgzvm.core.memory import Memory, signed
+from dgzvm.core.operations import Operation
 from dgzvm.cpu.decoder import FIRST_GLOBAL, NOWHERE, STACK, Decoder, Instruction, jump_target
 from dgzvm.cpu.frames import FRAME_MASK, UNWIND, Frame, Meter
 from dgzvm.cpu.opcodes import CALL, FRAME, JUMP, OPERATION, RETURN, VARIABLE
 from dgzvm.errors import Fault
-from dgzvm.memory import Memory, signed
-from dgzvm.operations import Operation
+from dgzvm.formats.story import Story
 from dgzvm.probes import Probes
-from dgzvm.story import Story
 
 # Takes a depth and the arguments, and returns a result (see frames.py).
 RoutineFunction = Callable[..., int]

@@ -6,11 +6,11 @@ from itertools import count
 from types import CodeType
 
 from dgzvm.cpu.decoder import Instruction
+from dgzvm.cpu.jit.region import MAX_HEIGHT, Entry, Region
+from dgzvm.cpu.jit.tables import plain_globals
+from dgzvm.cpu.jit.translator import Instruments, Translation, Translator
 from dgzvm.cpu.opcodes import VARIABLE
-from dgzvm.cpu.region import MAX_HEIGHT, Entry, Region
-from dgzvm.cpu.tables import plain_globals
-from dgzvm.cpu.translator import Instruments, Translation, Translator
-from dgzvm.story import Story
+from dgzvm.formats.story import Story
 
 # Translating an instruction costs about as much as interpreting it this many times.
 HOT = 24

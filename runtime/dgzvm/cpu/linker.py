@@ -3,18 +3,18 @@
 from types import FunctionType
 from typing import Any
 
+from dgzvm.core.memory import Memory
+from dgzvm.core.operations import Operation
 from dgzvm.cpu.decoder import Decoder
-from dgzvm.cpu.expressions import operation_name
 from dgzvm.cpu.frames import Frame, Meter
 from dgzvm.cpu.interpreter import Interpreter, RoutineFunction, throw
+from dgzvm.cpu.jit.expressions import operation_name
+from dgzvm.cpu.jit.region import Entry
+from dgzvm.cpu.jit.tables import shared_tables
+from dgzvm.cpu.jit.translator import Instruments, Translation
 from dgzvm.cpu.library import shared_library
-from dgzvm.cpu.region import Entry
-from dgzvm.cpu.tables import shared_tables
-from dgzvm.cpu.translator import Instruments, Translation
-from dgzvm.memory import Memory
-from dgzvm.operations import Operation
+from dgzvm.formats.story import Story
 from dgzvm.probes import Probes
-from dgzvm.story import Story
 
 
 class Linker:

@@ -7,16 +7,16 @@ an exception ends them all, and they are rebuilt from its traceback. They then r
 import sys
 from collections.abc import Iterator
 
+from dgzvm.core.memory import Memory
+from dgzvm.core.operations import Operation
 from dgzvm.cpu.decoder import Decoder, decode_branch
 from dgzvm.cpu.frames import UNWIND, Frame, Meter, Spill
 from dgzvm.cpu.interpreter import Request
+from dgzvm.cpu.jit.recovery import Recovered, live_activations, live_addresses, raised_through, recover
 from dgzvm.cpu.linker import Linker
-from dgzvm.cpu.recovery import Recovered, live_activations, live_addresses, raised_through, recover
 from dgzvm.errors import Fault
-from dgzvm.memory import Memory
-from dgzvm.operations import Operation
+from dgzvm.formats.story import Story
 from dgzvm.probes import Probes
-from dgzvm.story import Story
 
 
 class Processor:

@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from dgzvm.engine import Engine
-from dgzvm.screen import Screen
+from dgzvm.core.engine import Engine
+from dgzvm.io.screen import Screen
 
 POLL_SECONDS = 0.1
 

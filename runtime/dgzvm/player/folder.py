@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from dgzvm.files import FileKind, Files
+from dgzvm.formats.zscii import printable
+from dgzvm.io.files import FileKind, Files
 from dgzvm.player.console import Console
-from dgzvm.zscii import printable
 
 MAX_FILE_BYTES = 4 << 20
 MAX_NAME_LENGTH = 32

@@ -9,14 +9,14 @@ from prompt_toolkit.data_structures import Point
 from prompt_toolkit.formatted_text import FormattedText
 from prompt_toolkit.layout import UIContent
 
-from dgzvm.engine import Engine
-from dgzvm.keyboard import Prompt
+from dgzvm.core.engine import Engine
+from dgzvm.formats.zscii import printable
+from dgzvm.io.keyboard import Prompt
+from dgzvm.io.screen import Style
 from dgzvm.player import view
 from dgzvm.player.console import Console
 from dgzvm.player.page import Page, width_of
 from dgzvm.player.terminal import Answer, Mode, Terminal, Wish
-from dgzvm.screen import Style
-from dgzvm.zscii import printable
 
 PAGING_CELLS = 500  # how much of a long paragraph may arrive between looks at whether the page is full
 MAX_STATUS_ROWS = 3  # a taller upper window is a picture, which the player should see before it goes

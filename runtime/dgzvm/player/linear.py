@@ -5,10 +5,10 @@ import re
 import sys
 from collections.abc import Callable
 
-from dgzvm.engine import Engine
+from dgzvm.core.engine import Engine
+from dgzvm.formats.zscii import printable
 from dgzvm.player.console import Console
 from dgzvm.player.lines import Lines
-from dgzvm.zscii import printable
 
 MAX_HELD_PIECES = 1000
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from prompt_toolkit.utils import get_cwidth
 
-from dgzvm.screen import Cell, Style
+from dgzvm.io.screen import Cell, Style
 
 SCROLLBACK_PARAGRAPHS = 2000
 MAX_PARAGRAPH_CELLS = 10_000

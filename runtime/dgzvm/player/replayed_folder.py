@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dgzvm.files import FileKind
+from dgzvm.io.files import FileKind
 from dgzvm.player.console import Console
 from dgzvm.player.folder import SaveFolder
 

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from dgzvm.engine import Counters, Engine
+from dgzvm.core.engine import Counters, Engine
+from dgzvm.formats.story import StorySource, load_story
 from dgzvm.player.console import Console, Leave
 from dgzvm.player.folder import SaveFolder
 from dgzvm.player.linear import LinearConsole
 from dgzvm.player.replayed_folder import History, ReplayedFolder
 from dgzvm.probes import Probes
-from dgzvm.story import StorySource, load_story
 
 
 class Sitting:

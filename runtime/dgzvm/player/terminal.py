@@ -22,8 +22,8 @@ from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import BufferControl, Layout, UIContent, Window
 from prompt_toolkit.output import ColorDepth
 
+from dgzvm.formats.zscii import KEYS, NEWLINE
 from dgzvm.player.console import POLL_SECONDS, Leave
-from dgzvm.zscii import KEYS, NEWLINE
 
 ESCAPE_SECONDS = 0.05  # how long an Escape may be waiting for the rest of a sequence
 KEY_CODES: dict[Keys | str, int] = {

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 
+from dgzvm.io.screen import BLANK, BOLD, ITALIC, REVERSE, Cell, Screen, Style
 from dgzvm.player.page import Page, width_of, wrap
-from dgzvm.screen import BLANK, BOLD, ITALIC, REVERSE, Cell, Screen, Style
 
 MORE = [(character, Style(REVERSE)) for character in "[MORE]"]
 

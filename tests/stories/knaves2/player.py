@@ -2,7 +2,7 @@
 
 import functools
 
-from dgz.tools.bundled import build_arguments
+from dgz.workbench.project.bundled import build_arguments
 from dgzvm import Files, Machine
 from tests.stories.building import built_with
 from tests.stories.knaves2.reading import read_puzzle, read_solution

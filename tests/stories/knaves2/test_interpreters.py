@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from dgz.zcode.charset import LOOKALIKES
+from dgz.zcode.text.charset import LOOKALIKES
 from tests.interpreters import ASCII_ONLY, INTERPRETERS, play_on
 from tests.stories.knaves2.player import game
 from tests.stories.knaves2.reading import STATEMENT, read_puzzle, read_solution

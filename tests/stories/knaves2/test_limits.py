@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dgz.cli.main import main
-from dgz.tools.fitting import Case, Fitter
+from dgz.workbench.measure.fitting import Case, Fitter
 from tests.stories.building import built_with
 from tests.stories.knaves2.player import ARGUMENTS, Player, game
 from tests.stories.knaves2.solving import check_classic

@@ -4,7 +4,7 @@ import functools
 import json
 from pathlib import Path
 
-from dgz.tools.bundled import folder
+from dgz.workbench.project.bundled import folder
 from dgzvm import Machine
 from tests.stories.building import built_with
 

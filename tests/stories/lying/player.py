@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from dgz.cli.main import main
-from dgz.tools.bundled import build_arguments
+from dgz.workbench.project.bundled import build_arguments
 from dgzvm import Machine
 from tests.stories.lying import boards
 

@@ -1,1 +1,0 @@
-"""From the resolved program to the intermediate form: modes, types and indexing."""

@@ -1,0 +1,110 @@
+"""Compiles Dialog source files to a Z-machine story file."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dgz.cli.arguments.sources import add_source_arguments, build_or_stop, misleading_name, options_from, show
+from dgz.cli.console import counted, printable
+from dgz.cli.errors import AlreadyReported, CommandError
+from dgz.diagnostics import Report
+from dgz.version import VERSION
+from dgz.workbench.files import debug_map_path, write_whole
+
+if TYPE_CHECKING:
+    from dgz.pipeline import Build
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-V", "--version", action="version", version=f"dgz {VERSION}", help="show the version and exit")
+    add("-o", "--output", type=Path, metavar="STORY", help="(default: the first FILE, ending in the format)")
+    add("-v", "--verbose", action="count", default=0, help="say what was built; twice, also how long each stage took")
+    add_source_arguments(parser)
+    add = parser.add_argument_group("looking inside").add_argument
+    add("--sizes", action="store_true", help="show where the bytes go")
+    add("--explain", action="append", default=[], metavar="PREDICATE", help="say how it was compiled, as '(descr $)'")
+    add("--debug-map", action="store_true", help="write STORY.dgmap too, from which `dgz dis` takes names")
+
+
+def run(args: argparse.Namespace) -> int:
+    options = options_from(args)
+    output: Path = args.output or default_output(args.files[0], options.format)
+    _check_output(output, args)
+    built = build_or_stop(args, options)
+    show(misleading_name(output, options.format), args)
+    reports = [_explanation(built, name) for name in args.explain]
+    write_whole(output, built.file)
+    _write_debug_map(output, built, args.debug_map)
+    if args.sizes:
+        from dgz.cli.reports.sizes import size_report
+
+        reports.append(size_report(built))
+    if reports:
+        print("\n\n".join(reports))
+    if args.verbose:
+        print(printable(_summary(built, output, args.verbose)), file=sys.stderr)
+    return 0
+
+
+def default_output(source: Path, format: str) -> Path:
+    stem, dot, _ = source.name.rpartition(".")
+    return source.parent / f"{stem if dot else source.name}.{format}"
+
+
+def _check_output(output: Path, args: argparse.Namespace) -> None:
+    """Stops before the work, rather than after it, if the output would destroy an input or cannot be written."""
+    report = Report()
+    inputs = [*args.files, *filter(None, [args.cover])]
+    if output.is_dir():
+        report.error(f"the output {output} is a folder", help="give -o the name of a file")
+    elif not output.parent.is_dir():
+        report.error(f"cannot write {output}: there is no folder {output.parent}")
+    elif output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        report.error(f"the output {output} is also a source file", help="choose another name with -o")
+    elif output.suffix.lower() == ".dg":
+        report.error(f"the output {output} is named as a source file", help=f"-o takes a name like story.{args.format}")
+    if report.has_errors:
+        show(report, args)
+        raise AlreadyReported
+
+
+def _write_debug_map(output: Path, built: Build, wanted: bool) -> None:
+    """A map that is there already is kept up to date."""
+    if wanted or debug_map_path(output).is_file():
+        from dgz.workbench.debugmap import DebugMap
+
+        write_whole(debug_map_path(output), DebugMap.of(built).to_json())
+
+
+def _explanation(built: Build, text: str) -> str:
+    from dgz.diagnostics.suggest import nearest
+    from dgz.workbench.signatures import signature
+
+    name, program = signature(text), built.program
+    known = dict.fromkeys(predicate.name for predicate in program.predicates)
+    unused = dict(reversed(program.unused_rules))
+    if name in known:
+        return printable(built.generated.explain(name).rstrip())
+    if name in unused:
+        place = f"{unused[name].path}:{unused[name].line}"
+        return printable(f"({name}), at {place}, has no code: nothing that can run queries it, or it can only fail.")
+    guess = nearest(name, [*known, *unused])
+    advice = f"did you mean ({guess})?" if guess else "write its parameters as $ or _"
+    raise CommandError(printable(f"--explain: the program has no predicate ({name}); {advice}"))
+
+
+def _summary(built: Build, output: Path, verbosity: int) -> str:
+    program = built.program
+    rules = sum(len(predicate.rules) for predicate in program.predicates)
+    lines = [
+        f"{output}: {counted(len(built.file), 'byte')}, {built.story.dynamic_bytes:,} of them dynamic memory",
+        f"{counted(rules, 'rule')} of {counted(len(program.predicates), 'predicate')} in use,"
+        f" {counted(len(program.objects), 'object')}, {counted(len(program.dictionary), 'dictionary word')}",
+    ]
+    if verbosity > 1:
+        lines += (f"{stage}: {seconds:.2f} s" for stage, seconds in built.seconds.items())
+    return "\n".join(lines)

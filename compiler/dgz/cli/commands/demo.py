@@ -1,0 +1,46 @@
+"""Plays one of the stories that come with dgz: knaves2, a knights-and-knaves game, or lying, a grid riddle."""
+
+import argparse
+from pathlib import Path
+
+from dgz.cli.commands.run import add_play_arguments, play_story
+from dgz.cli.errors import CommandError
+from dgz.workbench.files import write_whole
+from dgz.workbench.project import bundled
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", default="knaves2", metavar="NAME", help="knaves2 (the default) or lying")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("-o", "--output", type=Path, metavar="STORY", help="write the story file instead of playing it")
+    add("--sources", action="store_true", help="print its build flags and source files, one a line")
+    add_play_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    stories = bundled.build_arguments()
+    if args.name not in stories:
+        raise CommandError(f"there is no demo {args.name!r}; choose {' or '.join(stories)}")
+    if args.sources:
+        print(*stories[args.name], sep="\n")
+    elif args.output:
+        if args.output.suffix.lower() == ".dg":
+            raise CommandError(f"the output {args.output} is named as a source file; -o takes a name like story.z8")
+        args.output.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(args.output, _compiled(stories[args.name], args.output))
+    else:
+        kept = bundled.KeptStory(args.name)
+        story = kept.load() or kept.store(_compiled(stories[args.name]))
+        play_story(story, args.name, args)
+    return 0
+
+
+def _compiled(arguments: list[str], output: Path | None = None) -> bytes:
+    from dgz.cli.arguments.sources import add_source_arguments, build_or_stop, misleading_name, options_from, show
+
+    parser = argparse.ArgumentParser()
+    add_source_arguments(parser)
+    args = parser.parse_args(arguments)
+    if output:
+        show(misleading_name(output, args.format, takes_format=False), args)
+    return build_or_stop(args, options_from(args)).file

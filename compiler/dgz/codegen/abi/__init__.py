@@ -1,0 +1,1 @@
+"""What generated code and the support routines agree on: values, calls and the routines themselves."""

@@ -1,0 +1,1 @@
+"""Writes Z-code for each operation of the intermediate representation."""

@@ -1,0 +1,253 @@
+"""Choice points that exist only at compile time.
+
+Failure is a branch to a label. What has to be restored there depends on what the ways to that label did, so the
+code at a choice is written last, and saves and restores only what some failure really needs.
+
+A binding is trailed only if its variable is older than the newest choice: any other is gone once that choice is
+taken. The *boundary* between the two is the top of the heap when the choice was made. It too is saved only on demand.
+"""
+
+from __future__ import annotations
+
+from typing import Final, NamedTuple
+
+from dgz.optimise.survey import ALLOCATES, BINDS, STOPS
+from dgz.zcode.instructions import RETURN_FALSE, Code, Global, Instr, Label, Operand, Symbol, Temp
+
+HEAP: Final = Global("heap")
+HEAP_FLOOR: Final = Global("heap_floor")
+TRAIL: Final = Global("trail")
+STOPPING: Final = Global("stopping")  # set while (stop) is on its way out, as a failure that takes no alternative
+BOUNDARY: Final = Global("boundary")  # a hidden argument of the routines that may bind their callers' variables
+TRAIL_NOTHING: Final = Symbol("FIRST_STATIC")  # the boundary that no variable is older than
+
+
+class Version:
+    """Stands for one height of the heap or the trail. `before` is the last one, if only a pair was added since."""
+
+    __slots__ = ("before", "pair", "tail")
+
+    def __init__(self, before: Version | None = None, pair: object = None, tail: object = None) -> None:
+        self.before = before
+        self.pair = pair
+        self.tail = tail
+
+
+class Mark:
+    """A place in the code where a version or another value can be saved, should anything ask for it."""
+
+    __slots__ = ("code", "register", "temp")
+
+    def __init__(self, register: Operand) -> None:
+        self.register = register
+        self.code: Code = []
+        self.temp = Temp()
+
+    def saved(self) -> Temp:
+        if not self.code:
+            self.code.append(Instr("move", (self.register,), self.temp))
+        return self.temp
+
+    def restore(self) -> Instr:
+        assert isinstance(self.register, Global)
+        return Instr("move", (self.saved(),), self.register)
+
+
+class Level(NamedTuple):
+    version: Version
+    mark: Mark | None = None
+
+    def marked(self) -> Mark:
+        assert self.mark is not None
+        return self.mark
+
+
+class State(NamedTuple):
+    fail: Choice
+    trail: Level
+    heap: Level
+    variables: bool  # whether any unbound variable may be within reach
+
+    def changes_since(self, trail: Level, heap: Level) -> int:
+        return BINDS * (self.trail.version is not trail.version) | ALLOCATES * (self.heap.version is not heap.version)
+
+    def failure(self, effects: int = 0) -> Label:
+        """Where to go in order to fail, just after something with these effects."""
+        return self.fail.label(effects | self.changes_since(self.fail.trail, self.fail.heap))
+
+    def boundary(self) -> Operand:
+        """The boundary to bind with here. It is HEAP if every variable is older than the newest choice."""
+        return self.fail.boundary(self.heap)
+
+
+class LastSolution(NamedTuple):
+    """How to tell that a generator's choice has nothing more to offer, so that the one before it is the newest."""
+
+    code: Code  # the place after each solution
+    test: Instr  # a branch, still without its target, that is taken if more may follow
+    before: State
+
+
+class Choice:
+    """An alternative. `barrier` is where (stop) goes instead of taking it; None if it is the barrier itself."""
+
+    def __init__(self, trail: Level, heap: Level, variables: bool, barrier: Choice | None) -> None:
+        self.trail = trail
+        self.heap = heap
+        self.effects = 0
+        self.failed_to = False
+        self.kept = False  # code that is yet to come may fail to it
+        self.code: Code = []
+        self.entered_from_above = False
+        self.restores_heap = True
+        self.last_solution: LastSolution | None = None
+        self._boundary: Temp | None = None
+        self.depth = 0  # how many choices may be open, up to this one
+        # If the temporary holds one of these numbers, this has no alternative left, and failure goes on to that choice.
+        self.passes_on: tuple[Temp, dict[int, Choice]] | None = None
+        self._variables = variables
+        self._barrier = barrier
+        self._labels: dict[int, Label] = {}
+
+    @property
+    def reachable(self) -> bool:
+        return self.failed_to or self.kept or bool(self.effects & STOPS)
+
+    def keep(self) -> None:
+        self.kept = True
+
+    def boundary(self, heap: Level) -> Operand:
+        """For a place where this is the newest choice, and the heap is at that level."""
+        if not self._variables:
+            return TRAIL_NOTHING
+        last = self.last_solution
+        if self._boundary is None and last is not None and (older := last.before.boundary()) != HEAP:
+            self._boundary, last.test.target = Temp(), Label()
+            own = Instr("move", (self.heap.marked().saved(),), self._boundary)
+            last.code.extend([own, last.test, Instr("move", (older,), self._boundary), last.test.target])
+        return self._boundary or (HEAP if heap.version is self.heap.version else self.heap.marked().saved())
+
+    def label(self, effects: int, failing: bool = True) -> Label:
+        if not self.restores_heap:
+            effects &= ~ALLOCATES
+        self.failed_to |= failing
+        self.effects |= effects
+        if effects & STOPS and self._barrier is not None:
+            self._barrier.label(STOPS, False)
+        step = STOPS if effects & STOPS else BINDS if effects & BINDS else effects
+        return self._labels.setdefault(step, Label())
+
+    def finish(self) -> None:
+        steps: Code = []
+        effects = self.effects
+        if effects & STOPS:
+            steps.append(self._labels[STOPS])
+            if self._barrier is not None:
+                steps.append(Instr("jz", (STOPPING,), target=self._barrier.label(STOPS, False), when=False))
+            else:
+                steps.append(Instr("move", (0,), STOPPING))
+                effects |= BINDS | ALLOCATES
+        if effects & BINDS:
+            steps += [self._labels.get(BINDS, Label()), *self._undo()]
+        if effects & ALLOCATES:
+            steps += [self._labels.get(ALLOCATES, Label()), self.heap.marked().restore()]
+        clean = self._labels.get(0, Label())
+        if self.entered_from_above and sum(isinstance(step, Instr) for step in steps) > 1:
+            self.code.append(Instr("jump", target=clean))
+        self.code += [*steps, clean]
+
+    def _undo(self) -> Code:
+        mark = self.trail.marked()
+        if not self._variables:
+            return [mark.restore()]
+        done = Label()
+        undo = Instr("call", (Symbol("undo_trail"), mark.saved()))
+        return [Instr("je", (TRAIL, mark.saved()), target=done), undo, done]
+
+
+class Return(Choice):
+    """The failure of a whole routine. One that is `sealed` drops what it added to the heap and the trail.
+
+    `inherited` is the caller's boundary, or None if the routine can reach no variable of its caller.
+    """
+
+    def __init__(self, trail: Level, heap: Level, sealed: bool, inherited: Mark | None) -> None:
+        super().__init__(trail, heap, False, None)
+        self.sealed = sealed
+        self._inherited = inherited
+
+    def boundary(self, heap: Level) -> Operand:
+        return TRAIL_NOTHING if self._inherited is None else self._inherited.saved()
+
+    def label(self, effects: int, failing: bool = True) -> Label:
+        self.failed_to |= failing
+        self.effects |= effects
+        if not self.sealed or not effects & ~STOPS:
+            return RETURN_FALSE
+        return super().label(effects & ~STOPS, failing)
+
+    def finish(self) -> None:
+        if self._labels:
+            stops, self.effects = self.effects & STOPS, self.effects & ~STOPS
+            super().finish()
+            self.code.append(Instr("rfalse"))
+            self.effects = stops
+
+
+class Relay(Choice):
+    """Passes a failure on: after some tidying up, or to one of several choices, by the number in `gate`."""
+
+    def __init__(self, state: State, onward: list[State], tidy: Code, gate: Temp | None = None) -> None:
+        super().__init__(state.trail, state.heap, state.variables, None)
+        self._onward = onward
+        self._tidy = tidy
+        self._gate = gate
+        self._label = Label()
+        self.ways_in: list[tuple[Code, State]] = []  # with a gate: the end of each way that sets it
+        self.depth = max(each.fail.depth for each in onward)
+        if gate is not None and not tidy:
+            self.passes_on = gate, {number: each.fail for number, each in enumerate(onward)}
+
+    def boundary(self, heap: Level) -> Operand:
+        if self._gate is None:
+            return self._onward[0].fail.boundary(heap)
+        if self._boundary is None:
+            self._boundary = Temp()
+            for code, state in self.ways_in:
+                code.insert(0, Instr("move", (state.boundary(),), self._boundary))
+        return self._boundary
+
+    def keep(self) -> None:
+        if not self.kept:
+            self.kept = True
+            for state in self._onward:
+                state.fail.keep()
+
+    def label(self, effects: int, failing: bool = True) -> Label:
+        if effects & ~self.effects or (failing and not self.failed_to):
+            self.failed_to |= failing
+            self.effects |= effects
+            self._targets()
+        return self._label
+
+    def finish(self) -> None:
+        if not self.failed_to and not self.effects:
+            return
+        *others, last = self._targets()
+        self.code += [self._label, *self._tidy]
+        for number, target in enumerate(others):
+            assert self._gate is not None
+            self.code.append(Instr("je", (self._gate, number), target=target))
+        self.code.append(Instr("jump", target=last))
+
+    def _targets(self) -> list[Label]:
+        if self.failed_to:
+            return [state.failure(self.effects) for state in self._onward]
+        return [state.fail.label(STOPS, False) for state in self._onward]
+
+
+def common_level(levels: list[Level]) -> Level:
+    first = levels[0]
+    if all(level == first for level in levels):
+        return first
+    return Level(first.version if all(level.version is first.version for level in levels) else Version())

@@ -1,0 +1,389 @@
+"""Collects the code of one routine, and keeps track of where failure leads from the point that it has reached."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, TypeVar
+
+from dgz.codegen.emit.backtracking import (
+    HEAP,
+    TRAIL,
+    Choice,
+    LastSolution,
+    Level,
+    Mark,
+    Relay,
+    State,
+    Version,
+    common_level,
+)
+from dgz.codegen.emit.origin import Origin
+from dgz.ir import nodes
+from dgz.ir.operands import Operand as Value
+from dgz.ir.operands import Slot
+from dgz.optimise.survey import ALLOCATES, BINDS, COLLECTING, PRINTING, STOPS
+from dgz.zcode.instructions import Code, Global, Instr, Label, Operand, Place, Symbol, Temp
+from dgz.zcode.liveness import liveness, number_temps
+from dgz.zcode.regalloc.recycle import recycle_temps
+
+if TYPE_CHECKING:
+    from dgz.codegen.abi.convention import Plan, Unit
+
+UNDEFINED: Final = Global("undefined")
+N = TypeVar("N", bound=nodes.Node)
+
+
+class End(NamedTuple):
+    """A way that has been left open, to be joined with others."""
+
+    code: Code
+    state: State
+
+
+@dataclass(eq=False, slots=True)
+class Junction:
+    """Ways that part at `start` and will meet again."""
+
+    start: Code = field(default_factory=list)
+    ends: list[End] = field(default_factory=list)
+    meeting: Label = field(default_factory=Label)
+
+
+@dataclass(eq=False, slots=True)
+class Frame:
+    """One activation of a variant: the routine's own, or one that is inlined into it."""
+
+    variant: nodes.Variant
+    entry: State
+    tidy_depth: int
+    parent: Frame | None = None
+    is_tail: bool = False  # its solutions are those of its parent
+    awaited: bool = False  # as in the call that was inlined
+    owns_region: bool = True  # no frame of the routine around it needs anything on the heap later
+    region: Temp | None = None  # where its collections begin, if its caller may have handed over its own region
+    commits: bool = False  # its caller drops the choices that it leaves
+    pressure: int = 0  # locals that the frames around it occupy
+    origin: Origin | None = None
+    operands: dict[Slot, Operand] = field(default_factory=dict)
+    results: list[Temp] = field(default_factory=list)
+    cut_flags: list[Temp] = field(default_factory=list)  # one for each open condition with a (just) in it
+    open_inputs: list[Mark] = field(default_factory=list)  # those that may have unbound parts, as they came in
+    exits: Junction = field(default_factory=Junction)
+    # For a loop:
+    head: Label | None = None
+    at_head: State | None = None
+    older: set[Value] = field(default_factory=set)  # slots whose values were there before the loop began
+    holes: dict[int, tuple[Operand, Temp]] = field(default_factory=dict)  # by output: its first pair and its last
+
+    def lineage(self) -> Iterator[Frame]:
+        frame: Frame | None = self
+        while frame is not None:
+            yield frame
+            frame = frame.parent
+
+
+class Emitter:
+    handlers: ClassVar[dict[type, Callable[[Emitter, Any], None]]] = {}
+
+    def __init__(self, unit: Unit, plan: Plan, frame: Frame, modes: int) -> None:
+        self.unit = unit
+        self.plan = plan
+        self.frame = self.root = frame
+        self.state = frame.entry
+        self.alive = True
+        self.commits = False  # the choices that the present operation leaves are dropped right after it
+        self.modes = modes
+        self.barrier = frame.entry.fail
+        self.tidying: list[Code] = []  # what leaving each enclosing area or collection takes
+        self.sum: Temp | None = None  # of the innermost collection, if that is an (accumulate)
+        self.origin: Origin | None = Origin(frame.variant.predicate.name, None, None)
+        self._main: list[Instr | Label | Code] = []
+        self._rare: list[Instr | Label | Code] = []
+        self._out = self._main
+        self._choices: list[Choice] = []
+        self._gated: list[tuple[Junction, Relay]] = []
+        self._shared: dict[object, Label] = {}
+
+    @classmethod
+    def handles(cls, kind: type[N]) -> Callable[[Callable[[Emitter, N], None]], Callable[[Emitter, N], None]]:
+        def register(handler: Callable[[Emitter, N], None]) -> Callable[[Emitter, N], None]:
+            cls.handlers[kind] = handler
+            return handler
+
+        return register
+
+    def block(self, block: nodes.Block, commits: bool = False) -> None:
+        last = len(block) - 1
+        while last > 0 and isinstance(block[last], nodes.Move):
+            last -= 1
+        origin = self.origin
+        for index, node in enumerate(block):
+            if not self.alive:
+                break
+            self.commits = commits and index >= last
+            self.handlers[type(node)](self, node)
+        self.origin = origin
+
+    def finish(self) -> Code:
+        for choice in reversed(self._choices):
+            choice.finish()
+        gated = [junction for junction, relay in self._gated if relay.code]
+        if gated:
+            self._bound_lifetimes(gated)
+        return recycle_temps(self._flattened())
+
+    def _bound_lifetimes(self, gated: list[Junction]) -> None:
+        """What one way keeps for its choices looks live on the others too, and so back to the routine's entry.
+
+        A write that is later removed ends that where the ways part.
+        """
+        code = recycle_temps(self._flattened())
+        temps = number_temps(code, [])
+        on_entry = liveness(code)[-1]
+        unwritten: set[object] = {temp for temp in temps if temp.bit & on_entry}
+        starts = {id(junction.start): junction for junction in gated}
+        outermost: Junction | None = None
+        for item in self._main:
+            outermost = outermost or starts.get(id(item))
+            if outermost is None:
+                continue
+            for each in item if isinstance(item, list) and item is not outermost.start else (item,):
+                if each is outermost.meeting:
+                    outermost = None
+                    break
+                if isinstance(each, Instr) and each.store in unwritten:
+                    unwritten.remove(each.store)
+                    outermost.start.append(Instr("move", (UNDEFINED,), each.store))
+
+    def _flattened(self) -> Code:
+        code: Code = []
+        origin = None
+        for item in self._main + self._rare:
+            for each in item if isinstance(item, list) else (item,):
+                if isinstance(each, Instr):
+                    origin = each.origin = each.origin or origin
+                code.append(each)
+        return code
+
+    # Operands
+
+    @property
+    def printing(self) -> bool:
+        return bool(self.modes & PRINTING)
+
+    @property
+    def collecting(self) -> bool:
+        return bool(self.modes & COLLECTING)
+
+    def operand(self, value: Value) -> Operand:
+        return self.frame.operands[value] if isinstance(value, Slot) else self.unit.data.value(value)
+
+    def target(self, slot: Slot) -> Temp:
+        temp = self.frame.operands.get(slot)
+        if not isinstance(temp, Temp):
+            temp = self.frame.operands[slot] = Temp()
+        return temp
+
+    # Instructions
+
+    def emit(self, op: str, *args: Operand, store: Place | None = None) -> None:
+        self._out.append(Instr(op, args, store, origin=self.origin))
+
+    def compute(self, op: str, *args: Operand) -> Temp:
+        result = Temp()
+        self.emit(op, *args, store=result)
+        return result
+
+    def move(self, source: Operand, target: Place) -> None:
+        self.emit("move", source, store=target)
+
+    def call(self, routine: str, *args: Operand, store: Place | None = None) -> None:
+        self.emit("call", Symbol(routine), *args, store=store)
+
+    def branch(self, op: str, *args: Operand, to: Label, when: bool = True, store: Place | None = None) -> None:
+        self._out.append(Instr(op, args, store, to, when, origin=self.origin))
+
+    def extend(self, code: Sequence[Instr | Label]) -> None:
+        for item in code:
+            if isinstance(item, Instr):
+                item.origin = self.origin
+            self._out.append(item)
+
+    def label(self, label: Label) -> None:
+        self._out.append(label)
+
+    def placeholder(self, code: Code) -> None:
+        """Emits a list that may be filled in later."""
+        self._out.append(code)
+
+    def leave(self, op: str, *args: Operand) -> None:
+        self.emit(op, *args)
+        self.alive = False
+
+    def jump(self, target: Label) -> None:
+        self.branch("jump", to=target)
+        self.alive = False
+
+    @contextmanager
+    def aside(self, label: Label) -> Iterator[None]:
+        """Emits code out of the way, at the end of the routine."""
+        saved = self._out, self.alive, self.state
+        self._out = [label]
+        self.alive = True
+        yield
+        self._rare += self._out
+        self._out, self.alive, self.state = saved
+
+    def shared(self, key: object, write: Callable[[], None]) -> Label:
+        """The label of code that `write` emits aside, once for each key."""
+        if key not in self._shared:
+            self._shared[key] = Label()
+            with self.aside(self._shared[key]):
+                write()
+        return self._shared[key]
+
+    def overflow(self, routine: str) -> Label:
+        def write() -> None:
+            self.call(routine)
+            self.leave("unreachable")
+
+        return self.shared(routine, write)
+
+    # Failure
+
+    def fail(self) -> None:
+        self.jump(self.state.failure())
+
+    def fail_if(self, op: str, *args: Operand, when: bool = True, store: Place | None = None) -> None:
+        self.branch(op, *args, to=self.state.failure(), when=when, store=store)
+
+    def stop_label(self) -> Label:
+        return self.barrier.label(STOPS, False)
+
+    def changed(self, effects: int) -> None:
+        if effects & BINDS:
+            self.state = self.state._replace(trail=Level(Version()))
+        if effects & ALLOCATES:
+            self.state = self.state._replace(heap=Level(Version()))
+
+    def made_variables(self) -> None:
+        self.state = self.state._replace(variables=True)
+
+    def mark(self) -> State:
+        """Makes it possible to come back to the heap and the trail as they are here."""
+        state = self.state
+        self.state = state._replace(trail=self._marked(state.trail, TRAIL), heap=self._marked(state.heap, HEAP))
+        return self.state
+
+    def _marked(self, level: Level, register: Global) -> Level:
+        if level.mark is not None:
+            return level
+        mark = Mark(register)
+        self.placeholder(mark.code)
+        return Level(level.version, mark)
+
+    def push_choice(self, catches_stop: bool = False) -> tuple[Choice, State]:
+        """Returns the choice, and the state in which its alternative begins."""
+        before = self.mark()
+        choice = Choice(before.trail, before.heap, before.variables, None if catches_stop else self.barrier)
+        choice.depth = before.fail.depth + 1
+        self.track(choice)
+        self.state = before._replace(fail=choice)
+        return choice, before
+
+    def take(self, choice: Choice, state: State) -> None:
+        """Goes on with the alternative, if anything leads there."""
+        assert not self.alive
+        self.placeholder(choice.code)
+        self.state, self.alive = state, choice.reachable
+        if not self.alive:
+            self.emit("unreachable")
+
+    @contextmanager
+    def loop(self) -> Iterator[State]:
+        """What is emitted inside runs now, and again at each later failure. If it fails itself, the loop is over.
+
+        Gives the state before its choice.
+        """
+        choice, self.state = self.push_choice()
+        choice.entered_from_above = True
+        self.placeholder(choice.code)
+        yield self.state
+        self.state = self.state._replace(fail=choice)
+
+    def last_solution_if(self, before: State, op: str, *args: Operand, when: bool = True) -> None:
+        """Says when the choice that was just made in `before` can only pass a failure on."""
+        last = self.state.fail.last_solution = LastSolution([], Instr(op, args, when=not when), before)
+        self.placeholder(last.code)
+
+    def boundary_argument(self) -> list[Operand]:
+        """For a support routine that binds. Without the argument it trails every binding."""
+        boundary = self.state.boundary()
+        return [] if boundary == HEAP else [boundary]
+
+    def relay(self, onward: list[State], tidy: Code, gate: Temp | None = None) -> Relay:
+        relay = Relay(self.state, onward, tidy, gate)
+        self.track(relay)
+        self._rare.append(relay.code)
+        return relay
+
+    def track(self, choice: Choice) -> None:
+        self._choices.append(choice)
+
+    def commit(self, fail: Choice) -> None:
+        self.state = self.state._replace(fail=fail)
+
+    # Joins
+
+    def junction(self) -> Junction:
+        junction = Junction()
+        self.placeholder(junction.start)
+        return junction
+
+    def pause(self, junction: Junction, committed_to: Choice | None = None) -> None:
+        """Leaves the present way open, if it is alive."""
+        if not self.alive:
+            return
+        if committed_to is None:
+            self.state.fail.keep()
+        else:
+            self.commit(committed_to)
+        junction.ends.append(End([], self.state))
+        self.placeholder(junction.ends[-1].code)
+        self.alive = False
+
+    def join(self, junction: Junction) -> None:
+        """If the ways left different choices behind, a later failure finds its own by a number that each sets."""
+        assert not self.alive
+        ends = junction.ends
+        if not ends:
+            return
+        states = [end.state for end in ends]
+        trail, heap = common_level([each.trail for each in states]), common_level([each.heap for each in states])
+        self.state = State(states[0].fail, trail, heap, any(each.variables for each in states))
+        if any(each.fail is not states[0].fail for each in states):
+            gate = Temp()
+            onward = list(dict.fromkeys(states))
+            for end in ends:
+                end.code.append(Instr("move", (onward.index(end.state),), gate))
+            relay = self.relay(onward, [], gate)
+            relay.ways_in += ends
+            self.commit(relay)
+            self._gated.append((junction, relay))
+        meeting = junction.meeting
+        for end in ends:
+            end.code.append(Instr("jump", target=meeting))
+        self.label(meeting)
+        self.alive = True
+
+    def branches(self, ends: Junction, cases: Sequence[tuple[Label, nodes.Block]]) -> None:
+        """Emits blocks that a dispatch has jumped to."""
+        state, commits = self.state, self.commits
+        for label, block in cases:
+            self.label(label)
+            self.state, self.alive = state, True
+            self.block(block, commits)
+            self.pause(ends, state.fail if commits else None)
+        self.join(ends)

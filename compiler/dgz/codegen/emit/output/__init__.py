@@ -1,0 +1,1 @@
+"""Code for all that a story prints, reads or asks of the interpreter."""

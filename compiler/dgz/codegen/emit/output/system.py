@@ -1,0 +1,197 @@
+"""Code for everything that a program prints, reads or asks of the interpreter.
+
+`printing` and `collecting` say in which modes a goal can run: normally, and inside (collect words).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Final
+
+from dgz.codegen.abi.library import support_library
+from dgz.codegen.abi.values import ZERO, is_number
+from dgz.codegen.emit.output.areas import Areas
+from dgz.codegen.emit.output.calls import CAPITAL_PENDING, RETURN_IF_COLLECTING, SPACING, call, define
+from dgz.codegen.emit.output.prose import Prose
+from dgz.codegen.emit.output.styles import BOLD, FIXED_PITCH, ITALIC, REVERSE
+from dgz.codegen.passes.spacing.simplify import tidy
+from dgz.codegen.plan.vocabulary import Vocabulary
+from dgz.language.system_builtins import BUILTINS
+from dgz.options import Options
+from dgz.program.model import Area, BodyStyle, Program, Text
+from dgz.version import VERSION
+from dgz.zcode.image import Image
+from dgz.zcode.instructions import LOCALS, Code, Global, Instr, Operand, Place, Routine, Symbol
+
+_FLAGS_1: Final = 0x01
+_FLAGS_2: Final = 0x11  # its low byte
+_WANTS_UNDO: Final = 0x10
+_STOP_TRANSCRIPT: Final = -2
+_SPACES_IN_LINE: Final = 3  # as many as fit in one word of text
+
+# The support routine for each built-in, and the arguments that come before the built-in's own.
+_ROUTINES: Final[dict[str, tuple[str, tuple[int, ...]]]] = {
+    "progress bar $ of $": ("progress_bar", ()),
+    "quit $": ("quit_with_status", ()),
+    "clear": ("clear_window", (0,)),
+    "clear all": ("clear_window", (-1,)),
+    "clear status bar": ("clear_window", (1,)),
+    "current div width $": ("div_width", ()),
+    "current div height $": ("div_height", ()),
+    "get input $": ("get_input", ()),
+    "get key $": ("get_key", ()),
+    "unknown word $": ("is_unknown_word", ()),
+    "split word $ into $": ("split_word", ()),
+    "join words $ into $": ("join_words", ()),
+    "restart": ("restart_story", ()),
+    "save $": ("save_game", ()),
+    "restore": ("restore_game", ()),
+    "save undo $": ("save_undo_state", ()),
+    "undo": ("undo", ()),
+    "transcript on": ("start_transcript", ()),
+    "transcript active": ("has_header_flags", (_FLAGS_2, 0x01)),
+    "interpreter supports undo": ("has_header_flags", (_FLAGS_2, _WANTS_UNDO)),
+    "interpreter supports styling": ("has_header_flags", (_FLAGS_1, 0x0C)),
+    "interpreter supports color": ("has_header_flags", (_FLAGS_1, 0x01)),
+    "serial number": ("print_serial_number", ()),
+    "trace line": ("end_trace_line", ()),
+    "trace value $": ("trace_value", ()),
+}
+# The same for those that do nothing inside (collect words).
+_LAYOUT_ROUTINES: Final[dict[str, tuple[str, tuple[int, ...]]]] = {
+    "no space": ("no_space", ()),
+    "nbsp": ("hard_space", ()),
+    "space": ("force_space", ()),
+    "space $": ("space_times", ()),
+    "line": ("end_line", ()),
+    "par": ("end_paragraph", ()),
+    "roman": ("set_roman", ()),
+    "unstyle": ("apply_style", ()),
+    "bold": ("add_style", (BOLD,)),
+    "italic": ("add_style", (ITALIC,)),
+    "reverse": ("add_style", (REVERSE,)),
+    "fixed pitch": ("add_style", (FIXED_PITCH,)),
+}
+# A feature of the support routines is on if the program uses any of these.
+_FEATURES: Final = {
+    "COLLECT_WORDS": {"collect words", "determine object"},
+    "MAKES_WORDS": {"get input $", "get key $", "join words $ into $"},
+    "EXTENDED_WORDS": {"get input $", "join words $ into $"},
+    "UPPERCASE": {"uppercase"},
+    "SPACE": {"space"},
+    "NBSP": {"nbsp"},
+    "SPANS": {"span", "link"},
+    "WINDOWS": {"status bar", "inline status bar"},
+    "INLINE_STATUS": {"inline status bar"},
+}
+_VALUE_PRINTERS: Final = {"number": "print_number", "word": "print_word", "any": "print_value"}
+
+
+class InputOutput:
+    """`used` holds the reachable built-ins and kinds of area, and "collect words" and "determine object"."""
+
+    def __init__(self, program: Program, options: Options, image: Image, used: Collection[str]) -> None:
+        self._options = options
+        self._image = image
+        self._vocabulary = Vocabulary(program, options)
+        self.space = self._vocabulary.space
+        self.charset = self._vocabulary.charset
+        self.features = {feature for feature, causes in _FEATURES.items() if not causes.isdisjoint(used)}
+        self._prose = Prose(self._vocabulary, image, "UPPERCASE" in self.features)
+        self._areas = Areas(program.styles, image, "body style" in used)
+        further = {
+            "COLOURS": self._areas.has_colours,
+            "INVISIBLE": self._areas.has_invisible,
+            "HIDES_TEXT": self._areas.has_invisible or "inline status bar" in used,
+            "QUICK_WORDS": self._vocabulary.reads_quickly,
+            "ENDINGS": bool(program.endings),
+            "OBJECT_NAMES": bool(program.objects) and not options.strip,
+        }
+        self.features.update(feature for feature, on in further.items() if on)
+        image.flags2 |= _WANTS_UNDO
+
+    def word(self, text: str) -> int:
+        return self._vocabulary.value(text)
+
+    def optional_part(self, word: str) -> str:
+        """What a word of the source has beyond the value that `word` gives it."""
+        ending = self._vocabulary.optional_part(word)
+        if ending:
+            self.features.add("EXTENDED_WORDS")
+        return ending
+
+    def text(self, goal: Text, printing: bool, collecting: bool) -> Code:
+        return self._prose.code(goal, printing, collecting)
+
+    def value(self, operand: Operand, kinds: str, printing: bool, collecting: bool) -> Code:
+        """`kinds` is "number", "word" or "any". Only with "any" may the operand be a reference."""
+        if collecting:
+            return [call("print_or_collect" if printing else "collect_push", operand)]
+        if not printing:
+            return []
+        if isinstance(operand, int) and is_number(operand):
+            return self._prose.printed(str(operand - ZERO))
+        return [call(_VALUE_PRINTERS[kinds], operand)]
+
+    def enter(self, area: Area, height: Operand | None, collecting: bool = True) -> Code:
+        """Empty if the area needs no code, and then so is `leave`."""
+        return self._areas.enter(area, height, collecting and "COLLECT_WORDS" in self.features)
+
+    def leave(self, area: Area, collecting: bool = True) -> Code:
+        """The globals `aux` and `collecting` must be as `enter` left them."""
+        return self._areas.leave(area, collecting and "COLLECT_WORDS" in self.features)
+
+    def body_style(self, goal: BodyStyle) -> Code:
+        return self._areas.body_style(goal)
+
+    def builtin(
+        self, name: str, args: Sequence[Operand], store: Place | None, printing: bool, collecting: bool
+    ) -> Code:
+        """`args` are the inputs. `store` gets the truth or the value, for a built-in that has one."""
+        known = BUILTINS[name].known
+        if known is not None:
+            return [] if store is None else [Instr("move", (int(known),), store)]
+        if name in _LAYOUT_ROUTINES:
+            return self._layout(name, args, collecting) if printing else []
+        match name:
+            case "uppercase" if "INLINE_STATUS" in self.features:
+                # Text in an inline status bar is never shown, so it must not use up a request.
+                return [Instr("move", (1,), CAPITAL_PENDING), Instr("move", (1,), Global("unshown_uppercase"))]
+            case "uppercase":
+                return [Instr("move", (1,), CAPITAL_PENDING)]
+            case "quit":
+                return [Instr("quit")]
+            case "transcript off":
+                return [Instr("output_stream", (_STOP_TRANSCRIPT,))]
+            case "compiler version":
+                return self._prose.printed(f"Dialog compiler dgz version {VERSION}")
+            case "display memory statistics":
+                return [call("print_memory_statistics", self._options.heap, self._options.aux, self._options.long_term)]
+        routine, constants = _ROUTINES[name]
+        return [call(routine, *constants, *args, store=store)]
+
+    def _layout(self, name: str, args: Sequence[Operand], collecting: bool) -> Code:
+        if not collecting and name == "space $" and isinstance(args[0], int) and 0 < args[0] - ZERO <= _SPACES_IN_LINE:
+            return [Instr("print", text=" " * (args[0] - ZERO)), Instr("move", (Symbol("TIGHT"),), SPACING)]
+        routine, constants = _LAYOUT_ROUTINES[name]
+        operands = (*constants, *args)
+        if collecting:
+            body: Code = [RETURN_IF_COLLECTING, call(routine, *LOCALS[: len(operands)])]
+            routine = define(self._image, routine + "_unless_collecting", body, len(operands))
+        return [call(routine, *operands)]
+
+    def tidy(self, routines: Iterable[Routine]) -> None:
+        """Simplifies printing where the spacing state is known. Calls to routines not given here may do anything."""
+        library = support_library(self.features)
+
+        def find(name: str) -> Routine | None:
+            return self._image.routines.get(name) or (library.routine(name) if name in library else None)
+
+        tidy(list(routines), find, self.charset)
+
+    def finish(self, names_in_code: bool) -> None:
+        """Adds the tables and routines that the support routines expect. Call it before they are supplied."""
+        self._vocabulary.add_tables(self._image)
+        if "OBJECT_NAMES" in self.features:
+            self._vocabulary.add_object_names(self._image, names_in_code)
+        self._prose.add_routines()

@@ -1,0 +1,133 @@
+"""Code that picks one of many ways by a value: comparisons, binary search, or a table."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from dgz.codegen.emit.builder import Emitter
+from dgz.codegen.emit.terms import require_kinds
+from dgz.ir import nodes, types
+from dgz.zcode.instructions import Label, Operand, Temp
+
+COMPARED_AT_ONCE: Final = 3
+MOST_COMPARISONS: Final = 5  # in a row; beyond that the cases are halved first
+FEWEST_SCANNED: Final = 10
+WHOLE_RANGE: Final = (-0x8000, 0x7FFF)
+_SELECTORS: Final = {
+    "stopping": "select_stopping",
+    "cycling": "select_cycling",
+    "at random": "select_at_random",
+    "then at random": "select_then_at_random",
+    "then purely at random": "select_then_purely",
+}
+
+
+@Emitter.handles(nodes.OneOf)
+def _one_of(e: Emitter, node: nodes.OneOf) -> None:
+    require_among(e, e.operand(node.value), [atom.value for atom in node.atoms])
+
+
+@Emitter.handles(nodes.OnTurn)
+def _on_turn(e: Emitter, node: nodes.OnTurn) -> None:
+    e.fail_if("je", e.operand(node.turn), 0, node.number, when=False)
+
+
+def require_among(e: Emitter, value: Operand, atoms: Sequence[int]) -> None:
+    if isinstance(value, int):
+        if value not in atoms:
+            e.fail()
+    elif len(atoms) <= COMPARED_AT_ONCE:
+        e.fail_if("je", value, *atoms, when=False)
+    elif max(atoms) - min(atoms) == len(set(atoms)) - 1:
+        e.fail_if("jl", value, min(atoms))
+        e.fail_if("jg", value, max(atoms))
+    elif len(atoms) >= FEWEST_SCANNED and e.unit.data.constants.uses_tables:
+        e.fail_if("scan_table", value, e.unit.data.words(atoms), len(atoms), when=False, store=Temp())
+    else:
+        found = Label()
+        _compare(e, value, {found: list(atoms)}, e.state.failure())
+        e.label(found)
+        e.alive = True
+
+
+@Emitter.handles(nodes.Switch)
+def _switch(e: Emitter, node: nodes.Switch) -> None:
+    value = e.operand(node.value)
+    if isinstance(value, int):
+        blocks = [block for atoms, block in node.cases if any(atom.value == value for atom in atoms)]
+        chosen = node.pair if value > e.unit.data.space.nil else blocks[0] if blocks else None
+        e.block([nodes.Fail()] if chosen is None else chosen, e.commits)
+        return
+    if node.pair is None and not e.unit.options.debug and all(_only_succeeds(block) for _, block in node.cases):
+        require_among(e, value, [atom.value for atoms, _ in node.cases for atom in atoms])
+        e.block([nodes.Exit(())])
+        return
+    ends = e.junction()
+    cases = [(Label(), block) for _, block in node.cases]
+    targets = {atom.value: label for (atoms, _), (label, _) in zip(node.cases, cases, strict=True) for atom in atoms}
+    if node.pair is not None:
+        cases.insert(0, (Label(), node.pair))
+        if len(targets) > 1:
+            e.branch("jl", value, e.unit.data.space.first_pair, to=cases[0][0], when=False)
+    only_nil = node.type & types.ATOMS == types.NIL and e.unit.data.space.nil in targets
+    if node.pair is not None and len(targets) <= 1:
+        # The pair's case follows at once, as that is the one on which loops go round.
+        for atom, label in targets.items():
+            e.branch("je", value, atom, to=label)
+        require_kinds(e, value, node.type & ~(types.NIL * only_nil), types.PAIR)
+        e.alive = False
+    else:
+        is_sure = only_nil and (node.pair is not None or not node.type & types.PAIR)
+        _dispatch(e, value, sorted(targets.items()), None if is_sure else e.state.failure(), WHOLE_RANGE)
+    e.branches(ends, cases)
+
+
+@Emitter.handles(nodes.Select)
+def _select(e: Emitter, node: nodes.Select) -> None:
+    count = len(node.branches)
+    if count <= 1:
+        e.block(node.branches[0] if count else [], e.commits)
+        return
+    number = Temp()
+    if node.goal.form == "purely at random":
+        e.emit("random", count, store=number)
+    else:
+        e.call(_SELECTORS[node.goal.form], e.unit.storage.counters[node.goal.site], count, store=number)
+    ends = e.junction()
+    cases = [(Label(), block) for block in node.branches]
+    _dispatch(e, number, [(index, label) for index, (label, _) in enumerate(cases, 1)], None, (1, count))
+    e.branches(ends, cases)
+
+
+def _dispatch(
+    e: Emitter, value: Operand, targets: list[tuple[int, Label]], default: Label | None, bounds: tuple[int, int]
+) -> None:
+    """`targets` are in order. Without a `default`, the value is sure to be among them."""
+    groups: dict[Label, list[int]] = {}
+    for key, label in targets:
+        groups.setdefault(label, []).append(key)
+    comparisons = sum(-(-len(keys) // COMPARED_AT_ONCE) for keys in groups.values())
+    if bounds[1] - bounds[0] + 1 == len(targets):
+        default = None
+    if comparisons <= MOST_COMPARISONS or (default is None and len(groups) == 1):
+        _compare(e, value, groups, default)
+        return
+    middle = len(targets) // 2
+    border, upper = targets[middle][0], Label()
+    e.branch("jl", value, border, to=upper, when=False)
+    _dispatch(e, value, targets[:middle], default, (bounds[0], border - 1))
+    e.label(upper)
+    _dispatch(e, value, targets[middle:], default, (border, bounds[1]))
+
+
+def _compare(e: Emitter, value: Operand, groups: dict[Label, list[int]], default: Label | None) -> None:
+    """The first group is tested last, since its code is the likeliest to follow."""
+    (first, first_keys), *others = groups.items()
+    for label, keys in others if default is None else [*others, (first, first_keys)]:
+        for start in range(0, len(keys), COMPARED_AT_ONCE):
+            e.branch("je", value, *keys[start : start + COMPARED_AT_ONCE], to=label)
+    e.jump(default or first)
+
+
+def _only_succeeds(block: nodes.Block) -> bool:
+    last = block[-1] if block else None
+    return isinstance(last, nodes.Exit) and not last.outputs and all(isinstance(n, nodes.EnterRule) for n in block[:-1])

@@ -1,0 +1,1 @@
+"""The support routines, in Z-code assembly."""

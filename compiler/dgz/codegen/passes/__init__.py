@@ -1,0 +1,1 @@
+"""Passes over finished routines that know about Dialog."""

@@ -1,0 +1,1 @@
+"""Settles the spaces between words at compile time, where that can be done."""

@@ -1,0 +1,228 @@
+"""Works out what the spacing state can be at each instruction, across calls.
+
+A set of states is a bit mask. It describes the story while it prints, so the code that only runs inside
+(collect words) has the empty set, and nothing is known after the mode has changed. A routine is summed up by the
+states in which it can return, in terms of those in which it was called. Summaries start empty and grow until they hold.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Final, NamedTuple
+
+from dgz.base.graphs import components
+from dgz.codegen.emit.output.calls import CAPITAL_PENDING, COLLECTING, SPACING
+from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, Code, Global, Instr, Label, Routine, Symbol, callee
+from dgz.zcode.liveness import written
+from dgz.zcode.opcodes import ENDS_FLOW
+
+AUTOMATIC: Final = 1
+TIGHT: Final = 2
+SPACED: Final = 4  # some kind of space has been asked for or printed
+NEW_LINE: Final = 8
+CAPITAL: Final = 16  # besides, (uppercase) may be pending
+ANYTHING: Final = 31
+_SPACING_ON_ENTRY: Final = 32
+_CAPITAL_ON_ENTRY: Final = 64
+_ANY_SPACING: Final = ANYTHING & ~CAPITAL
+_CAPITALS: Final = CAPITAL | _CAPITAL_ON_ENTRY
+_AS_ON_ENTRY: Final = _SPACING_ON_ENTRY | _CAPITAL_ON_ENTRY
+
+MOST_SWEEPS: Final = 12  # of a routine; after these, nothing is assumed at any label
+
+BEGINNINGS: Final = frozenset({"begin_text", "begin_tight", "begin_letter", "begin_tight_letter"})
+_LINE_ENDINGS: Final = (
+    "end_line",
+    "end_trace_line",
+    "end_paragraph",
+    "leave_blank_lines",
+    "open_div",
+    "open_float",
+    "close_float",
+    "fill_status_bar",
+    "close_status_bar",
+    "get_input",
+)
+_STATE: Final = frozenset({SPACING, CAPITAL_PENDING, COLLECTING})
+# For the support routines whose tests of the state the analysis would not follow.
+_EFFECTS: Final[dict[str, Callable[[int], int]]] = {
+    **dict.fromkeys([*BEGINNINGS, "print_number"], lambda states: AUTOMATIC),
+    **dict.fromkeys(["print_value", "print_word", "print_or_collect"], lambda states: AUTOMATIC | TIGHT),
+    **dict.fromkeys(_LINE_ENDINGS, lambda states: NEW_LINE | states & _CAPITALS),
+    "no_space": lambda states: states & ~AUTOMATIC | TIGHT if states & (AUTOMATIC | _SPACING_ON_ENTRY) else states,
+    "runtime_error": lambda states: 0,
+}
+
+
+class Outcome(NamedTuple):
+    """The states in which a routine can return."""
+
+    true: int
+    false: int
+
+
+_UNKNOWN: Final = Outcome(ANYTHING, ANYTHING)
+_SILENT: Final = Outcome(_AS_ON_ENTRY, _AS_ON_ENTRY)
+
+
+def called_or_resumed(instr: Instr) -> str | None:
+    """A query that is resumed goes on in the routine that was called, or in one that it called."""
+    return callee(instr) or (instr.note.name if instr.op == "call" and type(instr.note) is Symbol else None)
+
+
+class SpacingStates:
+    """`find` gives the code of any routine that is called, or None."""
+
+    def __init__(self, names: Iterable[str], find: Callable[[str], Routine | None]) -> None:
+        self._code: dict[str, Code] = {}
+        self._outcomes: dict[str, Outcome] = {}
+        self._before: dict[str, list[int]] = {}
+        self.callees: dict[str, list[str]] = {}
+        upsetting = self._explore(list(names), find)
+        for members in components(self.callees, self.callees.__getitem__):
+            if any(name in upsetting or not self._outcomes.keys().isdisjoint(self.callees[name]) for name in members):
+                self._solve(members)
+
+    def before(self, name: str) -> list[int] | None:
+        """The states before each position in a routine's code, or None if it leaves them alone."""
+        states = self._before.get(name)
+        return None if states is None else [_given(each, ANYTHING) for each in states]
+
+    def _explore(self, names: list[str], find: Callable[[str], Routine | None]) -> set[str]:
+        """Returns the routines that may change the state by themselves."""
+        upsetting = set()
+        seen = set(names)
+        for name in names:
+            routine = None if name in _EFFECTS else find(name)
+            instrs = [instr for instr in routine.code if type(instr) is Instr] if routine else []
+            self.callees[name] = list(dict.fromkeys(filter(None, map(called_or_resumed, instrs))))
+            names += (called for called in self.callees[name] if called not in seen)
+            seen.update(self.callees[name])
+            if routine is not None:
+                self._code[name] = routine.code
+            # A run-time error starts afresh, so its caller never sees what it did.
+            if name != "runtime_error" and (routine is None or any(map(_upsets, instrs))):
+                upsetting.add(name)
+        return upsetting
+
+    def _solve(self, members: list[str]) -> None:
+        """For routines that call each other. Those that they call besides have been summed up."""
+        self._outcomes.update((name, Outcome(0, 0) if name in self._code else _UNKNOWN) for name in members)
+        stale = {name for name in members if name in self._code}
+        callers: dict[str, list[str]] = defaultdict(list)
+        for name in members:
+            for called in self.callees[name]:
+                callers[called].append(name)
+        while stale:
+            for name in members:
+                if name in stale:
+                    stale.remove(name)
+                    old, new = self._outcomes[name], self._analyse(name)
+                    new = self._outcomes[name] = Outcome(old.true | new.true, old.false | new.false)
+                    if new != old:
+                        stale.update(callers[name])
+
+    def _analyse(self, name: str) -> Outcome:
+        code = self._code[name]
+        at_label: dict[Label, int] = defaultdict(int)
+        before = self._before[name] = [0] * len(code)
+        sweeps = 0
+        while self._sweep(code, before, at_label):
+            sweeps += 1
+            if sweeps == MOST_SWEEPS:
+                at_label.update((label, ANYTHING | _AS_ON_ENTRY) for label in code if isinstance(label, Label))
+        return Outcome(at_label[RETURN_TRUE], at_label[RETURN_FALSE])
+
+    def _sweep(self, code: Code, before: list[int], at_label: dict[Label, int]) -> bool:
+        """Goes through the code once. Returns whether a backward branch brought anything new."""
+        passed = set()
+        again = False
+        states = _AS_ON_ENTRY
+        result: object = None  # where the instruction before stored the result of a call
+        if_true = if_false = 0
+        for position, instr in enumerate(code):
+            if isinstance(instr, Label):
+                states = at_label[instr] = at_label[instr] | states
+                passed.add(instr)
+                result = None
+                continue
+            before[position] = taken = states
+            if not states and written(instr) != COLLECTING:
+                continue
+            op = instr.op
+            if result is None or instr.args != (result,):
+                if_true = if_false = states
+            result = None
+            if op == "call":
+                if_true, if_false = self._after_call(instr, states)
+                states, result = if_true | if_false, instr.store
+            elif op == "jz":
+                if instr.args[0] == COLLECTING:
+                    if_true = 0
+                taken, states = (if_false, if_true) if instr.when else (if_true, if_false)
+            elif op == "yield":
+                at_label[RETURN_TRUE] |= states
+                taken, states = ANYTHING, 0  # the caller may print anything before it resumes this
+            elif op in ENDS_FLOW:
+                _leave(instr, if_true, if_false, at_label)
+                states = 0
+            elif op == "catch":
+                # A throw returns from this routine, from anywhere.
+                at_label[RETURN_TRUE] = at_label[RETURN_FALSE] = ANYTHING
+            if _writes_state(instr):
+                taken = states = _after_write(instr, states)
+            if instr.target is not None and taken & ~at_label[instr.target]:
+                at_label[instr.target] |= taken
+                again = again or instr.target in passed
+        return again
+
+    def _after_call(self, instr: Instr, states: int) -> Outcome:
+        name = called_or_resumed(instr)
+        if name in _EFFECTS:
+            return Outcome(after := _EFFECTS[name](states), after)
+        if name is not None and name not in self._outcomes:
+            return Outcome(states, states)
+        # Resumed, a routine that prints may go on in one that does not, and leave the state as it is now.
+        if name is None or callee(instr) is None:
+            return _UNKNOWN
+        true, false = self._outcomes[name]
+        return Outcome(_given(true, states), _given(false, states))
+
+
+def _given(states: int, on_entry: int) -> int:
+    spacing = on_entry & ~_CAPITALS if states & _SPACING_ON_ENTRY else 0
+    capital = on_entry & _CAPITALS if states & _CAPITAL_ON_ENTRY else 0
+    return states & ANYTHING | spacing | capital
+
+
+def _writes_state(instr: Instr) -> bool:
+    place = written(instr)
+    return type(place) is Global and place in _STATE
+
+
+def _upsets(instr: Instr) -> bool:
+    """Whether the instruction may change the state, other than through a routine that it names."""
+    op = instr.op
+    return op == "catch" or (op == "call" and called_or_resumed(instr) is None) or _writes_state(instr)
+
+
+def _after_write(instr: Instr, states: int) -> int:
+    place, capitals = written(instr), states & _CAPITALS
+    if place == COLLECTING:
+        return ANYTHING
+    if place == CAPITAL_PENDING:
+        return states | CAPITAL
+    if instr.args == (Symbol("TIGHT"),) or (instr.op == "inc" and states == AUTOMATIC | capitals):
+        return TIGHT | capitals
+    return _ANY_SPACING | capitals
+
+
+def _leave(instr: Instr, if_true: int, if_false: int, at_label: dict[Label, int]) -> None:
+    if instr.op in ("jump", "unreachable", "throw", "quit", "restart"):
+        return
+    value = instr.args[0] if instr.op == "ret" else {"rfalse": 0, "rtrue": 1}.get(instr.op)
+    if value != 0:
+        at_label[RETURN_TRUE] |= if_true
+    if type(value) is not int or value == 0:
+        at_label[RETURN_FALSE] |= if_false

@@ -1,0 +1,90 @@
+"""Turns each `yield` of an allocated routine into code that saves its live locals in a frame on the heap.
+
+The frame's first word is the routine. Calling that with 0 and the frame goes on where it left off. If there are
+several such places, they share the code, and the frame says which it was.
+"""
+
+from typing import Final
+
+from dgz.codegen.abi.convention import CHOICE, SOLUTION
+from dgz.codegen.emit.backtracking import HEAP, HEAP_FLOOR
+from dgz.codegen.emit.output.calls import call
+from dgz.zcode.image import Image
+from dgz.zcode.instructions import LOCALS, Code, Global, Instr, Label, Operand, Place, Routine, Symbol
+from dgz.zcode.liveness import liveness, locals_in
+
+WORDS_PER_CALL: Final = 7
+MOST_COMPARISONS: Final = 6
+PLACE: Final = Global("suspended_at")
+
+
+def expand_yields(routine: Routine, image: Image) -> None:
+    code = routine.code
+    yields = {at: instr for at, instr in enumerate(code) if isinstance(instr, Instr) and instr.op == "yield"}
+    if not yields:
+        return
+    live_after = liveness(code)
+    live = 0
+    for at in yields:
+        live |= live_after[at]
+    targets = list(dict.fromkeys(instr.target for instr in yields.values() if instr.target))
+    saved: list[Place] = [*locals_in(live), *[PLACE] * (len(targets) > 1)]
+    last_at, last = list(yields.items())[-1]
+    agree = all(instr.args == last.args for instr in yields.values())
+    save, resume = Label(), Label()
+    flag, frame = LOCALS[:2]
+    result: Code = [Instr("jz", (flag,) if routine.params else (frame,), target=resume, when=bool(routine.params))]
+    for at, instr in enumerate(code):
+        if not isinstance(instr, Instr) or at not in yields:
+            result.append(instr)
+            continue
+        assert instr.target is not None
+        added: Code = [] if agree or instr.args == (SOLUTION,) else [Instr("move", instr.args, SOLUTION)]
+        added += [Instr("move", (targets.index(instr.target),), PLACE)] * (len(targets) > 1)
+        if at != last_at:
+            added.append(Instr("jump", target=save))
+        else:
+            added += [save, *_pushes(image, [Symbol(routine.name), *saved])]
+            added += [Instr("ret", last.args if agree else (SOLUTION,)), resume]
+            added.append(Instr("add", (frame, len(saved) + 1), HEAP))
+            for place in sorted(saved, key=lambda place: place is frame):
+                added.append(Instr("loadw", (Symbol("HEAD", 2 * saved.index(place) + 2), frame), place))
+            added += _go_to(targets, 0)
+        for each in added:
+            if isinstance(each, Instr):
+                each.origin = instr.origin
+        result += added
+    routine.code = result
+    routine.locals = max(routine.locals, 2)
+
+
+def _go_to(targets: list[Label], first: int) -> Code:
+    if len(targets) <= MOST_COMPARISONS:
+        tests = (Instr("je", (PLACE, number), target=label) for number, label in enumerate(targets[:-1], first))
+        return [*tests, Instr("jump", target=targets[-1])]
+    half, upper = len(targets) // 2, Label()
+    test = Instr("jl", (PLACE, first + half), target=upper, when=False)
+    return [test, *_go_to(targets[:half], first), upper, *_go_to(targets[half:], first + half)]
+
+
+def _pushes(image: Image, words: list[Operand]) -> Code:
+    runs = [words[start : start + WORDS_PER_CALL] for start in range(0, len(words), WORDS_PER_CALL)]
+    return [call(_pusher(image, len(run)), *run) for run in reversed(runs)]
+
+
+def _pusher(image: Image, count: int) -> str:
+    name = f"suspend_{count}"
+    if name not in image.routines:
+        full = Label()
+        code: Code = [
+            Instr("sub", (HEAP, count), HEAP),
+            Instr("jl", (HEAP, HEAP_FLOOR), target=full),
+            *(Instr("storew", (Symbol("HEAD", 2 * index), HEAP, LOCALS[index])) for index in range(count)),
+            Instr("move", (HEAP,), CHOICE),
+            Instr("rtrue"),
+            full,
+            call("heap_full"),
+            Instr("unreachable"),
+        ]
+        image.routines[name] = Routine(name, code, locals=count)
+    return name

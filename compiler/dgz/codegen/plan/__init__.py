@@ -1,0 +1,1 @@
+"""Decisions that come before any code: where things are kept, what is inlined, where garbage is collected."""

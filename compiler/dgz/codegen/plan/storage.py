@@ -1,0 +1,170 @@
+"""Decides where flags, variables, the object tree and the counters of (select) are kept.
+
+The most used get the Z-machine's attributes and globals, and the rest go in tables.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Final
+
+from dgz.codegen.plan.tables import Data
+from dgz.ir import types
+from dgz.optimise.survey import Survey
+from dgz.program.model import Kind, Object, Predicate, Program
+from dgz.program.usage import Usage
+from dgz.zcode.image import Datum, Image, Table, ZObject
+from dgz.zcode.instructions import Code, Global, Instr, Label, Operand, Symbol, Temp
+from dgz.zcode.link.memory import ATTRIBUTES
+
+MOST_GLOBALS: Final = 130  # the others serve the support routines, and hold much-used constants
+MOST_LISTED: Final = 3  # objects in a set that is tested by comparing, however many attributes are free
+MOST_COMPARED: Final = 9  # the same, once the attributes have run out
+MOST_BRANCHES_IN_A_BYTE: Final = 127
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """Where a variable is: `table` has it at the object's number, or else at index 0."""
+
+    table: Symbol
+    register: Global | None = None
+    is_byte: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    """A flag of objects: the attribute `number`, or that mask in a table of bytes."""
+
+    number: int
+    table: Symbol | None = None
+
+    def test(self, subject: Operand, target: Label, when: bool) -> Code:
+        if self.table is None:
+            return [Instr("test_attr", (subject, self.number), target=target, when=when)]
+        bits = Temp()
+        load = Instr("loadb", (self.table, subject), bits)
+        return [load, Instr("test", (bits, self.number), target=target, when=when)]
+
+    def change(self, subject: Operand, truth: bool) -> Code:
+        if self.table is None:
+            return [Instr("set_attr" if truth else "clear_attr", (subject, self.number))]
+        old, new = Temp(), Temp()
+        return [
+            Instr("loadb", (self.table, subject), old),
+            Instr("or", (old, self.number), new) if truth else Instr("and", (old, 0xFF ^ self.number), new),
+            Instr("storeb", (self.table, subject, new)),
+        ]
+
+
+class Storage:
+    def __init__(
+        self,
+        program: Program,
+        usage: Usage,
+        survey: Survey,
+        stored_types: dict[Predicate | None, types.Type],
+        data: Data,
+        image: Image,
+    ) -> None:
+        self.objects = len(program.objects)
+        self.object_sets = usage.object_sets
+        self.cells: dict[Predicate, Cell] = {}
+        self.flags: dict[Predicate, Flag] = {}
+        self.links: dict[Predicate, Cell] = {}  # from each flagged object to the next; index 0 leads to the first
+        self.counters = {site: index for index, site in enumerate(survey.selects)}
+        self.wide_counters = any(branches > MOST_BRANCHES_IN_A_BYTE for branches in survey.selects.values())
+        self._types = stored_types
+        self._data = data
+        self._image = image
+        image.objects = [ZObject() for _ in program.objects]
+        used = [predicate for predicate, _ in survey.uses.most_common()]
+        self._place_globals([each for each in used if each.kind in (Kind.GLOBAL_FLAG, Kind.GLOBAL_VARIABLE)])
+        self._place_flags([each for each in used if each.kind in (Kind.OBJECT_FLAG, Kind.RULES)])
+        for predicate in used:
+            if predicate.kind is Kind.OBJECT_VARIABLE:
+                self._place_variable(predicate)
+            elif predicate.kind is Kind.OBJECT_FLAG and predicate in survey.enumerated:
+                self._link(predicate)
+        self._plant_tree(program)
+        self._add("SELECT_COUNTERS", bytes(len(self.counters) << self.wide_counters), "select counters")
+
+    def holds_terms(self, variable: Predicate) -> bool:
+        """Whether a variable may need the long-term heap."""
+        return bool(self._types.get(variable, 0) & types.ON_HEAP)
+
+    def _place_globals(self, predicates: list[Predicate]) -> None:
+        for rank, predicate in enumerate(predicates):
+            name = f"({predicate.name})"
+            is_flag = predicate.kind is Kind.GLOBAL_FLAG
+            value = int(bool(predicate.initial))
+            if value and not is_flag:
+                value = self._data.value(self._data.constants.of(predicate.initial[0][0]))
+            if rank < MOST_GLOBALS:
+                self._image.globals[name] = value
+                self.cells[predicate] = Cell(Symbol("@" + name), Global(name))
+            else:
+                table = self._add(name, bytes([value]) if is_flag else [value], "global variables")
+                self.cells[predicate] = Cell(table, is_byte=is_flag)
+
+    def _place_flags(self, predicates: list[Predicate]) -> None:
+        overflow: dict[bool, list[Predicate]] = {False: [], True: []}
+        for predicate in predicates:
+            members = self._members(predicate)
+            is_static = predicate.kind is Kind.RULES
+            if is_static and len(members) <= (MOST_LISTED if len(self.flags) < ATTRIBUTES else MOST_COMPARED):
+                continue
+            if len(self.flags) < ATTRIBUTES:
+                self.flags[predicate] = Flag(len(self.flags))
+                for number in members:
+                    self._image.objects[number - 1].attributes.add(self.flags[predicate].number)
+            else:
+                overflow[is_static].append(predicate)
+        for is_static, rest in overflow.items():
+            for start in range(0, len(rest), 8):
+                self._pack_flags(rest[start : start + 8], is_static)
+
+    def _pack_flags(self, predicates: list[Predicate], is_static: bool) -> None:
+        name = f"({predicates[0].name}) and other flags"
+        bits = bytearray(self.objects + 1)
+        for index, predicate in enumerate(predicates):
+            self.flags[predicate] = Flag(1 << index, Symbol(name))
+            for number in self._members(predicate):
+                bits[number] |= 1 << index
+        self._image.tables[name] = Table(name, bytes(bits), "static" if is_static else "dynamic", "flags")
+
+    def _place_variable(self, predicate: Predicate) -> None:
+        values = [0] * (self.objects + 1)
+        for subject, value in predicate.initial:
+            assert isinstance(subject, Object)
+            values[subject.number] = self._data.value(self._data.constants.of(value))
+        small = self._types.get(predicate, types.ANY) & ~types.NIL == types.OBJECT and self.objects < 0xFF
+        name = f"({predicate.name}) values"  # a routine that searches them has the predicate's own name
+        table = self._add(name, bytes(values) if small else [*values], "per-object variables")
+        self.cells[predicate] = Cell(table, is_byte=small)
+
+    def _link(self, predicate: Predicate) -> None:
+        links = [0] * (self.objects + 1)
+        members = self._members(predicate)
+        for previous, number in zip((0, *members), members, strict=False):
+            links[previous] = number
+        small = self.objects <= 0xFF
+        table = self._add(f"({predicate.name}) list", bytes(links) if small else [*links], "flag lists")
+        self.links[predicate] = Cell(table, is_byte=small)
+
+    def _plant_tree(self, program: Program) -> None:
+        for predicate in program.predicates:
+            if predicate.kind is Kind.PARENT:
+                for child, parent in reversed(predicate.initial):
+                    assert isinstance(child, Object) and isinstance(parent, Object)
+                    below, above = self._image.objects[child.number - 1], self._image.objects[parent.number - 1]
+                    below.parent, below.sibling, above.child = parent.number, above.child, child.number
+
+    def _members(self, predicate: Predicate) -> tuple[int, ...]:
+        if predicate.kind is Kind.RULES:
+            return self.object_sets[predicate]
+        return tuple(row[0].number for row in predicate.initial if isinstance(row[0], Object))
+
+    def _add(self, name: str, contents: bytes | list[Datum], purpose: str) -> Symbol:
+        self._image.tables[name] = Table(name, contents, "dynamic", purpose)
+        return Symbol(name)

@@ -1,0 +1,92 @@
+"""Constant data in static memory: lists, tables and word maps."""
+
+from collections.abc import Sequence
+
+from dgz.codegen.abi.values import ValueSpace
+from dgz.codegen.plan.tables_in_code import define_column, define_word_map
+from dgz.ir.operands import Constant, Constants
+from dgz.program.model import Object, Word, WordMap
+from dgz.zcode.errors import LimitError
+from dgz.zcode.image import Datum, Image, Table
+from dgz.zcode.instructions import Symbol
+
+
+class Data:
+    def __init__(self, image: Image, space: ValueSpace, constants: Constants, maps_in_code: bool) -> None:
+        self.space = space
+        self.constants = constants
+        # In words, for the constant lists. A long word's value reaches less far.
+        self.room = space.first_reference - space.first_static
+        self._image = image
+        self._maps_in_code = maps_in_code
+        self._words: list[Datum] = []
+        self._pairs: dict[Constant, int] = {}
+        self._tables: dict[bytes | tuple[int, ...], Symbol] = {}
+        self._word_maps: dict[WordMap, Symbol] = {}
+        image.tables["CONSTANT_LISTS"] = Table("CONSTANT_LISTS", self._words, "first static", "constant lists")
+
+    def value(self, constant: Constant) -> int:
+        if constant.ending:
+            cell = self.value(self.constants.pair(constant.key, constant.ending))
+            value = cell + self.space.to_extended
+            if value >= self.space.first_word:
+                self.room = min(self.room, self.space.largest_heap - self.space.heap)
+            return value
+        if constant.parts is None:
+            return constant.value
+        unplaced = []
+        rest = constant
+        while rest.parts and rest not in self._pairs:
+            unplaced.append(rest)
+            rest = rest.parts[1]
+        for pair in reversed(unplaced):
+            parts = [self.value(part) for part in pair.parts or ()]
+            self._pairs[pair] = self.space.first_static + len(self._words)
+            self._words += parts
+        return self._pairs[constant]
+
+    def column(self, values: Sequence[int]) -> tuple[str, Symbol]:
+        """The instruction that gives a value by its index, and that instruction's first operand."""
+        if not self.constants.uses_tables:
+            return "call", define_column(self._image, f"column_{len(self._image.routines)}", values)
+        if all(0 <= value < 256 for value in values):
+            return "loadb", self._shared(bytes(values), "fact tables")
+        return "loadw", self.words(values)
+
+    def words(self, values: Sequence[int], purpose: str = "fact tables") -> Symbol:
+        return self._shared(tuple(values), purpose)
+
+    def word_map(self, word_map: WordMap) -> Symbol:
+        if word_map not in self._word_maps:
+            always = self._objects(word_map.always or (), self.constants.nil)
+            entries: dict[int, tuple[int, ...] | None] = {}
+            for word, objects in word_map.objects_of.items():
+                key = self.constants.atom(Word(word)).value
+                earlier = entries.get(key, ())  # words that the dictionary cuts short can share a key
+                entries[key] = None if objects is None or earlier is None else tuple(dict.fromkeys(earlier + objects))
+            if self._maps_in_code:
+                name = f"word_map_{len(self._word_maps)}"
+                self._word_maps[word_map] = define_word_map(self._image, name, entries, self.value(always))
+            else:
+                self._word_maps[word_map] = self._map_table(entries, always)
+        return self._word_maps[word_map]
+
+    def check(self) -> None:
+        if len(self._words) > self.room:
+            advice = "A smaller -H leaves more room for them."
+            raise LimitError("there are too many constant lists", "words", len(self._words), self.room, advice=advice)
+
+    def _map_table(self, entries: dict[int, tuple[int, ...] | None], always: Constant) -> Symbol:
+        """The number of words, the candidates for any other word, the words, and then their candidates."""
+        lists = [0 if objects is None else self.value(self._objects(objects, always)) for objects in entries.values()]
+        return self.words([len(entries), self.value(always), *entries, *lists], "word maps")
+
+    def _objects(self, numbers: Sequence[int], tail: Constant) -> Constant:
+        return self.constants.list([self.constants.atom(Object(number)) for number in numbers], tail)
+
+    def _shared(self, data: bytes | tuple[int, ...], purpose: str) -> Symbol:
+        if data not in self._tables:
+            name = f"TABLE_{len(self._tables)}"
+            self._image.tables[name] = Table(name, data if isinstance(data, bytes) else list(data), purpose=purpose)
+            self._tables[data] = Symbol(name)
+        return self._tables[data]

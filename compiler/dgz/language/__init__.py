@@ -1,0 +1,1 @@
+"""What Dialog is, on any machine."""

@@ -1,0 +1,214 @@
+"""Finds the ways in which each predicate is called, and the types that flow between them, to a fixed point."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from typing import Final, NamedTuple
+
+from dgz.ir import types
+from dgz.ir.nodes import Demand, Variant
+from dgz.ir.operands import Constants
+from dgz.ir.types import Type
+from dgz.lower.prelude import Prelude
+from dgz.lower.sections import Sections
+from dgz.program.model import Predicate
+from dgz.program.usage import Usage
+from dgz.program.walk import VariableSets
+
+# The byte budget: the larger a predicate is, in goals, the fewer ways of calling it get code of their own.
+SMALL: Final = 8
+MEDIUM: Final = 40
+MOST_FINE_VARIANTS: Final = 4
+MOST_OUTPUT_PATTERNS: Final = 6  # of one predicate, besides the one without outputs
+# All further variants of all predicates may hold this many times the program's goals, and this many goals besides.
+MOST_GROWTH: Final = 3
+FREE_GROWTH: Final = 1000
+MOST_TRANSLATIONS: Final = 40  # of one variant, before it assumes the worst of all that it depends on
+
+Pattern = tuple[bool, ...]  # which arguments are outputs
+
+
+class Results(NamedTuple):
+    """What a caller may assume of a variant. The fields are as in `Variant`."""
+
+    succeeds: bool
+    output_types: list[Type]
+    types_after: list[Type]
+
+
+class Variants:
+    """`translate` fills in a variant from its input types. It runs again when something that it asked for grows."""
+
+    def __init__(
+        self, usage: Usage, constants: Constants, optimise: bool, translate: Callable[[Variants, Variant], None]
+    ) -> None:
+        self.usage = usage
+        self.constants = constants
+        self.optimise = optimise
+        self.prelude = Prelude()
+        self.variable_sets = VariableSets()
+        self.sections = Sections(usage, self.variable_sets)
+        self.stored_types: dict[Predicate | None, Type] = {}  # of each variable; None: of collected words
+        self._translate = translate
+        self._by_key: dict[Hashable, Variant] = {}
+        self._fine_variants: Counter[Predicate] = Counter()
+        self._patterns: dict[Predicate, list[Pattern]] = {}
+        self._translated: set[Predicate] = set()
+        self._growth_left = MOST_GROWTH * sum(usage.sizes.values()) + FREE_GROWTH
+        self._translations: Counter[Variant] = Counter()
+        self._dependents: dict[Variant | Predicate | None, dict[Variant, None]] = {}
+        self._in_progress: list[Variant] = []
+        self._queue: list[tuple[int, int, Variant]] = []
+        self._queued: set[Variant] = set()
+        self._tickets = 0
+
+    def outputs_among(self, predicate: Predicate, is_new: Pattern) -> Pattern:
+        """Which of the arguments that are new variables may be outputs. The others must go on the heap."""
+        patterns = self._patterns.setdefault(predicate, [])
+        if not any(is_new) or is_new in patterns:
+            return is_new
+        if len(patterns) < MOST_OUTPUT_PATTERNS and (self._growth_left > 0 or predicate not in self._translated):
+            patterns.append(is_new)
+            return is_new
+        fitting = (each for each in patterns if all(new or not out for new, out in zip(is_new, each, strict=True)))
+        return max(fitting, key=sum, default=(False,) * len(is_new))
+
+    def request(
+        self, predicate: Predicate, demand: Demand, is_output: tuple[bool, ...], inputs: Sequence[Type]
+    ) -> Variant:
+        """The variant to call, which may give more solutions than are demanded. Its result types hold so far."""
+        size = self._size(predicate)
+        if size > SMALL:
+            inputs = [types.coarse(type) if size > MEDIUM and type & types.UNBOUND else type for type in inputs]
+        key = self._key(predicate, demand, is_output, inputs)
+        shares = size > SMALL and predicate not in self.usage.loops
+        variant = self._by_key.get(self._key(predicate, Demand.EACH, is_output, inputs)) if shares else None
+        variant = variant or self._same_as_caller(predicate, demand, is_output, inputs) or self._by_key.get(key)
+        if variant is None:
+            variant = self._by_key[key] = Variant(predicate, demand, is_output, list(inputs))
+            for lesser in (Demand.FIRST, Demand.ALL) if shares and demand is Demand.EACH else ():
+                if replaced := self._by_key.get(self._key(predicate, lesser, is_output, inputs)):
+                    self._changed(replaced)
+            if predicate in self._translated:
+                self._growth_left -= size
+            self._translated.add(predicate)
+            self._start(variant)
+        else:
+            wider = [old | new for old, new in zip(variant.input_types, inputs, strict=True)]
+            if wider != variant.input_types:
+                variant.input_types = wider
+                self._enqueue(variant)
+        self._depend_on(variant)
+        return variant
+
+    def results_of(self, variant: Variant) -> Results:
+        if self._assumes_the_worst():
+            outputs, inputs = len(variant.output_types), len(variant.input_types)
+            return Results(variant.demand is not Demand.ALL, [types.ANY] * outputs, [types.ANY] * inputs)
+        return Results(variant.succeeds, variant.output_types, variant.types_after)
+
+    def stored_type(self, variable: Predicate | None) -> Type:
+        if self._assumes_the_worst():
+            self.store(variable, _widest_stored(variable))
+        self._depend_on(variable)
+        return self._stored(variable)
+
+    def store(self, variable: Predicate | None, type: Type) -> None:
+        if type & ~self._stored(variable):
+            self.stored_types[variable] |= type
+            self._changed(variable)
+
+    def settle(self) -> None:
+        while self._queue:
+            variant = heapq.heappop(self._queue)[2]
+            self._queued.remove(variant)
+            self._run(variant)
+
+    def _assumes_the_worst(self) -> bool:
+        """Types that pass along a chain within one variant would otherwise take a translation for each link."""
+        return bool(self._in_progress) and self._translations[self._in_progress[-1]] > MOST_TRANSLATIONS
+
+    def _stored(self, variable: Predicate | None) -> Type:
+        if variable not in self.stored_types:
+            type = 0
+            for row in variable.initial if variable else ():
+                type |= self.constants.of(row[-1]).type
+            if not self.optimise:
+                type = _widest_stored(variable)
+            self.stored_types[variable] = type
+        return self.stored_types[variable]
+
+    def _size(self, predicate: Predicate) -> int:
+        return self.usage.sizes.get(predicate, 0)
+
+    def _same_as_caller(
+        self, predicate: Predicate, demand: Demand, is_output: tuple[bool, ...], inputs: Sequence[Type]
+    ) -> Variant | None:
+        """A recursive call stays in its variant and can become a loop, unless that would spoil ground inputs."""
+        caller = self._in_progress[-1] if self._in_progress else None
+        if caller is None or (caller.predicate, caller.demand, caller.is_output) != (predicate, demand, is_output):
+            return None
+        was_ground = not types.union(caller.input_types) & types.UNBOUND
+        return None if was_ground and types.union(inputs) & types.UNBOUND else caller
+
+    def _key(
+        self, predicate: Predicate, demand: Demand, is_output: tuple[bool, ...], inputs: Sequence[Type]
+    ) -> Hashable:
+        size = self._size(predicate)
+        if size <= SMALL:
+            key = predicate, demand, is_output, tuple(map(_type_class, inputs))
+            if key in self._by_key:
+                return key
+            if not size or (self._fine_variants[predicate] < MOST_FINE_VARIANTS and self._growth_left > 0):
+                self._fine_variants[predicate] += 1
+                return key
+        if size <= MEDIUM:
+            return predicate, demand, is_output, bool(types.union(inputs) & types.UNBOUND)
+        return predicate, demand, is_output
+
+    def _start(self, variant: Variant) -> None:
+        outputs = sum(variant.is_output)
+        variant.output_types = [0] * outputs
+        variant.types_after = [0 if self.optimise else types.ANY] * len(variant.input_types)
+        # Assuming success where it adds nothing to the types saves a second round through every recursion.
+        adds_nothing = not outputs and not (self.optimise and types.union(variant.input_types) & types.UNBOUND)
+        variant.succeeds = variant.demand is not Demand.ALL and adds_nothing
+        self._run(variant)
+
+    def _run(self, variant: Variant) -> None:
+        before = variant.succeeds, variant.output_types.copy(), variant.types_after.copy()
+        self._translations[variant] += 1
+        self._in_progress.append(variant)
+        self._translate(self, variant)
+        self._in_progress.pop()
+        if before != (variant.succeeds, variant.output_types, variant.types_after):
+            self._changed(variant)
+
+    def _depend_on(self, subject: Variant | Predicate | None) -> None:
+        if self._in_progress:
+            self._dependents.setdefault(subject, {})[self._in_progress[-1]] = None
+
+    def _changed(self, subject: Variant | Predicate | None) -> None:
+        for dependent in self._dependents.get(subject, ()):
+            self._enqueue(dependent)
+
+    def _enqueue(self, variant: Variant) -> None:
+        if variant not in self._queued:
+            self._queued.add(variant)
+            self._tickets += 1
+            # Small ones first, so that a large one sees many changes at once.
+            heapq.heappush(self._queue, (self._size(variant.predicate) // MEDIUM > 0, self._tickets, variant))
+
+
+def _widest_stored(variable: Predicate | None) -> Type:
+    return types.GROUND & ~types.REFERENCES if variable else types.ANY
+
+
+def _type_class(type: Type) -> str:
+    if type & types.UNBOUND:
+        return "free" if type & types.FREE else "partial"
+    if not type & types.PAIR:
+        return {types.OBJECT: "object", types.NUMBER: "number", types.NIL: "list"}.get(type, "atom")
+    return "nested" if types.element(type) & types.PAIR else "list"

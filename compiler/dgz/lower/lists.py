@@ -1,0 +1,100 @@
+"""The built-in predicates on lists."""
+
+from collections.abc import Sequence
+
+from dgz.ir import nodes, types
+from dgz.ir.nodes import Demand
+from dgz.ir.operands import Constant, Operand
+from dgz.ir.types import Type
+from dgz.lower.calls import call
+from dgz.lower.dynamic import each_row
+from dgz.lower.fixpoint import Variants
+from dgz.lower.symbolic import Path, Unknown, Value
+from dgz.lower.unification import require_one_of, unify
+
+
+def member(variants: Variants, path: Path, args: Sequence[Value], demand: Demand) -> None:
+    item, among = args
+    item_type, list_type = path.type_of(item), path.type_of(among)
+    if not list_type & types.PAIR:
+        raise path.end()
+    known = path.resolve(among)
+    if isinstance(known, Constant):
+        items = tuple(known.items())
+        distinct = demand is Demand.FIRST or len({each.key for each in items}) == len(items)
+        if distinct and not item_type & types.FREE and not any(each.parts for each in items):
+            require_one_of(path, item, tuple(dict.fromkeys(items)))
+            return
+        if demand is not Demand.FIRST and isinstance(path.resolve(item), Unknown):
+            each_row(path, [item], [(each,) for each in items], demand)
+            return
+    if demand is Demand.FIRST and not item_type & types.UNBOUND:
+        _test_membership(path, item, among)
+        return
+    if list_type & types.FREE:
+        path.require(among, types.PAIR)
+    call(variants, path, variants.prelude.member, args, demand)
+
+
+def append(variants: Variants, path: Path, args: Sequence[Value], demand: Demand) -> None:
+    front, back, whole = args
+    front_type = path.type_of(front)
+    if path.resolve(front) is path.constants.nil:
+        unify(path, back, whole)
+    elif isinstance(path.resolve(whole), Unknown) or front_type & (types.FREE | types.TAIL_FREE):
+        first, second = path.operand(front), path.operand(back)
+        type = path.type_of(second)
+        if front_type & types.PAIR:
+            type = types.pair(types.element(front_type), type) | (type if front_type & types.NIL else 0)
+        unify(path, whole, _computed(path, "append_copy", (first, second), type, allocates=True))
+    else:
+        call(variants, path, variants.prelude.append, args, Demand.FIRST)
+
+
+def split(variants: Variants, path: Path, args: Sequence[Value], demand: Demand) -> None:
+    whole, keywords, left, right = args
+    path.require(whole, types.PAIR)
+    path.require(keywords, types.KINDS)
+    call(variants, path, variants.prelude.split, [whole, keywords, whole, left, right], demand)
+
+
+def find_keyword(variants: Variants, path: Path, args: Sequence[Value], demand: Demand) -> None:
+    """For the prelude: the first pair of a list whose head would unify with a keyword."""
+    keywords, rest = path.operand(args[0]), path.operand(args[1])
+    type = path.type_of(rest)
+    if not type & types.PAIR:
+        raise path.end()
+    found = path.slot(types.only(type, types.PAIR) & ~types.REFERENCE)
+    grows = bool((type | path.type_of(keywords)) & (types.FREE | types.TAIL_FREE))
+    path.code.append(nodes.Helper("split_at", (keywords, rest), found, binds=grows, allocates=grows))
+    unify(path, args[2], found)
+
+
+def copy_until(variants: Variants, path: Path, args: Sequence[Value], demand: Demand) -> None:
+    """For the prelude: the elements of a list before one of its pairs."""
+    whole, pair = path.operand(args[0]), path.operand(args[1])
+    front = path.slot(types.list_of(types.element(path.type_of(whole))))
+    path.code.append(nodes.Helper("copy_until", (whole, pair), front, fails=False, allocates=True))
+    unify(path, args[2], front)
+
+
+def _test_membership(path: Path, item: Value, among: Value) -> None:
+    operands = path.operand(item), path.operand(among)
+    item_type, list_type = map(path.type_of, operands)
+    element = types.element(list_type)
+    routine = "member"
+    if not item_type & (types.PAIR | types.EXTENDED):
+        plain = not list_type & types.REFERENCES and not (element & types.EXTENDED and item_type & types.WORD)
+        routine = "member_plain" if plain else "member_atom"
+    elif not list_type & types.REFERENCES and not element & (types.PAIR | types.WORDS):
+        routine = "member_plain"
+    changes = bool(list_type & types.UNBOUND)
+    path.code.append(nodes.Helper(routine, operands, binds=changes, allocates=changes))
+    if not changes:
+        path.narrow(item, types.unifiable(element))
+
+
+def _computed(path: Path, routine: str, args: tuple[Operand, ...], type: Type, allocates: bool) -> Value:
+    result = path.slot(type)
+    path.code.append(nodes.Helper(routine, args, result, allocates=allocates))
+    return result

@@ -1,0 +1,308 @@
+"""Translates one rule, goal by goal.
+
+A goal takes a path and gives back its open ends. They are joined only if another goal follows, so the last goal
+of every branch of a rule is a tail call.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Final, NamedTuple
+
+from dgz.ir import nodes, types
+from dgz.ir.nodes import Demand
+from dgz.ir.operands import Slot
+from dgz.lower import dynamic
+from dgz.lower.calls import call
+from dgz.lower.fixpoint import Variants
+from dgz.lower.intrinsics import builtin
+from dgz.lower.sections import Section
+from dgz.lower.symbolic import DeadEnd, Path, Unknown, Value, instantiate, join, needs_heap_variable
+from dgz.lower.unification import require_one_of, unify
+from dgz.program import model, walk
+from dgz.program.model import Body, Goal, Kind, Term
+
+# A continuation of this many simple goals is repeated in each branch, if that keeps a variable off the heap.
+MOST_GOALS_REPEATED: Final = 2
+MOST_REPETITIONS: Final = 3
+_SIMPLE: Final = (model.Query, model.Builtin, model.Now, model.Print)
+
+
+class Later(NamedTuple):
+    """What follows a goal: the variables that it needs, as bits, and what it does with the goal's solutions."""
+
+    needed: int
+    demand: Demand
+    has_work: bool = False  # more of the rule is written after it than (just) or (fail)
+
+
+class RuleTranslator:
+    """`params` are the values that the head is to be unified with."""
+
+    def __init__(self, variants: Variants, variant: nodes.Variant, rule: model.Rule, params: Sequence[Value]) -> None:
+        self._variants = variants
+        self._variant = variant
+        self._rule = rule
+        self._params = params
+        self._outputs = [param for param in params if isinstance(param, Unknown)]
+        self._variables: dict[int, Unknown] = defaultdict(Unknown)  # a section has few of its rule's
+        self._mentioned = 0  # the variables that have been met so far, as bits
+        self._collecting = variant.predicate in variants.usage.collecting
+        self._uses = variants.variable_sets.of
+
+    def translate(self, path: Path) -> None:
+        path.code.append(nodes.EnterRule(self._rule.span, False))
+        heads = [self._value(term) for term in self._rule.head]
+        try:
+            # Tests come before bindings, which a failure would have to undo.
+            for param, head in sorted(zip(self._params, heads, strict=True), key=lambda pair: _rank(path, pair[0])):
+                unify(path, param, head)
+        except DeadEnd:
+            return
+        if not isinstance(self._variant.predicate, Section):
+            path.code.append(nodes.EnterRule(self._rule.span, True))
+        body = self._variants.sections.body_of(self._variant.predicate, self._rule)
+        for end in self._run(path, body, Later(0, self._variant.demand)):
+            leave(self._variants, self._variant, end, self._params)
+
+    def _value(self, term: Term) -> Value:
+        self._mentioned |= walk.term_variables(term)
+        return instantiate(term, self._variables, self._variants.constants)
+
+    def _run(self, path: Path, body: Body, later: Later) -> list[Path]:
+        """Returns the open ends. If they are forks, `path` stays as it was when they forked."""
+        laters = self._laters(body, later)
+        ends = [path]
+        for index, goal in enumerate(body):
+            if ends != [path]:
+                unbound = self._open_variables(path, laters[index - 1])
+                if _worth_repeating(body[index:], ends) and needs_heap_variable(ends, unbound):
+                    return [last for end in ends for last in self._run(end, body[index:], later)]
+                join(path, ends, unbound)
+            try:
+                ends = self._goal(path, goal, laters[index])
+            except DeadEnd:
+                return []
+            if not ends:
+                break
+        return ends
+
+    def _run_joined(self, path: Path, body: Body, later: Later) -> bool:
+        """Leaves `path` at the end of the body, if that can be reached."""
+        ends = self._run(path, body, later)
+        if ends and ends != [path]:
+            join(path, ends, self._open_variables(path, later))
+        return bool(ends)
+
+    def _run_to_failure(self, path: Path, body: Body) -> None:
+        for end in self._run(path, body, Later(0, Demand.ALL)):
+            end.code.append(nodes.Fail())
+
+    def _laters(self, body: Body, later: Later) -> list[Later]:
+        laters = [later]
+        for goal in body[:0:-1]:
+            demand = Demand.EACH
+            if walk.is_builtin(goal, "fail"):
+                demand = Demand.ALL
+            elif walk.is_builtin(goal, "just") or (later.demand is Demand.FIRST and walk.surely_succeeds(goal)):
+                demand = Demand.FIRST
+            is_work = not walk.is_builtin(goal, "just") and not walk.is_builtin(goal, "fail")
+            later = Later(later.needed | self._uses((goal,)), demand, later.has_work or is_work)
+            laters.append(later)
+        return laters[::-1]
+
+    def _open_variables(self, path: Path, later: Later) -> list[Unknown]:
+        needed = [self._variables[index] for index in walk.indices(later.needed & self._mentioned)]
+        return path.leaves(needed + self._outputs)
+
+    def _goal(self, path: Path, goal: Goal, later: Later) -> list[Path]:
+        match goal:
+            case model.Text():
+                path.code.append(nodes.Text(goal))
+            case model.Query() | model.Builtin():
+                self._query(path, goal, later.demand if goal.multi else Demand.FIRST, later.has_work)
+            case model.If():
+                return self._if(path, goal, later)
+            case model.Or():
+                return self._or(path, goal, later)
+            case model.Select():
+                return self._select(path, goal, later)
+            case model.DetermineObject():
+                self._determine_object(path, goal, later)
+            case model.Now():
+                args = [None if arg is None else self._value(arg) for arg in goal.args]
+                dynamic.update(self._variants, path, goal.predicate, args, goal.truth)
+            case model.Print():
+                self._print(path, goal)
+            case model.Once():
+                return self._at_most_once(path, nodes.Once([]), goal.body, later)
+            case model.Area():
+                height = None if goal.height is None else path.dereferenced(self._value(goal.height))
+                return self._at_most_once(path, nodes.Area([], goal, height), goal.body, later)
+            case model.Exhaust():
+                search = path.fork([])
+                self._run_to_failure(search, goal.body)
+                path.code.append(nodes.Or([search.code, []]))
+            case model.Stoppable():
+                attempt = path.fork([])
+                path.code.append(nodes.Stoppable(attempt.code))
+                self._run(attempt, goal.body, Later(0, Demand.FIRST))
+            case model.Collect():
+                unify(path, self._value(goal.into), self._collect(path, goal))
+            case model.BodyStyle():
+                path.code.append(nodes.BodyStyle(goal))
+        return [path]
+
+    def _query(self, path: Path, goal: model.Query | model.Builtin, demand: Demand, has_work: bool) -> None:
+        args = [self._value(arg) for arg in goal.args]
+        if isinstance(goal, model.Builtin):
+            builtin(self._variants, path, goal.name, args, demand)
+        elif goal.predicate.kind is not Kind.RULES or goal.predicate in self._variants.usage.object_sets:
+            dynamic.query(self._variants, path, goal.predicate, args, demand)
+        else:
+            if goal in self._variants.usage.looping_queries and demand is self._variant.demand is not Demand.ALL:
+                self._line_up_outputs(path, args)
+            call(self._variants, path, goal.predicate, args, demand, has_work)
+
+    def _line_up_outputs(self, path: Path, args: Sequence[Value]) -> None:
+        """A tail call cannot drop or reorder outputs. In a loop, those that would need it go on the heap instead."""
+        offered = [value for value in map(path.resolve, args) if isinstance(value, Unknown)]
+        wanted = [path.resolve(output) for output in self._outputs]
+        reordered = offered != wanted and Counter[Value](offered) == Counter(wanted)
+        kept = [] if reordered else path.leaves(wanted)
+        for variable in offered:
+            if variable not in kept:
+                path.raw(variable)
+
+    def _print(self, path: Path, goal: model.Print) -> None:
+        operand = path.raw(self._value(goal.value))
+        type = path.type_of(operand)
+        if self._collecting:
+            self._variants.store(None, types.copied(type))
+        path.code.append(nodes.Print(operand, type))
+
+    def _at_most_once(self, path: Path, scope: nodes.Scope, body: Body, later: Later) -> list[Path]:
+        with path.inside(scope):
+            return [path] if self._run_joined(path, body, Later(later.needed, Demand.FIRST)) else []
+
+    def _if(self, path: Path, goal: model.If, later: Later) -> list[Path]:
+        chosen = path.fork([])
+        condition = chosen.code
+        possible = self._run_joined(
+            chosen, goal.condition, Later(later.needed | self._uses(goal.then), Demand.FIRST, True)
+        )
+        chosen.code = []
+        other = path.fork([])
+        path.code.append(nodes.If(condition, chosen.code, other.code))
+        ends = self._run(chosen, goal.then, later) if possible else []
+        if possible and not condition:
+            return ends
+        _learn_from_failure(other, condition)
+        return ends + self._run(other, goal.otherwise, later)
+
+    def _or(self, path: Path, goal: model.Or, later: Later) -> list[Path]:
+        if options := walk.alternatives(goal):
+            value = self._value(options[0])
+            atoms = tuple(map(self._variants.constants.of, options[1]))
+            if len({atom.key for atom in atoms}) == len(atoms) and not path.type_of(value) & types.FREE:
+                require_one_of(path, value, atoms)
+                return [path]
+            if len(atoms) > 2:
+                dynamic.each_row(path, [value], [(atom,) for atom in atoms], Demand.EACH)
+                return [path]
+        forks = [path.fork([]) for _ in goal.branches]
+        path.code.append(nodes.Or([fork.code for fork in forks]))
+        return self._run_branches(forks, goal.branches, later)
+
+    def _select(self, path: Path, goal: model.Select, later: Later) -> list[Path]:
+        forks = [path.fork([]) for _ in goal.branches]
+        path.code.append(nodes.Select(goal, [fork.code for fork in forks]))
+        return self._run_branches(forks, goal.branches, later)
+
+    def _run_branches(self, forks: list[Path], branches: Sequence[Body], later: Later) -> list[Path]:
+        return [end for fork, body in zip(forks, branches, strict=True) for end in self._run(fork, body, later)]
+
+    def _collect(self, path: Path, goal: model.Collect) -> Slot:
+        search = path.fork([])
+        collect = nodes.Collect(search.code, goal.kind, Slot())
+        path.code.append(collect)
+        if goal.kind == "words":
+            self._run_for_words(search, goal.body)
+        else:
+            for end in self._run(search, goal.body, Later(walk.term_variables(goal.template), Demand.EACH)):
+                value = self._value(goal.template)
+                operand = end.dereferenced(value) if goal.kind == "sum" else end.operand(value)
+                collect.type |= types.copied(end.type_of(operand))
+                end.code += [nodes.Keep(operand, end.type_of(operand)), nodes.Fail()]
+        # Inside (collect words), what is printed goes to the innermost collection, of whatever kind.
+        if goal.kind == "words" or (self._collecting and self._variants.usage.gives_words(goal.body)):
+            collect.type |= self._variants.stored_type(None) | types.WORD | types.NUMBER
+        path.types[collect.target] = types.NUMBER if goal.kind == "sum" else types.list_of(collect.type)
+        return collect.target
+
+    def _run_for_words(self, path: Path, body: Body) -> None:
+        was_collecting, self._collecting = self._collecting, True
+        self._run_to_failure(path, body)
+        self._collecting = was_collecting
+
+    def _determine_object(self, path: Path, goal: model.DetermineObject, later: Later) -> None:
+        rest = Later(later.needed | self._uses((goal,)), Demand.EACH)
+        ends = self._generate_candidates(path, goal, rest)
+        if not ends:
+            raise DeadEnd
+        if ends != [path]:
+            join(path, ends, self._open_variables(path, rest))
+        words = path.raw(self._value(goal.input))
+        search = path.fork([])
+        path.code.append(nodes.Collect(search.code, "match", Slot(), input=words))
+        self._run_for_words(search, goal.words)
+
+    def _generate_candidates(self, path: Path, goal: model.DetermineObject, later: Later) -> list[Path]:
+        """Runs the generator, for those objects alone that the word map allows."""
+        if goal.word_map.always is None:
+            return self._run(path, goal.generator, later)
+        words = path.raw(self._value(goal.input))
+        narrowed, every = path.fork([]), path.fork([])
+        candidates = narrowed.slot(types.list_of(types.OBJECT))
+        lookup = nodes.Helper("candidates", (goal.word_map, words), candidates, allocates=True)
+        path.code.append(nodes.If([lookup], narrowed.code, every.code))
+        try:
+            builtin(self._variants, narrowed, "$ is one of $", [self._value(goal.object), candidates], Demand.EACH)
+        except DeadEnd:
+            return self._run(every, goal.generator, later)
+        if any(isinstance(inner, model.DetermineObject) for inner in walk.walk(goal.generator)):
+            # A copy of the generator for each way would double the code at every level.
+            join(path, [narrowed, every], self._open_variables(path, later))
+            return self._run(path, goal.generator, later)
+        return self._run(narrowed, goal.generator, later) + self._run(every, goal.generator, later)
+
+
+def leave(variants: Variants, variant: nodes.Variant, path: Path, params: Sequence[Value]) -> None:
+    """Ends a path with a solution, and records its types."""
+    if variant.demand is Demand.ALL:
+        path.code.append(nodes.Fail())
+        return
+    outputs = [param for param in params if isinstance(param, Unknown)]
+    operands = tuple(map(path.operand, outputs))
+    path.code.append(nodes.Exit(operands))
+    variant.succeeds = True
+    for index, operand in enumerate(operands):
+        variant.output_types[index] |= path.type_of(operand)
+    for index, slot in enumerate(variant.params):
+        if variant.input_types[index] & types.UNBOUND:
+            variant.types_after[index] |= path.known_type(slot)
+
+
+def _rank(path: Path, param: Value) -> int:
+    return 2 if isinstance(param, Unknown) else bool(path.type_of(param) & types.UNBOUND)
+
+
+def _worth_repeating(rest: Body, ends: list[Path]) -> bool:
+    few = 1 < len(ends) <= MOST_REPETITIONS and len(rest) <= MOST_GOALS_REPEATED
+    return few and all(isinstance(goal, _SIMPLE) for goal in rest)
+
+
+def _learn_from_failure(path: Path, condition: nodes.Block) -> None:
+    if len(condition) == 1 and isinstance(test := condition[0], nodes.IsKind) and not test.type & types.FREE:
+        path.types[test.value] = types.only(path.types[test.value], types.KINDS & ~test.kinds)

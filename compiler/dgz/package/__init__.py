@@ -1,0 +1,1 @@
+"""Stage 7: from a story file to what is published."""

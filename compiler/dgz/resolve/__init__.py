@@ -1,0 +1,1 @@
+"""Stage 2: from syntax trees to the resolved program."""

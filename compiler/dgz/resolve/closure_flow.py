@@ -1,0 +1,172 @@
+"""Finds the closures that can be queried while words are being collected.
+
+This is Steensgaard's points-to analysis: whatever may be unified is put in one class, and so are the heads and the
+tails of what is in one class. A closure is known by the number at the head of its list. A procedure is taken once for
+each mode in which it runs. The result may hold closures that never get there, and holds all that do.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from dgz.program.model import Kind, List, Number, Term, Var
+from dgz.resolve.draft import COLLECTING, PRINTING, Body, Call, Group, Procedure, Prose, Rule, Update
+
+
+def collecting_closures(roots: list[Procedure], closures: Procedure) -> list[Rule]:
+    """`closures` has a rule for each closure. The calls that can run must have been marked `live`."""
+    flow = _Flow(closures)
+    flow.follow(roots)
+    return [rule for rule in closures.rules if (rule, COLLECTING) in flow.entered]
+
+
+# The class of a list has the first two parts. That of a closure's number has the two arguments of (query $ $).
+_Part = Literal["head", "tail", "closure", "parameter"]
+
+
+@dataclass(eq=False, slots=True)
+class _Class:
+    """Variables and parameters that may hold the same value."""
+
+    parts: dict[_Part, _Class] = field(default_factory=dict)
+    closures: list[Rule] = field(default_factory=list)
+    queried_in: set[int] = field(default_factory=set)  # modes
+    parent: _Class | None = None  # once it has been merged into another
+    size: int = 1
+
+    def root(self) -> _Class:
+        found = self
+        while found.parent:
+            found = found.parent
+        return found
+
+
+def _list_of(element: _Class) -> _Class:
+    lists = _Class({"head": element})
+    lists.parts["tail"] = lists
+    return lists
+
+
+class _Flow:
+    def __init__(self, closures: Procedure) -> None:
+        self.entered: set[tuple[Rule | Procedure, int]] = set()
+        self._pending: list[tuple[Rule | Procedure, int]] = []  # a rule is that of a closure
+        self._closures = closures
+        self._classes: defaultdict[Hashable, _Class] = defaultdict(_Class)
+        self._collected = _Class()  # the values that are printed into a collection
+        self._by_number: defaultdict[Term, _Class] = defaultdict(_Class)
+        for rule in closures.rules:
+            value = rule.head[0]
+            assert isinstance(value, List)
+            self._by_number[value.items[0]].closures.append(rule)
+
+    def follow(self, roots: list[Procedure]) -> None:
+        for root in roots:
+            self._enter(root, PRINTING)
+        for entered, mode in self._pending:
+            if isinstance(entered, Rule):
+                self._query(entered.head, (entered, mode), set())
+                self._body(entered.body, (entered, mode), mode)
+            else:
+                for rule in entered.rules:
+                    self._pass(rule.head, (rule, mode), entered, mode)
+                    self._body(rule.body, (rule, mode), mode)
+
+    def _enter(self, entered: Rule | Procedure, mode: int) -> None:
+        if (entered, mode) not in self.entered:
+            self.entered.add((entered, mode))
+            self._pending.append((entered, mode))
+
+    def _body(self, body: Body, scope: Hashable, mode: int) -> None:
+        for goal in body:
+            if isinstance(goal, Call) and goal.live:
+                self._call(goal, scope, mode)
+            elif isinstance(goal, Update):
+                self._pass(goal.args, scope, goal.procedure, mode)
+            elif isinstance(goal, Prose) and mode == COLLECTING:
+                for item in goal.items:
+                    self._merge(self._collected, self._class_of(item, scope))
+            elif isinstance(goal, Group):
+                self._group(goal, scope, mode)
+
+    def _call(self, call: Call, scope: Hashable, mode: int) -> None:
+        procedure = call.procedure
+        if procedure is self._closures:
+            self._query(call.args, scope, {mode})
+        elif procedure.kind is not Kind.RULES:
+            self._pass(call.args, scope, procedure, mode)
+        elif procedure.rules:
+            self._pass(call.args, scope, procedure, mode)
+            self._enter(procedure, mode)
+        elif len(call.args) > 1:
+            self._builtin(procedure.name, [self._class_of(arg, scope) or _Class() for arg in call.args])
+
+    def _query(self, args: tuple[Term, ...], scope: Hashable, modes: set[int]) -> None:
+        closure, parameter = (self._class_of(arg, scope) or _Class() for arg in args)
+        number = _Class({"closure": closure, "parameter": parameter}, queried_in=modes)
+        self._merge(closure, _Class({"head": number}))
+
+    def _builtin(self, name: str, args: list[_Class]) -> None:
+        if name == "$ = $":
+            self._merge(args[0], args[1])
+        elif name == "$ is one of $":
+            self._merge(_list_of(args[0]), args[1])
+        else:  # any part of one argument may become any part of another
+            anything = _Class()
+            anything.parts = {"head": anything, "tail": anything}
+            for arg in args:
+                self._merge(anything, arg)
+
+    def _group(self, group: Group, scope: Hashable, mode: int) -> None:
+        if group.kind == "collect $":
+            self._merge(
+                _list_of(self._class_of(group.args[0], scope) or _Class()), self._class_of(group.args[1], scope)
+            )
+        if group.kind == "collect words" or (group.kind == "collect $" and mode == COLLECTING):
+            self._merge(_list_of(self._collected), self._class_of(group.args[-1], scope))
+        for index, body in enumerate(group.bodies):
+            collects = group.kind == "collect words" or (group.kind == "determine object $" and index == 1)
+            self._body(body, scope, COLLECTING if collects else mode)
+
+    def _pass(self, terms: Iterable[Term | None], scope: Hashable, procedure: Procedure, mode: int) -> None:
+        """Unifies terms with the parameters. What a dynamic predicate holds is the same in both modes."""
+        mode = mode if procedure.kind is Kind.RULES else PRINTING
+        for position, term in enumerate(terms):
+            if given := self._class_of(term, scope):
+                self._merge(self._classes[procedure, mode, position], given)
+
+    def _class_of(self, term: Term | str | None, scope: Hashable) -> _Class | None:
+        """None for a constant with no closure in it."""
+        if isinstance(term, Var):
+            return self._classes[scope, term.index]
+        if isinstance(term, Number) and term.names_closure:
+            return self._by_number[term]
+        if not isinstance(term, List):
+            return None
+        rest = self._class_of(term.tail, scope)
+        for item in reversed(term.items):
+            head = self._class_of(item, scope)
+            if head or rest:
+                rest = _Class({"head": head or _Class(), "tail": rest or _Class()})
+        return rest
+
+    def _merge(self, first: _Class, second: _Class | None) -> None:
+        pairs = [(first, second)] if second else []
+        while pairs:
+            kept, merged = (each.root() for each in pairs.pop())
+            if kept is merged:
+                continue
+            if kept.size < merged.size:
+                kept, merged = merged, kept
+            for one, other in ((kept, merged), (merged, kept)):
+                for mode in one.queried_in - other.queried_in:
+                    for closure in other.closures:
+                        self._enter(closure, mode)
+            merged.parent = kept
+            kept.size += merged.size
+            kept.closures += merged.closures
+            kept.queried_in |= merged.queried_in
+            pairs += [(kept.parts.setdefault(name, part), part) for name, part in merged.parts.items()]

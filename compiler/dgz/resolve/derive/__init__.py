@@ -1,0 +1,1 @@
+"""Works out what the rules imply: initial state, traits, word maps, styles and metadata."""

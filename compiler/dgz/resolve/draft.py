@@ -1,0 +1,149 @@
+"""The program while the front end works on it.
+
+Names and sugar are resolved as in `model`, but the goals keep the shape that the author gave them. What the
+dictionary holds and which objects a word can name depend on that shape.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Final
+
+from dgz.diagnostics import Span
+from dgz.language import builtins
+from dgz.program.model import Kind, Object, Term, Var
+from dgz.syntax.keywords import SELECT_FORMS
+
+# The modes in which a procedure can run, as bits.
+PRINTING: Final = 1
+COLLECTING: Final = 2
+
+# The groups that succeed only as one of their bodies does, and keep what it binds.
+TRANSPARENT: Final = frozenset({"block", "at most once", "or", *SELECT_FORMS})
+
+
+@dataclass(eq=False, slots=True)
+class Procedure:
+    """All that is known about one signature."""
+
+    name: str
+    arity: int
+    builtin: bool
+    kind: Kind = Kind.RULES
+    rules: list[Rule] = field(default_factory=list)  # for a dynamic predicate, they give its initial state
+    access: list[Rule] = field(default_factory=list)  # its definitions, if it is an access predicate
+    interface: Interface | None = None
+    queried_at: list[Span] = field(default_factory=list)
+    dynamic_at: Span | None = None  # the declaration or (now) that made it dynamic
+    updates: list[Update] = field(default_factory=list)
+    fails: bool = False  # whatever its arguments, and with no effect
+    modes: int = 0  # none if it is never reached
+    never_collecting: frozenset[Rule] = frozenset()  # closures that only print, although others are collected from
+    members: int | None = None  # if it is a fixed flag: bit N says whether it holds for object N
+
+
+@dataclass(eq=False, slots=True)
+class Interface:
+    bound_in: int  # a bit for each `$<` parameter
+    bound_out: int  # and each `$>`
+    span: Span
+
+
+@dataclass(eq=False, slots=True)
+class Rule:
+    head: tuple[Term, ...]
+    body: Body
+    variables: list[str]
+    span: Span
+
+
+@dataclass(eq=False, slots=True)
+class Call:
+    procedure: Procedure
+    args: tuple[Term, ...]
+    multi: bool
+    negated: bool
+    span: Span
+    slashes: bool = False  # it stands for the slashes of a rule head
+    live: bool = False  # it does not follow something that always fails
+    unbound: int = -1  # a bit for each argument that may have a variable in it
+    forwarded_from: Call | None = None  # the call as written, if a debug build must still make that one
+
+    def may_be_unbound(self, position: int) -> bool:
+        return type(self.args[position]) is Var and self.unbound >> position & 1 == 1
+
+
+@dataclass(eq=False, slots=True)
+class Prose:
+    items: tuple[str | Term, ...]  # words, tree.GLUE and values to print
+    span: Span
+    collectable: bool = True
+
+
+@dataclass(eq=False, slots=True)
+class Update:
+    procedure: Procedure
+    args: tuple[Term | None, ...]  # None as in model.Now
+    truth: bool
+    span: Span
+
+
+@dataclass(eq=False, slots=True)
+class Group:
+    """As tree.Compound, except that a style class is in `style` and not among the arguments."""
+
+    kind: str
+    args: tuple[Term, ...]
+    bodies: tuple[Body, ...]
+    span: Span
+    style: str = ""
+
+
+Goal = Call | Prose | Update | Group
+Body = tuple[Goal, ...]
+
+
+class Procedures(dict[str, Procedure]):
+    """By name, in the order of their first mention. Asking for a new name adds it."""
+
+    def __missing__(self, name: str) -> Procedure:
+        procedure = self[name] = Procedure(name, name.split(" ").count("$"), name in builtins.ALL)
+        procedure.fails = name == "fail"
+        if name == builtins.PARENT:
+            procedure.kind = Kind.PARENT
+        return procedure
+
+    def call(self, name: str, args: tuple[Term, ...], span: Span, multi: bool = False) -> Call:
+        return Call(self[name], args, multi, False, span)
+
+
+def walk(body: Body) -> Iterator[Goal]:
+    """Every goal, in source order."""
+    pending = [iter(body)]
+    while pending:
+        for goal in pending[-1]:
+            yield goal
+            if type(goal) is Group:
+                pending += map(iter, reversed(goal.bodies))
+                break
+        else:
+            pending.pop()
+
+
+class RuleIndex:
+    """Which rules can match an object at one position of the head."""
+
+    def __init__(self, rules: list[Rule], position: int) -> None:
+        self._rules = rules
+        self.by_object: dict[int, list[int]] = {}
+        self.others: list[int] = []
+        for index, rule in enumerate(rules):
+            parameter = rule.head[position]
+            if isinstance(parameter, Object):
+                self.by_object.setdefault(parameter.number, []).append(index)
+            else:
+                self.others.append(index)
+
+    def rules_for(self, number: int) -> list[Rule]:
+        return [self._rules[index] for index in sorted(self.by_object.get(number, []) + self.others)]

@@ -1,0 +1,1 @@
+"""Runs queries at compile time."""

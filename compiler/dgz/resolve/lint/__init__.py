@@ -1,0 +1,1 @@
+"""Warns of what is legal but probably a slip."""

@@ -1,0 +1,93 @@
+"""Warns of predicates and objects whose names look like slips."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dgz.diagnostics import Label, Report
+from dgz.diagnostics.suggest import MAX_SEARCHES, nearest
+from dgz.language import builtins
+from dgz.program.model import Kind
+from dgz.resolve.draft import Procedure, Procedures
+from dgz.syntax import tree
+from dgz.syntax.keywords import SPECIAL
+from dgz.syntax.reader import SourceFile
+
+_UNDEFINED_HELP: Final = (
+    "give it a rule, or an (interface) if it is meant to have none; to print parentheses, write \\( and \\)",
+    "give it a rule, or an (interface) if it is meant to have none",
+)
+
+
+def check_predicates(procedures: Procedures, excused: set[str], report: Report) -> None:
+    """`excused` names those that another message already explains."""
+    own = [
+        procedure
+        for name, procedure in procedures.items()
+        if not procedure.builtin and name not in SPECIAL and name not in excused and not procedure.interface
+    ]
+    undefined = [procedure for procedure in own if procedure.queried_at and not _is_defined(procedure)]
+    unused = {procedure.name: procedure for procedure in own if procedure.rules and not procedure.queried_at}
+    if not unused and not excused and not procedures[builtins.ENTRY].rules:
+        report.warning("the story does nothing", help=f"it starts by querying ({builtins.ENTRY}), so give that a rule")
+    if not undefined and not unused:
+        return
+    known = [name for name, procedure in procedures.items() if _is_defined(procedure) or procedure.interface]
+    candidates = [*unused, *known, *sorted((builtins.ALL | SPECIAL) - {builtins.RESOURCES})]
+    for procedure in undefined:
+        if report.is_full("warning"):
+            return
+        meant = _meant(procedure.name, candidates)
+        related: tuple[Label, ...] = ()
+        if meant in unused:
+            related = (Label(unused.pop(meant).rules[0].span, f"({meant}) is defined here, and never queried"),)
+        help = f"did you mean ({meant})?" if meant else _UNDEFINED_HELP[procedure.arity > 0]
+        message = f"({procedure.name}) has no rules, so this query always fails"
+        report.warning(message, procedure.queried_at[0], help, related)
+    queried = [name for name, procedure in procedures.items() if procedure.queried_at] + sorted(builtins.HOOKS)
+    for name, procedure in unused.items():
+        if report.is_full("warning"):
+            return
+        meant = _meant(name, queried)
+        help = f"did you mean ({meant})?" if meant else "remove it, or declare an (interface) if it is for later use"
+        report.warning(f"({name}) has a rule, but is never queried", procedure.rules[0].span, help)
+
+
+def _is_defined(procedure: Procedure) -> bool:
+    return bool(procedure.rules or procedure.access) or procedure.kind is not Kind.RULES
+
+
+def _meant(name: str, candidates: list[str]) -> str | None:
+    """A near spelling, or else the same words with a parameter more or less, as when a `$` or `#` is forgotten."""
+    if found := nearest(name, candidates):
+        return found
+    words = name.split(" ")
+    bare = [word for word in words if word != "$"]
+    for candidate in candidates:
+        other = candidate.split(" ")
+        if candidate != name and [word for word in other if word != "$"] == bare:
+            return candidate
+        if len(other) == len(words) > 1:
+            differing = [theirs for ours, theirs in zip(words, other, strict=True) if ours != theirs]
+            if differing == ["$"] and other.count("$") < len(other) - (len(other) > 2):
+                return candidate
+    return None
+
+
+def check_topics(files: list[SourceFile], only_slips: bool, report: Report) -> None:
+    topics = {item.name: item for file in files for item in file.tree.items if isinstance(item, tree.Mention)}
+    seen = set(topics)
+    for file in files:
+        for mention in file.tree.objects:
+            if mention.name in seen or len(seen) > len(topics) + MAX_SEARCHES:
+                continue
+            seen.add(mention.name)
+            help = f"put #{mention.name} on a line of its own, or build with --no-warn-not-topic"
+            related: tuple[Label, ...] = ()
+            if meant := nearest(mention.name, topics):
+                help, related = f"did you mean #{meant}?", (Label(topics[meant].span, f"#{meant} is declared here"),)
+            elif only_slips:
+                continue
+            elif mention.name[0].isdigit():
+                help = f"to print a number sign, write \\#{mention.name}"
+            report.warning(f"the object #{mention.name} is never declared as a topic", mention.span, help, related)

@@ -1,0 +1,131 @@
+"""Finds the procedures that can run, whether they print or collect their words, and so the dictionary."""
+
+from __future__ import annotations
+
+from dgz.language import builtins
+from dgz.program.model import Kind, List, Term, Word
+from dgz.program.terms import lower_case
+from dgz.resolve.closure_flow import collecting_closures
+from dgz.resolve.draft import (
+    COLLECTING,
+    PRINTING,
+    TRANSPARENT,
+    Body,
+    Call,
+    Group,
+    Procedure,
+    Procedures,
+    Prose,
+    Rule,
+    Update,
+)
+
+# Where a procedure's own mode decides, and where words are collected whatever that is.
+_INHERITED, _COLLECTED = False, True
+
+
+def find_reached(procedures: Procedures) -> tuple[list[Procedure], list[str]]:
+    """Sets `modes` and `live`. Returns the procedures, callers first, and the dictionary."""
+    roots = [procedures[builtins.ENTRY], procedures[builtins.ERROR_ENTRY]]
+    roots += [procedure for procedure in procedures.values() if procedure.kind is not Kind.RULES]
+    reached, dictionary = _reach(roots)
+    closures = procedures.get(builtins.CLOSURES)
+    if closures and closures.modes & COLLECTING:
+        closures.never_collecting = frozenset(closures.rules).difference(collecting_closures(roots, closures))
+        if closures.never_collecting:
+            for procedure in reached:
+                procedure.modes = 0
+            return _reach([*roots, closures])
+    return reached, dictionary
+
+
+def _reach(roots: list[Procedure]) -> tuple[list[Procedure], list[str]]:
+    surveys: dict[Procedure, _Survey] = {}
+    dictionary: dict[str, None] = {}
+    pending = [(root, PRINTING) for root in roots]
+    for procedure, mode in pending:
+        if procedure.modes & mode:
+            continue
+        procedure.modes |= mode
+        if procedure not in surveys:
+            surveys[procedure] = _Survey(procedure.rules, dictionary)
+        survey = surveys[procedure]
+        if mode == COLLECTING and procedure.never_collecting:
+            survey = _Survey([rule for rule in procedure.rules if rule not in procedure.never_collecting], dictionary)
+        pending += [(callee, COLLECTING if collected else mode) for callee, collected in survey.callees]
+        if mode == COLLECTING:
+            for prose in survey.prose:
+                _add_prose(prose, dictionary)
+    return list(surveys), list(dictionary)
+
+
+def _add_prose(prose: Prose, dictionary: dict[str, None]) -> None:
+    if prose.collectable:
+        for item in prose.items:
+            if item and isinstance(item, str):
+                dictionary[lower_case(item)] = None
+
+
+class _Survey:
+    """One pass over some rules. Words count even where they follow a goal that always fails; queries do not."""
+
+    def __init__(self, rules: list[Rule], dictionary: dict[str, None]) -> None:
+        self.callees: dict[tuple[Procedure, bool], None] = {}
+        self.prose: list[Prose] = []
+        self._dictionary = dictionary
+        for rule in rules:
+            self._terms(rule.head)
+            self._body(rule.body, True, _INHERITED)
+
+    def _terms(self, terms: tuple[Term | str | None, ...]) -> None:
+        for term in terms:
+            if type(term) is Word:
+                self._dictionary[term.text] = None
+            elif type(term) is List:
+                self._terms((*term.items, term.tail))
+
+    def _body(self, body: Body, live: bool, collected: bool) -> bool:
+        """Returns whether the end of the body is live."""
+        for goal in body:
+            if type(goal) is Call:
+                self._terms(goal.args)
+                if live:
+                    procedure = goal.procedure
+                    self._call(goal, collected)
+                    live = not (procedure.name == "stop" or (procedure.fails and not goal.negated))
+            elif type(goal) is Prose:
+                self._terms(goal.items)
+                if collected:
+                    _add_prose(goal, self._dictionary)
+                else:
+                    self.prose.append(goal)
+            elif type(goal) is Update:
+                self._terms(goal.args)
+            elif isinstance(goal, Group):
+                self._terms(goal.args)
+                live = self._group(goal, live, collected)
+        return live
+
+    def _call(self, call: Call, collected: bool) -> None:
+        call.live = True
+        if call.procedure.kind is Kind.RULES:
+            self.callees[call.procedure, collected] = None
+        if call.forwarded_from:
+            self._call(call.forwarded_from, collected)
+
+    def _group(self, group: Group, live: bool, collected: bool) -> bool:
+        bodies = group.bodies
+        match group.kind:
+            case "if":
+                then = self._body(bodies[1], self._body(bodies[0], live, collected), collected)
+                return self._body(bodies[2], live, collected) or then
+            case "determine object $":
+                live = self._body(bodies[0], live, collected)
+                self._body(bodies[1], live, _COLLECTED)
+                return live
+            case "collect words":
+                collected = _COLLECTED
+            case "status bar $ with height $":
+                self._dictionary[lower_case(group.style)] = None  # dialogc's dictionary has this one kind of class
+        ends = [self._body(body, live, collected) for body in bodies]
+        return any(ends) if group.kind in TRANSPARENT else live

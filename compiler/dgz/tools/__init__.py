@@ -1,1 +1,0 @@
-"""What the authors' tools do, apart from their command lines."""

@@ -1,0 +1,1 @@
+"""A story while it runs: debugging, measuring and testing it."""

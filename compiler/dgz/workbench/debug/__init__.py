@@ -1,0 +1,1 @@
+"""Explains what a running story is doing, in terms of its source."""

@@ -1,0 +1,1 @@
+"""Measures the time, memory and bytes that a story takes."""

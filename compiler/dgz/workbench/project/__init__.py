@@ -1,0 +1,1 @@
+"""An author's project, and the stories that come with dgz."""

@@ -1,0 +1,1 @@
+"""Finds and lists the code of a story file."""

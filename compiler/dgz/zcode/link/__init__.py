@@ -1,0 +1,1 @@
+"""Gives everything an address, and writes the bytes."""

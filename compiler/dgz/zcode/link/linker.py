@@ -1,0 +1,194 @@
+"""Turns an image into a story file of version 5 or 8."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Final
+
+from dgz.zcode.errors import CodeError, LimitError, TooLarge, describe_largest
+from dgz.zcode.image import Image
+from dgz.zcode.instructions import Instr, Label, Routine, Symbol
+from dgz.zcode.link.assemble import Assembly, assemble
+from dgz.zcode.link.encode import Encoder
+from dgz.zcode.link.memory import HEADER_BYTES, MOST_ADDRESSABLE, Loose, Memory, filled_in
+from dgz.zcode.link.placement import Placement
+from dgz.zcode.link.printing import with_encodable_text
+from dgz.zcode.reach import reachable
+from dgz.zcode.text.encoder import TextEncoder
+
+# Routines and strings start at multiples of this, and the header counts the file in these units.
+PACKING: Final = {5: 4, 8: 8}
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    data: bytes
+    symbols: dict[str, int]  # the byte address of each routine, string and table, and the value of each constant
+    globals: dict[str, int]  # the byte address of each global
+    routines: dict[str, range]  # the bytes of each routine, in order of address
+    origins: list[tuple[int, object]]  # sorted by address; each holds until the next, and None where there is none
+    sizes: dict[str, int]  # bytes by purpose, which add up to the file
+    dynamic_sizes: dict[str, int]  # the same for dynamic memory alone
+
+    @property
+    def dynamic_bytes(self) -> int:
+        return sum(self.dynamic_sizes.values())
+
+
+def link(image: Image, may_outgrow: bool = False) -> Story:
+    """Links what `image.main` reaches. Raises LimitError if that does not fit. The image is left as it was.
+
+    If it `may_outgrow` its format and does, the data is a `WideStory`, which only dgzvm can run.
+    """
+    if image.version not in PACKING:
+        raise CodeError(f"cannot link version {image.version}")
+    image = with_encodable_text(image)
+    try:
+        return _Linker(image, PACKING[image.version]).link()
+    except TooLarge as too_large:
+        if not may_outgrow:
+            raise
+        from dgzvm.formats.story import WideStory
+
+        try:
+            story = _Linker(image, WideStory.PACKING).link()
+        except TooLarge:
+            raise too_large from None
+        return replace(story, data=WideStory(story.data))
+
+
+class _Linker:
+    def __init__(self, image: Image, packing: int) -> None:
+        self.image = image
+        self.packing = packing
+        self.names = reachable(image)
+        self.needed = set(self.names)
+        self.text = TextEncoder(image.charset, image.abbreviations)
+        self.memory = Memory(image, self.names, self.text)
+        self.addresses = dict(self.memory.addresses)
+        self.sizes = Counter(self.memory.sizes)
+        self.encoder = Encoder(self.early_value_of, self.memory.global_numbers, self.text)
+
+    def early_value_of(self, symbol: Symbol) -> int | None:
+        """None for what is placed later, so that the size of an instruction does not depend on the order."""
+        return self._value_among(self.memory.addresses, symbol)
+
+    def value_of(self, symbol: Symbol) -> int:
+        value = self._value_among(self.addresses, symbol)
+        assert value is not None
+        return value
+
+    def _value_among(self, addresses: dict[str, int], symbol: Symbol) -> int | None:
+        name, offset = symbol
+        for _ in range(len(self.image.constants) + 1):
+            if name in addresses:
+                packed = name in self.image.routines or name in self.image.strings
+                unit = self.packing if packed else 2 if name in self.memory.abbreviations else 1
+                return addresses[name] // unit + offset & 0xFFFF
+            value = self.image.constants.get(name)
+            if not isinstance(value, Symbol):
+                return None if value is None else value + offset & 0xFFFF
+            name, offset = value.name, offset + value.offset
+        raise CodeError(f"the constant {name} is defined by itself")
+
+    def link(self) -> Story:
+        image = self.image
+        # The first instruction must be addressable. The byte before it makes it look like a routine to tools.
+        opening = Routine("the start", [Instr("call", (Symbol(image.main),)), Instr("quit")])
+        start = assemble(opening, self.encoder, {}, self.memory.size)
+        needed = self.memory.addressable_bytes + start.size + 1
+        if needed > MOST_ADDRESSABLE:
+            raise LimitError("addressable memory is full", "bytes", needed, MOST_ADDRESSABLE, self.memory.sizes)
+        placement = Placement(self.memory, self.packing, self.addresses)
+        placement.append(start)
+        routines = self._place_routines(placement)
+        self._place_strings(placement)
+        self._count(start.size + sum(assembly.size for assembly in routines.values()), routines)
+        size = placement.aligned_end
+        self.sizes["padding"] += size - self.sizes.total()
+        self._check_size(size, routines)
+
+        self.encoder.patch(self.value_of)
+        data = self.memory.contents(self.value_of)
+        for address, part in placement.parts:
+            data += bytes(address - len(data))
+            data += filled_in(part.data, self.value_of) if isinstance(part, Loose) else b"".join(part.pieces)
+        data += bytes(size - len(data))
+        self._write_header(data)
+        return self._story(bytes(data), routines)
+
+    def _place_routines(self, placement: Placement) -> dict[str, Assembly]:
+        routines = {}
+        labels: dict[Label, int] = {}
+        for name, routine in self.image.routines.items():
+            if name in self.needed:
+                routines[name] = placement.add(name, partial(assemble, routine, self.encoder, labels))
+                labels.update((label, self.addresses[name] + at) for label, at in routines[name].labels.items())
+        placement.add_loose()
+        return routines
+
+    def _place_strings(self, placement: Placement) -> None:
+        shared: dict[bytes, int] = {}
+        for name, text in self.image.strings.items():
+            if name in self.needed:
+                encoded = self.text.encode(text)
+                if encoded not in shared:
+                    shared[encoded] = placement.end = placement.aligned_end
+                    placement.append(Assembly([encoded], len(encoded)))
+                    self.sizes["text"] += len(encoded)
+                self.addresses[name] = shared[encoded]
+
+    def _count(self, code_size: int, routines: dict[str, Assembly]) -> None:
+        inline_text = sum(
+            len(self.text.encode(instr.text))
+            for name in routines
+            for instr in self.image.routines[name].code
+            if type(instr) is Instr and instr.text
+        )
+        self.sizes["code"] += code_size - inline_text
+        self.sizes["text"] += inline_text
+
+    def _check_size(self, size: int, routines: dict[str, Assembly]) -> None:
+        limit = 0xFFFF * self.packing
+        if size > limit:
+            version = self.image.version
+            largest = describe_largest({name: assembly.size for name, assembly in routines.items()})
+            advice = f"Largest routines, with their text: {largest}."
+            advice += " The z8 format holds twice as much." if version == 5 else ""
+            raise TooLarge(
+                f"the story is too large for the z{version} format", "bytes", size, limit, self.sizes, advice
+            )
+
+    def _write_header(self, data: bytearray) -> None:
+        image = self.image
+        if len(image.serial) != 6 or not image.serial.isascii():
+            raise CodeError(f"the serial number {image.serial!r} is not six ASCII characters")
+        data[0] = image.version
+        data[0x12:0x18] = image.serial.encode()
+        words = self.memory.header_words | {
+            0x02: image.release,
+            0x04: self.memory.size,
+            0x06: self.memory.size + 1,
+            0x10: image.flags2,
+            0x1A: len(data) // self.packing,
+            0x1C: sum(data[HEADER_BYTES:]),
+        }
+        for address, word in words.items():
+            data[address : address + 2] = (word & 0xFFFF).to_bytes(2)
+
+    def _story(self, data: bytes, routines: dict[str, Assembly]) -> Story:
+        symbols = {name: address for name, address in self.addresses.items() if not name.startswith("@")}
+        for name in self.image.constants:
+            if (value := self._value_among(self.addresses, Symbol(name))) is not None:
+                symbols.setdefault(name, value)
+        return Story(
+            data,
+            symbols,
+            {name[1:]: address for name, address in self.addresses.items() if name.startswith("@")},
+            {name: range(symbols[name], symbols[name] + assembly.size) for name, assembly in routines.items()},
+            [(symbols[name] + at, origin) for name, assembly in routines.items() for at, origin in assembly.origins],
+            dict((+self.sizes).most_common()),
+            self.memory.dynamic_sizes,
+        )

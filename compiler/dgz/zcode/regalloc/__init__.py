@@ -1,0 +1,1 @@
+"""Register allocation: gives a routine's temporaries the Z-machine's locals."""

@@ -1,0 +1,1 @@
+"""Passes over the whole image that make it smaller."""

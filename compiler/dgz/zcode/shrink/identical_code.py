@@ -1,0 +1,63 @@
+"""Merges routines that do the same, also where they call each other or themselves."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable
+
+from dgz.zcode.image import Image
+from dgz.zcode.instructions import Instr, Label, Routine, Symbol
+from dgz.zcode.shrink.rename import rename
+
+
+def merge_twins(image: Image) -> None:
+    """Starts from the routines that differ at most in which routines they name, and splits until those agree too."""
+    routines = image.routines
+    outlines = {name: tuple([i.op for i in each.code if type(i) is Instr]) for name, each in routines.items()}
+    shapes, callees = {}, {}
+    for name in _leaders({name: outlines[name] for name in routines}):
+        shapes[name], callees[name] = _shape(routines[name], image)
+    leaders = _leaders(shapes)
+    while True:
+        refined = _leaders(
+            {name: (leader, *[leaders.get(c, c) for c in callees[name]]) for name, leader in leaders.items()}
+        )
+        if refined == leaders:
+            break
+        leaders = refined
+    merged = {name: leader for name, leader in leaders.items() if name != leader}
+    for name in merged:
+        del routines[name]
+    rename(image, merged)
+
+
+def _leaders(keys: dict[str, Hashable]) -> dict[str, str]:
+    """For each name whose key is not unique, the first name with that key."""
+    first: dict[Hashable, str] = {}
+    leaders = {name: first.setdefault(key, name) for name, key in keys.items()}
+    sizes = Counter(leaders.values())
+    return {name: leader for name, leader in leaders.items() if sizes[leader] > 1}
+
+
+def _shape(routine: Routine, image: Image) -> tuple[Hashable, list[str]]:
+    labels = {item: number for number, item in enumerate(routine.code) if type(item) is Label}
+    shape: list[Hashable] = []
+    callees = []
+    for instr in routine.code:
+        if isinstance(instr, Label):
+            shape.append(None)
+            continue
+        shape += (
+            instr.op,
+            instr.store,
+            instr.target and labels.get(instr.target, instr.target),
+            instr.when,
+            instr.text,
+        )
+        for arg in instr.args:
+            if type(arg) is Symbol and arg.name in image.routines:
+                callees.append(arg.name)
+                shape.append(Symbol("", arg.offset))
+            else:
+                shape.append(arg)
+    return tuple(shape), callees

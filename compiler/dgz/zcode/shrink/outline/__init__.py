@@ -1,0 +1,1 @@
+"""Outlining: moves repeated runs of instructions into routines of their own."""

@@ -1,0 +1,187 @@
+"""Chooses the runs of instructions that are worth a routine of their own, and where to call it."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Final
+
+from dgz.zcode.image import Image
+from dgz.zcode.instructions import Code, Routine, Variable
+from dgz.zcode.shrink.calls import CallGraph
+from dgz.zcode.shrink.heat import Heat
+from dgz.zcode.shrink.measure import Measure
+from dgz.zcode.shrink.outline.extract import Extract, Site
+from dgz.zcode.shrink.outline.runs import Place, Run, repeated_runs
+from dgz.zcode.shrink.outline.units import Units
+
+MOST_ARGUMENTS: Final = 7
+MOST_VALUES: Final = 14  # that need a local or a word of the stack
+MOST_RESULTS: Final = 3
+ROUTINE_BYTES: Final = 7  # its header, its return, some padding, and perhaps a global for its address
+SHORTEST_CALL: Final = 2.5
+
+
+@dataclass(eq=False, slots=True)
+class _Candidate:
+    extract: Extract
+    sites: dict[int, Site]
+    gains: dict[int, float]  # by start: the bytes saved, less the price of the time lost
+    cost: int
+    used: list[int] = field(default_factory=list)
+
+
+def outline(image: Image, heat: Heat, measure: Measure, graph: CallGraph) -> None:
+    code = Units(image, heat, measure, graph)
+    calls: dict[int, tuple[int, Code]] = {}
+    added: dict[str, Routine] = {}
+    for candidate in _best_cover(_Chooser(code, measure).choose()):
+        name = f"shared code {len(added) + 1}"
+        extract = candidate.extract
+        sites = [candidate.sites[start] for start in candidate.used]
+        extract = extract.specialised(sites)
+        added[name] = extract.routine(name, sites[0], code)
+        calls.update((site.start, (extract.run.length, extract.call(name, site, code))) for site in sites)
+    for name, extent in code.extents.items():
+        result: Code = []
+        position = extent.start
+        while position < extent.stop:
+            length, piece = calls.get(position) or (1, code.pieces[position])
+            result += piece
+            position += length
+        image.routines[name].code = result
+    image.routines.update(added)
+
+
+class _Chooser:
+    """Greedy, by what a candidate gains over those that it would displace."""
+
+    def __init__(self, code: Units, measure: Measure) -> None:
+        self.code = code
+        self.measure = measure
+        self.gain_at = [0.0] * len(code.units)  # at the start of each run that is taken
+        self.covered_from = list(range(len(code.units)))
+        self.lengths: dict[int, int] = {}
+
+    def choose(self) -> list[_Candidate]:
+        serial = count()
+        queue: list[tuple[float, int, _Candidate | tuple[Run, list[Place]]]] = []
+        for run, places in repeated_runs(self.code):
+            bound = len(places) * _most_gain(run) - run.size - ROUTINE_BYTES
+            if bound > 0 and run.stacked + bool(run.branches) < 2:
+                queue.append((-bound, next(serial), (run, places)))
+        heapq.heapify(queue)
+        chosen = []
+        while queue:
+            _, _, entry = heapq.heappop(queue)
+            if isinstance(entry, _Candidate):
+                length, gains, cost = entry.extract.run.length, entry.gains, entry.cost
+            else:
+                run, places = entry
+                most, heat = _most_gain(run), self.code.heat
+                gains = {start: most - 2 * heat[start] for start, _, _ in places}
+                length, cost = run.length, run.size + ROUTINE_BYTES
+            gain, starts = self._improvement(gains, length)
+            if gain <= cost:
+                continue
+            if queue and cost - gain > queue[0][0]:
+                heapq.heappush(queue, (cost - gain, next(serial), entry))
+            elif isinstance(entry, _Candidate):
+                chosen.append(entry)
+                for start in starts:
+                    self._take(start, length, gains[start])
+            else:
+                for candidate in self._candidates(*entry):
+                    if (bound := sum(candidate.gains.values()) - candidate.cost) > 0:
+                        heapq.heappush(queue, (-bound, next(serial), candidate))
+        return chosen
+
+    def _improvement(self, gains: dict[int, float], length: int) -> tuple[float, list[int]]:
+        gain_at, covered_from = self.gain_at, self.covered_from
+        total, starts, end = 0.0, [], 0
+        for start, gain in gains.items():
+            if start >= end:
+                gain -= sum(gain_at[covered_from[start] : start + length])
+                if gain > 0:
+                    total += gain
+                    starts.append(start)
+                    end = start + length
+        return total, starts
+
+    def _take(self, start: int, length: int, gain: float) -> None:
+        for other in range(self.covered_from[start], start + length):
+            if other in self.lengths:
+                end = other + self.lengths.pop(other)
+                self.covered_from[other:end] = range(other, end)
+                self.gain_at[other] = 0
+        self.covered_from[start : start + length] = [start] * length
+        self.lengths[start] = length
+        self.gain_at[start] = gain
+
+    def _candidates(self, run: Run, places: list[Place]) -> Iterator[_Candidate]:
+        """One for each set of results, and one more for each set of constants that several places pass."""
+        by_results: dict[tuple[int, ...], list[Site]] = {}
+        for place in places:
+            site = Site.at(place, run, self.code)
+            if site is not None and len(site.results) + run.stacked <= MOST_RESULTS:
+                by_results.setdefault(site.results, []).append(site)
+        for results, sites in by_results.items():
+            by_constants: dict[tuple[object, ...], list[Site]] = {}
+            for site in sites:
+                constants = tuple([None if type(arg) is Variable else arg for arg in site.inputs])
+                by_constants.setdefault(constants, []).append(site)
+            for group in [sites, *by_constants.values()] if len(by_constants) > 1 else [sites]:
+                if len(group) > 1:
+                    extract = Extract(run, results).specialised(group)
+                    arguments = len(run.inputs) - len(extract.fixed)
+                    if arguments <= MOST_ARGUMENTS and arguments + len(run.changed) <= MOST_VALUES:
+                        yield self._candidate(extract, group)
+
+    def _candidate(self, extract: Extract, sites: list[Site]) -> _Candidate:
+        wide = sum(map(self.measure.is_wide, extract.fixed.values()))
+        size = extract.run.size + wide
+        saved = size - extract.call_bytes(len(sites))
+        slower, heat = extract.extra_instructions(), self.code.heat
+        gains = {site.start: gain for site in sites if (gain := saved - slower * heat[site.start]) > 0}
+        cost = size + ROUTINE_BYTES + extract.extra_bytes()
+        return _Candidate(extract, {site.start: site for site in sites}, gains, cost)
+
+
+def _most_gain(run: Run) -> float:
+    """An optimistic guess at the bytes saved in one place."""
+    return run.size - SHORTEST_CALL - bool(run.inputs) - bool(run.stacked) - 3 * bool(run.branches)
+
+
+def _best_cover(candidates: list[_Candidate]) -> list[_Candidate]:
+    """Finds the best places for the chosen runs, and drops the runs that then do not pay for themselves."""
+    for _ in range(2):
+        _cover(candidates)
+        candidates = [each for each in candidates if sum([each.gains[start] for start in each.used]) > each.cost]
+    return candidates
+
+
+def _cover(candidates: list[_Candidate]) -> None:
+    starting: dict[int, list[_Candidate]] = {}
+    for candidate in candidates:
+        candidate.used = []
+        for start in candidate.gains:
+            starting.setdefault(start, []).append(candidate)
+    best_from: dict[int, float] = {}
+    best = 0.0
+    taken = []
+    for start in range(max(starting, default=-1), -1, -1):
+        choice = None
+        for candidate in starting.get(start, ()):
+            gain = candidate.gains[start] + best_from.get(start + candidate.extract.run.length, 0)
+            if gain > best:
+                best, choice = gain, candidate
+        best_from[start] = best
+        if choice is not None:
+            taken.append((start, choice))
+    end = 0
+    for start, candidate in reversed(taken):
+        if start >= end:
+            candidate.used.append(start)
+            end = start + candidate.extract.run.length

@@ -1,0 +1,157 @@
+"""Makes the routine for a shared run, and the calls that replace the run.
+
+What the run reads is passed as arguments. Its first result is returned, and further ones go through globals.
+If the run can leave by a branch, the routine then returns 0 and the caller branches on that; where a result could
+be 0 too, a global tells the two apart.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Final, NamedTuple
+
+from dgz.zcode.instructions import (
+    LOCALS,
+    RETURN_FALSE,
+    STACK,
+    Code,
+    Global,
+    Instr,
+    Label,
+    Operand,
+    Place,
+    Routine,
+    Symbol,
+    Temp,
+    Variable,
+)
+from dgz.zcode.regalloc.allocate import allocate
+from dgz.zcode.shrink.outline import runs
+from dgz.zcode.shrink.outline.units import Units, letter
+
+CARRIES_ON: Final = Global("shared code carries on")
+FURTHER_RESULTS: Final = (Global("shared result 1"), Global("shared result 2"))
+GLOBALS: Final = (CARRIES_ON, *FURTHER_RESULTS)
+MOVE_BYTES: Final = 3
+MANY_CALLS: Final = 8  # enough for the routine's address to earn a global
+_LOCAL_OF: Final = {letter(local): local for local in LOCALS}
+
+
+class Site(NamedTuple):
+    start: int
+    holders: str
+    exit: Label | None
+    inputs: tuple[Operand, ...]
+    results: tuple[int, ...]  # the slots that are read later
+
+    @classmethod
+    def at(cls, place: runs.Place, run: runs.Run, code: Units) -> Site | None:
+        """None if the run changes a local that is needed at its exit."""
+        start, holders, exit = place
+        live = code.live[start + run.length - 1]
+        at_exit = code.live_at.get(exit, 0) if exit else 0
+        results = []
+        for slot in run.changed:
+            index = len(holders) - 1 - slot
+            bit = _LOCAL_OF[holders[index]].bit
+            if bit & at_exit:
+                return None
+            if bit & live and holders.index(holders[index]) == index:
+                results.append(slot)
+        units = code.units
+        inputs = [unit.reads[index] for offset, index in run.inputs if (unit := units[start + offset])]
+        results.sort(key=lambda slot: (slot not in run.nonzero, slot))
+        return cls(start, holders, exit, tuple(inputs), tuple(results))
+
+    def holder(self, slot: int) -> Variable:
+        return _LOCAL_OF[self.holders[-1 - slot]]
+
+
+class Extract(NamedTuple):
+    run: runs.Run
+    results: tuple[int, ...]
+    fixed: Mapping[int, Operand] = MappingProxyType({})  # the inputs that are one constant at every site
+
+    def specialised(self, sites: list[Site]) -> Extract:
+        columns = enumerate(zip(*[site.inputs for site in sites], strict=True))
+        fixed = {at: each[0] for at, each in columns if type(each[0]) is not Variable and len(set(each)) == 1}
+        return Extract(self.run, self.results, fixed)
+
+    @property
+    def further_results(self) -> tuple[int, ...]:
+        return self.results if self.run.stacked else self.results[1:]
+
+    @property
+    def needs_flag(self) -> bool:
+        return bool(self.run.branches and self.results and self.results[0] not in self.run.nonzero)
+
+    def call_bytes(self, sites: int) -> int:
+        run = self.run
+        arguments = len(run.inputs) - len(self.fixed)
+        far = sites < MANY_CALLS
+        size = 2 + far + arguments + (arguments > 3) + (arguments > 1 or (arguments == 1 and far))
+        size += bool(self.results or run.stacked or run.branches) + MOVE_BYTES * len(self.further_results)
+        # A branch out of a run often takes a byte more than was counted, and all but one of them go.
+        return size + (4 - run.branches if run.branches else 0)
+
+    def extra_bytes(self) -> int:
+        return MOVE_BYTES * (len(self.further_results) + 2 * self.needs_flag)
+
+    def extra_instructions(self) -> int:
+        return 2 + bool(self.run.branches) + self.needs_flag + 2 * len(self.further_results)
+
+    def call(self, name: str, site: Site, code: Units) -> Code:
+        run = self.run
+        first = code.pieces[site.start][0]
+        assert isinstance(first, Instr)
+        store = site.holder(self.results[0]) if self.results and not run.stacked else None
+        store = store or (STACK if run.stacked or run.branches else None)
+        arguments = (operand for at, operand in enumerate(site.inputs) if at not in self.fixed)
+        result = [Instr("call", (Symbol(name), *arguments), store)]
+        if site.exit is not None and store is not None:
+            result.append(Instr("jz", (CARRIES_ON if self.needs_flag else store,), target=site.exit))
+        for slot, carrier in zip(self.further_results, FURTHER_RESULTS, strict=False):
+            result.append(Instr("move", (carrier,), site.holder(slot)))
+        for instr in result:
+            instr.origin = first.origin
+        return list(result)
+
+    def routine(self, name: str, site: Site, code: Units) -> Routine:
+        run = self.run
+        values: list[Operand] = [Temp() for _ in site.holders]
+        failed = Label() if self.needs_flag else RETURN_FALSE
+        params, body = self._body(site, code, values, failed)
+        for slot, carrier in zip(self.further_results, FURTHER_RESULTS, strict=False):
+            body.append(Instr("move", (values[slot],), carrier))
+        if self.needs_flag:
+            body.append(Instr("move", (1,), CARRIES_ON))
+        body.append(Instr("ret", (STACK if run.stacked else values[self.results[0]] if self.results else 1,)))
+        if self.needs_flag:
+            body += [failed, Instr("move", (0,), CARRIES_ON), Instr("rfalse")]
+        routine = Routine(name, body, params)
+        allocate(routine, quick=True)
+        return routine
+
+    def _body(self, site: Site, code: Units, values: list[Operand], failed: Label) -> tuple[list[Temp], Code]:
+        params = []
+        body: Code = []
+        holders = ""
+        for offset, unit in enumerate(code.units[site.start : site.start + self.run.length]):
+            assert unit is not None
+            slots, holders = runs.slots_of(unit, holders)
+            for at, (reader, index) in enumerate(self.run.inputs):
+                if reader == offset:
+                    value = values[slots[index]] = self.fixed.get(at, values[slots[index]])
+                    params += [value] if isinstance(value, Temp) else []
+            operands = iter([values[slot] for slot in (slots if unit.write is None else [*slots, len(holders) - 1])])
+            skip = Label()
+            for instr in unit.code:
+                args = tuple(next(operands) if code.is_passed(instr, at) else a for at, a in enumerate(instr.args))
+                store: Place | None = instr.store
+                if store in LOCALS and isinstance(temp := next(operands), Temp):
+                    store = temp
+                target = instr.target and (failed if instr is unit.code[-1] else skip)
+                body.append(Instr(instr.op, args, store, target, instr.when, instr.text))
+            body += [skip] * (len(unit.code) > 1)
+        return params, body

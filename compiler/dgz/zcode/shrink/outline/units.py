@@ -1,0 +1,148 @@
+"""Cuts code into the units from which shared runs are made: single instructions, and tests that skip one or two."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable
+from typing import Final, NamedTuple
+
+from dgz.zcode.image import Image
+from dgz.zcode.instructions import STACK, Code, Instr, Label, Operand, Symbol, Variable
+from dgz.zcode.liveness import liveness, written
+from dgz.zcode.opcodes import BY_REFERENCE, ENDS_FLOW
+from dgz.zcode.shrink.calls import CallGraph
+from dgz.zcode.shrink.heat import Heat
+from dgz.zcode.shrink.measure import Measure
+
+MOST_SKIPPED: Final = 2
+# A constant that has the same role this often is part of the pattern. Any other could be passed as an argument.
+COMMON: Final = 60
+PASSED: Final = "#"
+_TIED_TO_FRAME: Final = ENDS_FLOW | {"catch", "check_arg_count", "save", "restore", "save_undo", "restore_undo"}
+
+
+class Unit(NamedTuple):
+    """Units with one `pattern` differ only in their locals, their uncommon constants and their exit."""
+
+    code: list[Instr]  # of the first unit that was found like this
+    pattern: int
+    reads: tuple[Operand, ...]  # those locals and constants, in order; a local that it may change counts too
+    write: Variable | None  # the local that it always writes
+    spelling: str  # all of the above but the constants: a letter for each local
+    size: int  # with each of `reads` as one byte
+
+
+def letter(operand: object) -> str:
+    return chr(ord("@") + operand.number) if type(operand) is Variable else PASSED
+
+
+class Units:
+    """Parallel lists over the whole image. `units` has None for what cannot move, and ends with one."""
+
+    def __init__(self, image: Image, heat: Heat, measure: Measure, graph: CallGraph) -> None:
+        self.pieces: list[Code] = []
+        self.units: list[Unit | None] = []
+        self.exits: list[Label | None] = []
+        self.heat: list[float] = []
+        self.live: list[int] = []  # after each
+        self.live_at: dict[Label, int] = {}
+        self.extents: dict[str, range] = {}
+        self._measure = measure
+        self._patterns: dict[Hashable, int] = {}
+        self._known: dict[Hashable, Unit] = {}
+        everything = [instr for routine in image.routines.values() for instr in routine.code if type(instr) is Instr]
+        self._arrivals = Counter([instr.target for instr in everything])
+        roles = Counter([(instr.op, index, arg) for instr in everything for index, arg in enumerate(instr.args)])
+        self._common = {role for role, count in roles.items() if count >= COMMON}
+        for name, routine in image.routines.items():
+            start = len(self.pieces)
+            self._add(name, routine.code, heat.of(name, routine.code), graph)
+            self.extents[name] = range(start, len(self.pieces))
+        self.units.append(None)
+
+    def is_passed(self, instr: Instr, index: int) -> bool:
+        arg = instr.args[index]
+        if type(arg) is Variable:
+            return arg is not STACK
+        is_constant = type(arg) is int or type(arg) is Symbol
+        return is_constant and (index > 0 or instr.op != "call") and (instr.op, index, arg) not in self._common
+
+    def _add(self, name: str, code: Code, heat: list[float], graph: CallGraph) -> None:
+        live = liveness(code, self.live_at)
+        movable = [
+            type(instr) is Instr
+            and instr.op not in _TIED_TO_FRAME
+            and not (instr.op in BY_REFERENCE and instr.args[0] is STACK)
+            and (instr.op != "call" or graph.has_room_between(name, instr.args[0]))
+            for instr in code
+        ]
+        start = 0
+        while start < len(code):
+            first = code[start]
+            end, unit, exit = start + 1, None, None
+            if movable[start] and isinstance(first, Instr):
+                exit = first.target
+                if exit is not None and (skipped := _skipped(code, start, movable)):
+                    end += len(skipped)
+                    unit, exit = self._unit([first, *skipped], exit), skipped[-1].target
+                    end += self._arrivals[first.target] == 1  # the label goes with it
+                else:
+                    unit = self._unit([first], None)
+            self.pieces.append(code[start:end])
+            self.units.append(unit)
+            self.exits.append(exit)
+            self.heat.append(heat[start])
+            self.live.append(live[end - 1])
+            start = end
+
+    def _unit(self, code: list[Instr], skip: Label | None) -> Unit:
+        key = tuple([(i.op, i.args, i.store, i.when, i.text) for i in code])
+        unit = self._known.get(key)
+        if unit is None:
+            unit = self._known[key] = self._new_unit(code, skip)
+        return unit
+
+    def _new_unit(self, code: list[Instr], skip: Label | None) -> Unit:
+        reads: list[Operand] = []
+        write = None
+        shape: list[Hashable] = []
+        size = 0
+        for instr in code:
+            shape += (instr.op, instr.when, instr.text)
+            size += self._measure.size(instr)
+            for index, arg in enumerate(instr.args):
+                if self.is_passed(instr, index):
+                    reads.append(arg)
+                    size -= self._measure.is_wide(arg)
+                    shape.append(PASSED)
+                else:
+                    shape.append(arg)
+            store = instr.store
+            if type(store) is not Variable or store is STACK:
+                shape.append(store)
+                continue
+            shape.append(PASSED)
+            if skip is None:
+                write = store
+            else:
+                reads.append(store)
+        pattern = self._patterns.setdefault(tuple(shape), len(self._patterns))
+        spelling = f"{pattern}{''.join(map(letter, reads))}>{letter(write)}"
+        return Unit(code, pattern, tuple(reads), write, spelling, size)
+
+
+def _skipped(code: Code, start: int, movable: list[bool]) -> list[Instr]:
+    """The few instructions over which a test branches, if only the last of them can leave."""
+    test = code[start]
+    assert isinstance(test, Instr)
+    skipped: list[Instr] = []
+    for position in range(start + 1, min(len(code), start + MOST_SKIPPED + 2)):
+        instr = code[position]
+        if instr is test.target and written(test) is None and STACK not in test.args:
+            return skipped
+        if not isinstance(instr, Instr) or not movable[position] or (skipped and skipped[-1].target is not None):
+            break
+        if instr.text or instr.target is test.target or instr.store is STACK or STACK in instr.args:
+            break
+        skipped.append(instr)
+    return []

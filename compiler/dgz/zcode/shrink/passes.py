@@ -1,0 +1,93 @@
+"""The order of the passes over the whole image."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from dgz.zcode.image import Image
+from dgz.zcode.instructions import Instr
+from dgz.zcode.link.memory import MOST_ADDRESSABLE, MOST_GLOBALS, Memory
+from dgz.zcode.link.printing import with_encodable_text
+from dgz.zcode.reach import reachable
+from dgz.zcode.shrink.calls import CallGraph
+from dgz.zcode.shrink.canonical import fold_constants
+from dgz.zcode.shrink.cross_jump import merge_tails
+from dgz.zcode.shrink.heat import Heat
+from dgz.zcode.shrink.identical_code import merge_twins
+from dgz.zcode.shrink.measure import Measure
+from dgz.zcode.shrink.outline import extract
+from dgz.zcode.shrink.outline.choose import outline
+from dgz.zcode.shrink.promote import GLOBAL_BYTES, best_constants, promote
+from dgz.zcode.shrink.short_branches import bring_near
+from dgz.zcode.shrink.strings.abbreviate import choose_abbreviations
+from dgz.zcode.shrink.strings.phrases import share_phrases
+from dgz.zcode.shrink.strings.unalign import unalign_strings
+from dgz.zcode.text.encoder import TextEncoder
+
+# Addressable memory that is left alone, for the first instruction and for alignment.
+RESERVE: Final = 16
+# Of the spare globals, this share is expected to go to constants that the code has before it is shared.
+EARLY_SHARE: Final = 0.75
+SMALL_ROUTINE: Final = 60  # instructions
+
+
+def shrink(image: Image) -> None:
+    """Makes an allocated, complete image smaller.
+
+    Two routines that do the same may end up at one address, and a chain of calls may need up to 60 more words of stack.
+    """
+    image.routines = with_encodable_text(image).routines
+    _drop_unreachable(image)
+    fold_constants(image)
+    merge_twins(image)
+    _share_code(image)
+    shared = share_phrases(image)
+    room, spare_globals = _room(image)
+    room -= _abbreviate(image, room)
+    spare_globals = min(spare_globals, room // GLOBAL_BYTES)
+    unalign_strings(image, shared, room - spare_globals * GLOBAL_BYTES)
+    promote(image, best_constants(image, spare_globals))
+
+
+def _share_code(image: Image) -> None:
+    room, spare_globals = _room(image)
+    spare_globals = min(spare_globals, room // GLOBAL_BYTES)
+    measure = Measure(image.charset, best_constants(image, int(spare_globals * EARLY_SHARE)))
+    graph = CallGraph(image)
+    heat = Heat(image, graph)
+    if spare_globals >= len(extract.GLOBALS):
+        outline(image, heat, measure, graph)
+    for routine in image.routines.values():
+        routine.code = bring_near(routine.code, measure)
+    # The gaps between routines can be filled only in addressable memory, so as many as possible should be there.
+    image.routines = dict(sorted(image.routines.items(), key=lambda item: len(item[1].code) > SMALL_ROUTINE))
+    merge_tails(image, heat, measure)
+
+
+def _drop_unreachable(image: Image) -> list[str]:
+    names = reachable(image)
+    needed = set(names)
+    image.routines = {name: routine for name, routine in image.routines.items() if name in needed}
+    image.strings = {name: text for name, text in image.strings.items() if name in needed}
+    return names
+
+
+def _room(image: Image) -> tuple[int, int]:
+    """The bytes of addressable memory, and the globals, that are still free."""
+    memory = Memory(image, _drop_unreachable(image), TextEncoder(image.charset))
+    return max(0, MOST_ADDRESSABLE - RESERVE - memory.addressable_bytes), MOST_GLOBALS - len(memory.global_numbers)
+
+
+def _abbreviate(image: Image, room: int) -> int:
+    """Returns the addressable memory that the abbreviations take."""
+    texts = [i.text for routine in image.routines.values() for i in routine.code if type(i) is Instr and i.text]
+    texts += map(image.charset.approximate, image.strings.values())
+    plain = TextEncoder(image.charset)
+    image.abbreviations = []
+    taken = 0
+    for abbreviation in choose_abbreviations(texts, image.charset):
+        size = 2 + len(plain.encode(abbreviation))
+        if taken + size <= room:
+            image.abbreviations.append(abbreviation)
+            taken += size
+    return taken

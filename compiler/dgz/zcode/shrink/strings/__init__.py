@@ -1,0 +1,1 @@
+"""Makes text smaller."""

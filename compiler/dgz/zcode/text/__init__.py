@@ -1,0 +1,1 @@
+"""The characters, text and dictionary of a story file."""

@@ -1,0 +1,86 @@
+"""Encodes text as Z-characters, three to a word (Standard 1.1, section 3)."""
+
+from __future__ import annotations
+
+import re
+import struct
+from collections.abc import Sequence
+from typing import Final
+
+from dgz.zcode.text.charset import Charset
+
+PADDING: Final = b"\5"
+MOST_ABBREVIATIONS: Final = 96
+REFERENCE_ZCHARS: Final = 2
+
+
+def pack(zchars: bytes) -> bytes:
+    zchars += PADDING * (-len(zchars) % 3 if zchars else 3)
+    each = iter(zchars)
+    words = [a << 10 | b << 5 | c for a, b, c in zip(each, each, each, strict=True)]
+    words[-1] |= 0x8000
+    return struct.pack(f">{len(words)}H", *words)
+
+
+class TextEncoder:
+    """Characters that the charset lacks are replaced by their lookalikes."""
+
+    def __init__(self, charset: Charset, abbreviations: Sequence[str] = ()) -> None:
+        self._charset = charset
+        self._zchars = {ord(character): zchars.decode() for character, zchars in charset.zchars.items()}
+        self._references = {text: bytes([1 + number // 32, number % 32]) for number, text in enumerate(abbreviations)}
+        self._pattern = re.compile(f"(?=({_longest_of(abbreviations)}))")
+        # Where one abbreviation matches, so do those that it begins with.
+        self._choices = {
+            text: [
+                (other, len(other), len(self.spell(other)) - REFERENCE_ZCHARS)
+                for other in abbreviations
+                if text.startswith(other)
+            ]
+            for text in abbreviations
+        }
+        self._encoded: dict[str, bytes] = {}
+
+    def encode(self, text: str) -> bytes:
+        encoded = self._encoded.get(text)
+        if encoded is None:
+            plain = text if self._charset.can_encode(text) else self._charset.approximate(text)
+            encoded = self._encoded[text] = pack(self._abbreviated(plain) if self._references else self.spell(plain))
+        return encoded
+
+    def spell(self, text: str) -> bytes:
+        """The Z-characters of a text, without abbreviations."""
+        return text.translate(self._zchars).encode()
+
+    def _abbreviated(self, text: str) -> bytes:
+        """Uses the set of matches that saves the most."""
+        matches = [(match.start(), match[1]) for match in self._pattern.finditer(text)]
+        saved = [0] * (len(text) + 1)  # from each position to the end
+        known = len(text)
+        best = 0
+        taken = []
+        for start, longest in reversed(matches):
+            saved[start:known] = [best] * (known - start)
+            known = start
+            choice = None
+            for abbreviation, length, saving in self._choices[longest]:
+                if saving + saved[start + length] > best:
+                    best, choice = saving + saved[start + length], abbreviation
+            if choice is not None:
+                saved[start] = best
+                taken.append((start, choice))
+        parts = []
+        done = 0
+        for start, abbreviation in reversed(taken):
+            if start >= done:
+                parts += [self.spell(text[done:start]), self._references[abbreviation]]
+                done = start + len(abbreviation)
+        return b"".join(parts) + self.spell(text[done:])
+
+
+def _longest_of(texts: Sequence[str]) -> str:
+    """A pattern in the shape of a trie, which is far faster than a list of alternatives."""
+    rests: dict[str, list[str]] = {}
+    for text in sorted(texts, reverse=True):
+        rests.setdefault(text[:1], []).append(text[1:])
+    return "(?:" + "|".join(first and re.escape(first) + _longest_of(rest) for first, rest in rests.items()) + ")"

@@ -1,1 +1,0 @@
-"""Passes over a whole allocated image. `shrink` gives their order."""

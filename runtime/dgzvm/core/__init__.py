@@ -1,0 +1,1 @@
+"""The state of a running story, and what its instructions do to it."""

@@ -1,0 +1,1 @@
+"""Translates hot Z-code into Python functions."""

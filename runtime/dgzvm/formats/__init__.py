@@ -1,0 +1,1 @@
+"""The file formats and encodings of the Z-machine."""

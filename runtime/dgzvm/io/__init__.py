@@ -1,0 +1,1 @@
+"""A story's screen, keyboard, output streams and files."""

@@ -1,0 +1,65 @@
+"""Builds Dialog programs for tests, in this process."""
+
+import argparse
+import os
+import shlex
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+from dgz.cli.arguments.sources import add_source_arguments, options_from
+from dgz.diagnostics import Report
+from dgz.pipeline import build, rebuild
+from tests.tools import ROOT
+
+PROGRAMS = ROOT / "tests/conformance/programs"
+DIALOG_HOME = os.environ.get("DIALOG_HOME")  # a checkout of Dialog with src/dialogc built, to compare with
+FIXED_FLAGS = "--no-warn-not-topic --override-serial 2026-01-01"
+MODES = {"optimised": {}, "O0": {"optimise": False}, "collect_always": {"collect_always": True}}
+
+
+def beside(source, suffix):
+    path = source.with_suffix(suffix)
+    return path.read_text(encoding="utf-8") if path.exists() else ""
+
+
+def built(source, flags="", report=None):
+    """Builds a file with flags as the command line has them."""
+    parser = argparse.ArgumentParser()
+    add_source_arguments(parser)
+    options = options_from(parser.parse_args([*shlex.split(f"{FIXED_FLAGS} {flags}"), str(source)]))
+    report = report or Report()
+    result = build([Path(source)], options, report)
+    assert result, [diagnostic.message for diagnostic in report.diagnostics]
+    return result
+
+
+def built_from_text(folder, text, flags="", report=None):
+    source = folder / "story.dg"
+    source.write_text("(library version)\n" + text, encoding="utf-8")
+    return built(source, flags, report)
+
+
+def story_with(earlier, **changes):
+    """The story file of the same program, with other options for the back end."""
+    if not changes:
+        return earlier.file
+    report = Report()
+    result = rebuild(earlier, replace(earlier.options, **changes), report)
+    assert result, [diagnostic.message for diagnostic in report.diagnostics]
+    return result.file
+
+
+def by_dialogc(source, folder, flags=""):
+    story = folder / "dialogc.z8"
+    command = [
+        Path(DIALOG_HOME, "src/dialogc"),
+        "-t",
+        "z8",
+        *shlex.split(f"{FIXED_FLAGS} {flags}"),
+        "-o",
+        story,
+        source,
+    ]
+    subprocess.run(command, check=True, capture_output=True)
+    return story.read_bytes()
