@@ -29,6 +29,7 @@ _DIALOGC_ERRS = re.compile(
     | \(([^$=()]+)\ =\ \2\)               # (3 = 3)
     | ([@\#]?\b\w+)/(\S+/)?\3\b           # 1/1
     | lighthous(es)?\b                    # words with the same stem, which it tells apart while compiling
+    | (?<![$\w])\w+\ \|\ \$\ \]           # a partial list, which a head may fail to match
     | \(link | @hidden                    # areas that it may leave open
     | \(progress\ bar                     # it forgets the style around one
     """,

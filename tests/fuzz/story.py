@@ -8,7 +8,6 @@ from tests.fuzz.interaction import style_classes
 from tests.fuzz.programs import MOST_IN_STORY
 from tests.fuzz.terms import HOLDERS, ITEMS, SAME_STEMS, WORDS
 
-LONGEST_LIST = 25  # dialogc takes a register for each element
 CANARY = "[1 [2] 3]"  # kept in the long-term heap, and shown after an error, which must not have harmed it
 
 PRELUDE = f"""\
@@ -27,11 +26,9 @@ PRELUDE = f"""\
 
 def story_source(programs, setting, only=None):
     """With `only`, the story runs the program of that number, whatever it draws."""
-    values = [*ITEMS, *HOLDERS, *(f"@{word}" for word in WORDS + SAME_STEMS)]
-    values += [f"#spare{index}" for index in range(setting.spare_objects)]
-    values += [f"@spare{index}" for index in range(setting.spare_words)]
-    starts = range(0, len(values), LONGEST_LIST)
-    lines = [f"(things [{' '.join(values[start : start + LONGEST_LIST])}])" for start in starts]
+    lines = [f"(things [{' '.join([*ITEMS, *HOLDERS, *WORDS, *SAME_STEMS])}])"]
+    lines += [f"(things #spare{index})" for index in range(setting.spare_objects)]
+    lines += [f"(things @spare{index})" for index in range(setting.spare_words)]
     if "endings" in setting.features:
         lines.append("(removable word endings) s ing")
     classes = style_classes(setting)
