@@ -36,6 +36,8 @@ TERM_STEPS = [
     ("LIST", "VALUE", "(append $A $B $C) $C"),
     ("LIST", "LIST", "(append $A $C $B) $C"),
     ("LIST", "SIMPLE", "STAR(split $A by $B into $C and $D) $C $D"),
+    ("SIMPLE", "VALUE", "(hide% $A $C) ($C = @lamp) ~($B = 1)"),
+    ("SIMPLE", "LIST", "(split $B by [$A rope] into $C and $) $C"),
     ("LIST", "LIST", "*(split $A by $B into $C and $D) $C $D"),
     ("VALUE", "VALUE", "(KIND $A) ~(KIND $B)"),
     ("VALUE", "VALUE", "(collect [$A $C]) *($C is one of [$B $A]) (into $D) $D"),
@@ -49,6 +51,7 @@ WORD_STEPS = [
     ("[LETTER LETTER | $S]", "SIMPLE", "(join words $A into $C) (uppercase) $C ($C = $B)"),
     ("[LETTER]", "1", "(join words $A into $C) (unknown word $C) $C"),
     ("LETTER", "1", "(split word $A into $C) (uppercase) $C (join words $C into $D) ($D = $A)"),
+    ("SIMPLE", "SIMPLE", "(unknown word $A) ~(unknown word $B)"),
     ("1", "1", "(get key $C) (uppercase) $C (get key $D) $D"),
     ("LIST", "1", "(get input $C) $C *($D is one of $C) $D ($D is one of $A)"),
 ]
@@ -58,6 +61,7 @@ def drill(random, setting):
     writer = Drills(random, setting)
     drills = [writer.terms, writer.terms, writer.state]
     drills += [writer.screen] * 2 * ("styles" in setting.features)
+    drills += [writer.going_back] * ("system" in setting.features)
     drills += [writer.naming] * ("collect words" in setting.features)
     return writer.rules(random.choice(drills)())
 
@@ -134,6 +138,21 @@ class Drills(Templates):
         declarations = ["(global variable (first% $))", "(global variable (second% $))", f"(state%) {shown}"]
         return [*declarations, "(change%) (now) (#box keeps% 1)", *self.steps(bodies)]
 
+    def going_back(self):
+        """Saves with choices open and queries in progress, changes things, and comes back."""
+        rules = ["(global variable (kept% 0))"]
+        rules.append("(within% $N $Step $Back) ($N minus 1 into $M) (just) *(within% $M $Step $Back) (number $N)")
+        bodies = []
+        for _ in range(3):
+            save, go_back = self.choice([("save undo", "undo"), ("save", "restore")])
+            after = self.choice(["", "", "", "(now) ($A is marked%)", "(transcript on) (restart)"])
+            change = f"(if) ($Back = 0) (then) (now) (kept% TERM) ($U = 1) (now) ~($ has parent $) ({go_back}) (endif)"
+            rules.append(f"(within% 0 {len(bodies)} $Back) *($ is one of [1 2]) ({save} $Back)")
+            depth = self.choice([0, 3, 40])
+            saving = f"STAR(within% {depth} {len(bodies)} $Back)"
+            bodies.append(self.with_values("VALUE", "1", f"{saving} {change} $Back (kept% $K) $K $U {after}"))
+        return [*rules, *self.steps(bodies)]
+
     def naming(self):
         """Finds objects by their words, through a word map or by running the rules."""
         self.holes["WORD"] = ["lamp", "rope", "red", "x", "1", "lighthousekeeper", "old", "tin", "wet"]
@@ -152,8 +171,20 @@ class Drills(Templates):
         """Text, breaks and styles in every kind of area."""
         self.holes |= {
             "CLASS": ["@" + name for name in style_classes(self.setting)],
-            "SMALL": ["0", "1", "3", "10", "90", "$A"],
-            "WORDS": ["one", "two", "“ — ”", "(uppercase) three", "$A", "$B", "(no space) s", ",", *PROSE],
+            "SMALL": ["0", "1", "3", "10", "90", "900", "$A"],
+            "WORDS": [
+                "one",
+                "two",
+                "“ — ”",
+                "(uppercase) “Жук”",
+                "(uppercase) (no space) élan",
+                "(uppercase) three",
+                "$A",
+                "$B",
+                "(no space) s",
+                ",",
+                *PROSE,
+            ],
             "BREAK": ["(line)", "(par)", "(space)", "(no space)", "(space SMALL)", "(uppercase)", "(nbsp)"],
             "INLINE": ["WORDS", "WORDS", "WORDS BREAK", "BREAK WORDS", "STYLE WORDS", "(span CLASS) { INLINE INLINE }"],
             "STYLE": [f"({style})" for style in STYLES],
@@ -169,5 +200,14 @@ class Drills(Templates):
             "CLEAR": [f"({each})" for each in CLEARING] + ["(body style CLASS)", "(reset body style)"],
         }
         parts = ["BLOCK BLOCK BLOCK", "BLOCK (BAR) { FLOAT FLOAT BLOCK } BLOCK", "INLINE CLEAR BLOCK"]
-        parts += [self.choice(["(link) { INLINE } BLOCK", "(span CLASS) { BLOCK CLEAR }", "(BAR) { BLOCK CLEAR }"])]
+        parts += [
+            self.choice(
+                [
+                    "(link) { INLINE } BLOCK",
+                    "(span CLASS) { BLOCK CLEAR }",
+                    "(BAR) { BLOCK CLEAR }",
+                    "(BAR) { (BAR) { BLOCK } BLOCK }",
+                ]
+            )
+        ]
         return self.steps([self.with_values("3", "SIMPLE", self.choice(parts)) for _ in range(4)])

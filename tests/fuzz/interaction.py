@@ -19,7 +19,11 @@ LAYOUT_CLASSES = {
     "right": "float: right; width: 30%; font-weight: bold;",
     "hidden": "display: none;",
 }
-COLOUR_CLASSES = {"warm": "color: red;", "paper": "color: \\#203040; background-color: white; font-style: italic;"}
+COLOUR_CLASSES = {
+    "dusk": "color: blue; background-color: \\#102030;",
+    "warm": "color: red;",
+    "paper": "color: \\#203040; background-color: white; font-style: italic;",
+}
 
 PROSE = ["the old mill", "\\( aside \\)", '"quoted"', "“Élan” vital", "élan", "— ’tis", "3 o'clock", "end.", "a-b; c!"]
 STYLES = ["bold", "italic", "reverse", "fixed pitch", "roman", "unstyle", "nbsp", "space 2", "space 5"]

@@ -29,7 +29,7 @@ _DIALOGC_ERRS = re.compile(
     | \(([^$=()]+)\ =\ \2\)               # (3 = 3)
     | ([@\#]?\b\w+)/(\S+/)?\3\b           # 1/1
     | lighthous(es)?\b                    # words with the same stem, which it tells apart while compiling
-    | (?<![$\w])\w+\ \|\ \$\ \]           # a partial list, which a head may fail to match
+    | \(p\d[^()]*(?<![$\w])\w+\ \|\ \$\ \]  # a partial list, which a head may fail to match
     | \(link | @hidden                    # areas that it may leave open
     | \(progress\ bar                     # it forgets the style around one
     """,
@@ -88,14 +88,13 @@ def failure(trial):
             return f"differs from {UNOPTIMISED}"
         if {subject.ending, trial.ending(UNOPTIMISED)} == {"finished", "out of time"}:
             return "only one build ends"
-    if not suits_dialogc(trial.program):
-        return None
-    if trial.ending(DIALOGC) not in (None, "rejected", "crashed") and not agree(subject, results[DIALOGC]):
-        return f"differs from {DIALOGC}"
     if trial.ending(SAME_FLAGS) == "finished" and agree(
-        results[SAME_FLAGS], results.get(UNOPTIMISED, results[DIALOGC])
+        results[SAME_FLAGS], results.get(UNOPTIMISED) or results[DIALOGC]
     ):
         return f"{subject.ending}, unlike {DIALOGC}"
+    has_run = trial.ending(DIALOGC) not in (None, "rejected", "crashed")
+    if has_run and not agree(subject, results[DIALOGC]) and suits_dialogc(trial.program):
+        return f"differs from {DIALOGC}"
     return None
 
 

@@ -2,9 +2,8 @@
 
 from contextlib import ExitStack
 from random import Random
+from types import SimpleNamespace
 from unittest import mock
-
-from dgz.lower.sections import Load
 
 # No value of these may change what a program prints.
 THRESHOLDS = {
@@ -19,8 +18,8 @@ THRESHOLDS = {
     "lower.indexing.MOST_COPIES": [1],
     "lower.symbolic.MOST_PAIRS_WALKED": [2],
     "lower.symbolic.MOST_SLOTS_JOINED": [2],
-    "lower.sections.LONGEST_BODY": [Load(goals=41, choices=5)],
-    "lower.sections.FULL_SECTION": [Load(goals=4, choices=2)],
+    "lower.sections.LONGEST_BODY": [SimpleNamespace(goals=41, choices=5)],
+    "lower.sections.FULL_SECTION": [SimpleNamespace(goals=4, choices=2)],
     "codegen.plan.inlining.MOST_OPEN_CHOICES": [1],
     "codegen.plan.inlining.MOST_MOVED_IN": [10],
     "codegen.passes.spilled_locals.LARGEST_TABLE": [0],
