@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import dgz as package
+from dgz.base.folders import cache_folder
 from dgz.cli.main import COMMANDS
 from dgzvm import Machine
 
@@ -60,7 +61,7 @@ def test_a_demo_is_compiled_once_and_again_if_its_copy_is_damaged(dgz, monkeypat
     assert dgz("demo").out == "A demo.\n"
     source("(program entry point) Compiled again.")
     assert dgz("demo").out == "A demo.\n"
-    (kept,) = package.folders.cache_folder().glob("*.story")
+    (kept,) = cache_folder().glob("*.story")
     kept.write_bytes(kept.read_bytes()[:-1] + b"?")
     assert dgz("demo").out == "Compiled again.\n"
     assert dgz("demo -o build/a.z8").status == 0
