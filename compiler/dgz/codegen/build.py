@@ -14,8 +14,10 @@ from dgz.codegen.emit.routine import Routines
 from dgz.codegen.passes.spilled_locals import Spills
 from dgz.codegen.passes.stack_spill import bound_the_stack
 from dgz.codegen.passes.yields import expand_yields
+from dgz.codegen.plan.gc_points import find_gc_points
 from dgz.codegen.plan.storage import Storage
-from dgz.codegen.plan.tables import Data
+from dgz.codegen.plan.story import StoryPlan
+from dgz.codegen.plan.tables import StaticData
 from dgz.ir.operands import Atom, Constants
 from dgz.lower.entry import lower, spare_flag_lists
 from dgz.optimise.survey import Survey
@@ -92,11 +94,21 @@ class _Builder:
             spare_flag_lists(program, usage, constants)
         lowered = lower(program, usage, constants, options.optimise)
         survey = Survey([lowered.entry, lowered.error_entry], options.optimise)
-        self._data = Data(image, self._io.space, constants, maps_in_code=frugal)
+        self._data = StaticData(image, self._io.space, constants, maps_in_code=frugal)
         self._storage = Storage(program, usage, survey, lowered.stored_types, self._data, image)
-        self._routines = Routines(options, survey, self._io, self._data, self._storage)
-        image.constants["PROGRAM_ENTRY"] = Symbol(self._routines.summary_of(lowered.entry).name)
-        image.constants["ERROR_ENTRY"] = Symbol(self._routines.summary_of(lowered.error_entry).name)
+        self._routines = Routines(
+            StoryPlan(
+                options=options,
+                survey=survey,
+                image=image,
+                io=self._io,
+                data=self._data,
+                storage=self._storage,
+                gc_points=find_gc_points(survey, options.optimise),
+            )
+        )
+        image.constants["PROGRAM_ENTRY"] = Symbol(self._routines.generate_once(lowered.entry).name)
+        image.constants["ERROR_ENTRY"] = Symbol(self._routines.generate_once(lowered.error_entry).name)
         self._io.finish(names_in_code=frugal)
 
     def is_crowded(self) -> bool:
@@ -115,7 +127,7 @@ class _Builder:
         self._data.check()
         summaries = {summary.name: summary for _, summary in self._routines.all}
         routines = [routine for routine, _ in self._routines.all]
-        routines += (Routine(name, code, params) for name, (params, code) in self._routines.unit.made_routines.items())
+        routines += (Routine(name, code, params) for name, (params, code) in self._routines.made_to_order.items())
         if options.optimise:
             self._io.tidy(routines)
         spills = Spills(image, self._routines)
@@ -127,7 +139,7 @@ class _Builder:
             expand_yields(routine, image)
             image.routines[routine.name] = routine
         for region in bound_the_stack(image, summaries, options.stack):
-            self._routines.unit.recursive.update(region.members)
+            self._routines.remarks.recursive.update(region.members)
         features = set(self._io.features)
         features |= {"COLLECT_ALWAYS"} if options.collect_always else set()
         features |= {"WIDE_COUNTERS"} if self._storage.wide_counters else set()

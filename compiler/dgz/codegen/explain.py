@@ -17,9 +17,8 @@ MOST_NAMES: Final = 4
 
 
 def explain(name: str, program: Program, routines: Routines, with_code: bool = False) -> str:
-    unit = routines.unit
-    variants = [variant for variant in unit.survey.facts if variant.predicate.name == name]
-    stored = [predicate for predicate in unit.survey.uses if predicate.name == name]
+    variants = [variant for variant in routines.plan.survey.facts if variant.predicate.name == name]
+    stored = [predicate for predicate in routines.plan.survey.uses if predicate.name == name]
     lines = [f"({name}) {_storage(predicate, routines)}." for predicate in stored]
     for variant in variants:
         lines.append(f"{signature(variant)}, for {variant.demand.value}:")
@@ -33,21 +32,22 @@ def explain(name: str, program: Program, routines: Routines, with_code: bool = F
 
 
 def _storage(predicate: Predicate, routines: Routines) -> str:
-    storage = routines.unit.storage
+    storage = routines.plan.storage
     if predicate.kind is Kind.PARENT:
         return "is the Z-machine's object tree"
     if flag := storage.flags.get(predicate):
         place = "a bit in a table" if flag.table else "an attribute"
         return f"is {place}" + ", with a list of the objects that have it" * (predicate in storage.links)
-    if cell := storage.cells.get(predicate):
-        place = "a Z-machine global" if cell.register else "a table of " + ("bytes" if cell.is_byte else "words")
+    if location := storage.locations.get(predicate):
+        place = (
+            "a Z-machine global" if location.register else "a table of " + ("bytes" if location.is_byte else "words")
+        )
         return f"is kept in {place}" + ", and its lists on the long-term heap" * storage.holds_terms(predicate)
     return "is tested by comparing with its few objects"
 
 
 def _form(variant: Variant, routines: Routines) -> Iterator[str]:
-    unit = routines.unit
-    if hosts := unit.inlined.get(variant):
+    if hosts := routines.remarks.inlined.get(variant):
         yield f"it is compiled in line in {_some(hosts)}"
     if routine := routines.routines.get(variant):
         summary = routines.summaries[variant]
@@ -58,18 +58,17 @@ def _form(variant: Variant, routines: Routines) -> Iterator[str]:
         yield f"its rules are indexed, with {cases} cases in {len(switches)} switch{'es' * (len(switches) > 1)}"
     if rows := sum(len(node.rows) for node in operations if isinstance(node, nodes.EachRow | nodes.EachMatch)):
         yield f"{rows} of its solutions come from a table"
-    yield from sorted(unit.remarks.get(variant, ()))
+    yield from sorted(routines.remarks.sentences.get(variant, ()))
 
 
 def _costs(variant: Variant, routines: Routines) -> Iterator[str]:
-    unit = routines.unit
     positions = [number for number, is_output in enumerate(variant.is_output, 1) if not is_output]
     for position, type in zip(positions, variant.input_types, strict=True):
         if type & types.UNBOUND:
             what = "may be unbound" if type & types.FREE else "may have unbound parts"
             callers = {
                 caller.predicate.name
-                for caller, facts in unit.survey.facts.items()
+                for caller, facts in routines.plan.survey.facts.items()
                 if caller is not variant and any(call.variant is variant for call in facts.calls)
             }
             yield f"argument {position} {what}, so it is dereferenced and trailed; see {_some(callers)}"
@@ -78,10 +77,10 @@ def _costs(variant: Variant, routines: Routines) -> Iterator[str]:
     summary = routines.summaries.get(variant)
     if summary and summary.suspends and variant.demand is Demand.EACH:
         yield "it keeps a frame on the heap between solutions"
-    if summary and summary.name in unit.recursive:
+    if summary and summary.name in routines.remarks.recursive:
         yield "it is recursive, so its calls are counted and deep ones move to the heap"
     yield from ["its last query is no loop, since a later rule or branch is left to try"] * (
-        variant in unit.missed_loops
+        variant in routines.remarks.missed_loops
     )
 
 
@@ -95,4 +94,4 @@ def _atom(atom: Constant, program: Program, routines: Routines) -> str:
         return str(atom.value - ZERO)
     if atom.type == types.OBJECT:
         return "#" + program.objects[atom.value - 1]
-    return "[]" if atom.type == types.NIL else "@" + routines.unit.data.constants.spelling(atom)
+    return "[]" if atom.type == types.NIL else "@" + routines.plan.data.constants.spelling(atom)

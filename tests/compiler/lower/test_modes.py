@@ -11,7 +11,7 @@ REVERSE = """(reverse [] $Done $Done)
 
 
 def survey_of(folder, text, flags=""):
-    return built_from_text(folder, text, flags).generated.routines.unit.survey
+    return built_from_text(folder, text, flags).generated.routines.plan.survey
 
 
 def signatures(survey, name):

@@ -166,14 +166,14 @@ class Choice:
 
 
 class Return(Choice):
-    """The failure of a whole routine. One that is `sealed` drops what it added to the heap and the trail.
+    """The failure of a whole routine. One that `cleans_up` drops what it added to the heap and the trail.
 
     `inherited` is the caller's boundary, or None if the routine can reach no variable of its caller.
     """
 
-    def __init__(self, trail: Level, heap: Level, sealed: bool, inherited: Mark | None) -> None:
+    def __init__(self, trail: Level, heap: Level, cleans_up: bool, inherited: Mark | None) -> None:
         super().__init__(trail, heap, False, None)
-        self.sealed = sealed
+        self.cleans_up = cleans_up
         self._inherited = inherited
 
     def boundary(self, heap: Level) -> Operand:
@@ -182,7 +182,7 @@ class Return(Choice):
     def label(self, effects: int, failing: bool = True) -> Label:
         self.failed_to |= failing
         self.effects |= effects
-        if not self.sealed or not effects & ~STOPS:
+        if not self.cleans_up or not effects & ~STOPS:
             return RETURN_FALSE
         return super().label(effects & ~STOPS, failing)
 
@@ -195,21 +195,21 @@ class Return(Choice):
 
 
 class Relay(Choice):
-    """Passes a failure on: after some tidying up, or to one of several choices, by the number in `gate`."""
+    """Passes a failure on: after some cleaning up, or to one of several choices, by the number in `selector`."""
 
-    def __init__(self, state: State, onward: list[State], tidy: Code, gate: Temp | None = None) -> None:
+    def __init__(self, state: State, onward: list[State], cleanup: Code, selector: Temp | None = None) -> None:
         super().__init__(state.trail, state.heap, state.variables, None)
         self._onward = onward
-        self._tidy = tidy
-        self._gate = gate
+        self._cleanup = cleanup
+        self._selector = selector
         self._label = Label()
-        self.ways_in: list[tuple[Code, State]] = []  # with a gate: the end of each way that sets it
+        self.ways_in: list[tuple[Code, State]] = []  # with a selector: the end of each way that sets it
         self.depth = max(each.fail.depth for each in onward)
-        if gate is not None and not tidy:
-            self.passes_on = gate, {number: each.fail for number, each in enumerate(onward)}
+        if selector is not None and not cleanup:
+            self.passes_on = selector, {number: each.fail for number, each in enumerate(onward)}
 
     def boundary(self, heap: Level) -> Operand:
-        if self._gate is None:
+        if self._selector is None:
             return self._onward[0].fail.boundary(heap)
         if self._boundary is None:
             self._boundary = Temp()
@@ -234,10 +234,10 @@ class Relay(Choice):
         if not self.failed_to and not self.effects:
             return
         *others, last = self._targets()
-        self.code += [self._label, *self._tidy]
+        self.code += [self._label, *self._cleanup]
         for number, target in enumerate(others):
-            assert self._gate is not None
-            self.code.append(Instr("je", (self._gate, number), target=target))
+            assert self._selector is not None
+            self.code.append(Instr("je", (self._selector, number), target=target))
         self.code.append(Instr("jump", target=last))
 
     def _targets(self) -> list[Label]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from dgz.codegen.emit.backtracking import (
     HEAP,
@@ -29,10 +29,10 @@ from dgz.zcode.liveness import liveness, number_temps
 from dgz.zcode.regalloc.recycle import recycle_temps
 
 if TYPE_CHECKING:
-    from dgz.codegen.abi.convention import Plan, Unit
+    from dgz.codegen.emit.attempt import Attempt
+    from dgz.codegen.emit.routine import Routines
 
 UNDEFINED: Final = Global("undefined")
-N = TypeVar("N", bound=nodes.Node)
 
 
 class End(NamedTuple):
@@ -57,14 +57,14 @@ class Frame:
 
     variant: nodes.Variant
     entry: State
-    tidy_depth: int
+    cleanup_depth: int
     parent: Frame | None = None
     is_tail: bool = False  # its solutions are those of its parent
-    awaited: bool = False  # as in the call that was inlined
+    keeps_frame: bool = False  # as in the call that was inlined
     owns_region: bool = True  # no frame of the routine around it needs anything on the heap later
     region: Temp | None = None  # where its collections begin, if its caller may have handed over its own region
     commits: bool = False  # its caller drops the choices that it leaves
-    pressure: int = 0  # locals that the frames around it occupy
+    outer_locals: int = 0  # locals that the frames around it occupy
     origin: Origin | None = None
     operands: dict[Slot, Operand] = field(default_factory=dict)
     results: list[Temp] = field(default_factory=list)
@@ -77,42 +77,47 @@ class Frame:
     older: set[Value] = field(default_factory=set)  # slots whose values were there before the loop began
     holes: dict[int, tuple[Operand, Temp]] = field(default_factory=dict)  # by output: its first pair and its last
 
-    def lineage(self) -> Iterator[Frame]:
+    def and_enclosing(self) -> Iterator[Frame]:
         frame: Frame | None = self
         while frame is not None:
             yield frame
             frame = frame.parent
 
 
-class Emitter:
-    handlers: ClassVar[dict[type, Callable[[Emitter, Any], None]]] = {}
+class Builder:
+    """`emit_node` is the function in dispatch.py, which cannot be imported here because it imports this."""
 
-    def __init__(self, unit: Unit, plan: Plan, frame: Frame, modes: int) -> None:
-        self.unit = unit
-        self.plan = plan
+    def __init__(
+        self, routines: Routines, attempt: Attempt, frame: Frame, emit_node: Callable[[Builder, nodes.Node], None]
+    ) -> None:
+        plan = routines.plan
+        self.options = plan.options
+        self.survey = plan.survey
+        self.io = plan.io
+        self.data = plan.data
+        self.space = plan.data.space
+        self.storage = plan.storage
+        self.gc_points = plan.gc_points
+        self.routines = routines
+        self.remarks = routines.remarks
+        self.attempt = attempt
+        self._emit_node = emit_node
+
         self.frame = self.root = frame
         self.state = frame.entry
-        self.alive = True
+        self.reachable = True
         self.commits = False  # the choices that the present operation leaves are dropped right after it
-        self.modes = modes
+        self.modes = plan.survey.facts[frame.variant].modes
         self.barrier = frame.entry.fail
-        self.tidying: list[Code] = []  # what leaving each enclosing area or collection takes
+        self.cleanups: list[Code] = []  # what leaving each enclosing area or collection takes
         self.sum: Temp | None = None  # of the innermost collection, if that is an (accumulate)
         self.origin: Origin | None = Origin(frame.variant.predicate.name, None, None)
         self._main: list[Instr | Label | Code] = []
-        self._rare: list[Instr | Label | Code] = []
+        self._cold: list[Instr | Label | Code] = []
         self._out = self._main
         self._choices: list[Choice] = []
-        self._gated: list[tuple[Junction, Relay]] = []
+        self._with_selector: list[tuple[Junction, Relay]] = []
         self._shared: dict[object, Label] = {}
-
-    @classmethod
-    def handles(cls, kind: type[N]) -> Callable[[Callable[[Emitter, N], None]], Callable[[Emitter, N], None]]:
-        def register(handler: Callable[[Emitter, N], None]) -> Callable[[Emitter, N], None]:
-            cls.handlers[kind] = handler
-            return handler
-
-        return register
 
     def block(self, block: nodes.Block, commits: bool = False) -> None:
         last = len(block) - 1
@@ -120,21 +125,21 @@ class Emitter:
             last -= 1
         origin = self.origin
         for index, node in enumerate(block):
-            if not self.alive:
+            if not self.reachable:
                 break
             self.commits = commits and index >= last
-            self.handlers[type(node)](self, node)
+            self._emit_node(self, node)
         self.origin = origin
 
     def finish(self) -> Code:
         for choice in reversed(self._choices):
             choice.finish()
-        gated = [junction for junction, relay in self._gated if relay.code]
-        if gated:
-            self._bound_lifetimes(gated)
+        with_selector = [junction for junction, relay in self._with_selector if relay.code]
+        if with_selector:
+            self._bound_lifetimes(with_selector)
         return recycle_temps(self._flattened())
 
-    def _bound_lifetimes(self, gated: list[Junction]) -> None:
+    def _bound_lifetimes(self, with_selector: list[Junction]) -> None:
         """What one way keeps for its choices looks live on the others too, and so back to the routine's entry.
 
         A write that is later removed ends that where the ways part.
@@ -143,7 +148,7 @@ class Emitter:
         temps = number_temps(code, [])
         on_entry = liveness(code)[-1]
         unwritten: set[object] = {temp for temp in temps if temp.bit & on_entry}
-        starts = {id(junction.start): junction for junction in gated}
+        starts = {id(junction.start): junction for junction in with_selector}
         outermost: Junction | None = None
         for item in self._main:
             outermost = outermost or starts.get(id(item))
@@ -160,7 +165,7 @@ class Emitter:
     def _flattened(self) -> Code:
         code: Code = []
         origin = None
-        for item in self._main + self._rare:
+        for item in self._main + self._cold:
             for each in item if isinstance(item, list) else (item,):
                 if isinstance(each, Instr):
                     origin = each.origin = each.origin or origin
@@ -178,7 +183,7 @@ class Emitter:
         return bool(self.modes & COLLECTING)
 
     def operand(self, value: Value) -> Operand:
-        return self.frame.operands[value] if isinstance(value, Slot) else self.unit.data.value(value)
+        return self.frame.operands[value] if isinstance(value, Slot) else self.data.value(value)
 
     def target(self, slot: Slot) -> Temp:
         temp = self.frame.operands.get(slot)
@@ -220,27 +225,27 @@ class Emitter:
 
     def leave(self, op: str, *args: Operand) -> None:
         self.emit(op, *args)
-        self.alive = False
+        self.reachable = False
 
     def jump(self, target: Label) -> None:
         self.branch("jump", to=target)
-        self.alive = False
+        self.reachable = False
 
     @contextmanager
-    def aside(self, label: Label) -> Iterator[None]:
+    def out_of_line(self, label: Label) -> Iterator[None]:
         """Emits code out of the way, at the end of the routine."""
-        saved = self._out, self.alive, self.state
+        saved = self._out, self.reachable, self.state
         self._out = [label]
-        self.alive = True
+        self.reachable = True
         yield
-        self._rare += self._out
-        self._out, self.alive, self.state = saved
+        self._cold += self._out
+        self._out, self.reachable, self.state = saved
 
     def shared(self, key: object, write: Callable[[], None]) -> Label:
-        """The label of code that `write` emits aside, once for each key."""
+        """The label of code that `write` emits out of line, once for each key."""
         if key not in self._shared:
             self._shared[key] = Label()
-            with self.aside(self._shared[key]):
+            with self.out_of_line(self._shared[key]):
                 write()
         return self._shared[key]
 
@@ -295,10 +300,10 @@ class Emitter:
 
     def take(self, choice: Choice, state: State) -> None:
         """Goes on with the alternative, if anything leads there."""
-        assert not self.alive
+        assert not self.reachable
         self.placeholder(choice.code)
-        self.state, self.alive = state, choice.reachable
-        if not self.alive:
+        self.state, self.reachable = state, choice.reachable
+        if not self.reachable:
             self.emit("unreachable")
 
     @contextmanager
@@ -323,10 +328,10 @@ class Emitter:
         boundary = self.state.boundary()
         return [] if boundary == HEAP else [boundary]
 
-    def relay(self, onward: list[State], tidy: Code, gate: Temp | None = None) -> Relay:
-        relay = Relay(self.state, onward, tidy, gate)
+    def relay(self, onward: list[State], cleanup: Code, selector: Temp | None = None) -> Relay:
+        relay = Relay(self.state, onward, cleanup, selector)
         self.track(relay)
-        self._rare.append(relay.code)
+        self._cold.append(relay.code)
         return relay
 
     def track(self, choice: Choice) -> None:
@@ -343,8 +348,8 @@ class Emitter:
         return junction
 
     def pause(self, junction: Junction, committed_to: Choice | None = None) -> None:
-        """Leaves the present way open, if it is alive."""
-        if not self.alive:
+        """Leaves the present way open, if it is reachable."""
+        if not self.reachable:
             return
         if committed_to is None:
             self.state.fail.keep()
@@ -352,11 +357,11 @@ class Emitter:
             self.commit(committed_to)
         junction.ends.append(End([], self.state))
         self.placeholder(junction.ends[-1].code)
-        self.alive = False
+        self.reachable = False
 
     def join(self, junction: Junction) -> None:
         """If the ways left different choices behind, a later failure finds its own by a number that each sets."""
-        assert not self.alive
+        assert not self.reachable
         ends = junction.ends
         if not ends:
             return
@@ -364,26 +369,26 @@ class Emitter:
         trail, heap = common_level([each.trail for each in states]), common_level([each.heap for each in states])
         self.state = State(states[0].fail, trail, heap, any(each.variables for each in states))
         if any(each.fail is not states[0].fail for each in states):
-            gate = Temp()
+            selector = Temp()
             onward = list(dict.fromkeys(states))
             for end in ends:
-                end.code.append(Instr("move", (onward.index(end.state),), gate))
-            relay = self.relay(onward, [], gate)
+                end.code.append(Instr("move", (onward.index(end.state),), selector))
+            relay = self.relay(onward, [], selector)
             relay.ways_in += ends
             self.commit(relay)
-            self._gated.append((junction, relay))
+            self._with_selector.append((junction, relay))
         meeting = junction.meeting
         for end in ends:
             end.code.append(Instr("jump", target=meeting))
         self.label(meeting)
-        self.alive = True
+        self.reachable = True
 
     def branches(self, ends: Junction, cases: Sequence[tuple[Label, nodes.Block]]) -> None:
         """Emits blocks that a dispatch has jumped to."""
         state, commits = self.state, self.commits
         for label, block in cases:
             self.label(label)
-            self.state, self.alive = state, True
+            self.state, self.reachable = state, True
             self.block(block, commits)
             self.pause(ends, state.fail if commits else None)
         self.join(ends)

@@ -1,39 +1,36 @@
 """Code that puts new terms on the heap."""
 
 from dgz.codegen.emit.backtracking import HEAP, HEAP_FLOOR, Level, Version
-from dgz.codegen.emit.builder import Emitter
+from dgz.codegen.emit.builder import Builder
 from dgz.codegen.emit.output.calls import call
 from dgz.ir import nodes
 from dgz.optimise.survey import ALLOCATES
 from dgz.zcode.instructions import Code, Instr, Label, Operand, Symbol, Temp
 
 
-@Emitter.handles(nodes.MakeVariable)
-def _make_variable(e: Emitter, node: nodes.MakeVariable) -> None:
-    e.call("new_variable", store=e.target(node.target))
-    e.changed(ALLOCATES)
-    e.made_variables()
+def emit_make_variable(builder: Builder, node: nodes.MakeVariable) -> None:
+    builder.call("new_variable", store=builder.target(node.target))
+    builder.changed(ALLOCATES)
+    builder.made_variables()
 
 
-@Emitter.handles(nodes.MakePair)
-def _make_pair(e: Emitter, node: nodes.MakePair) -> None:
-    _make_list(e, nodes.MakeList(node.target, (node.head,), node.tail))
+def emit_make_pair(builder: Builder, node: nodes.MakePair) -> None:
+    emit_make_list(builder, nodes.MakeList(node.target, (node.head,), node.tail))
 
 
-@Emitter.handles(nodes.MakeList)
-def _make_list(e: Emitter, node: nodes.MakeList) -> None:
-    args = [e.operand(item) for item in node.items if item is not None]
+def emit_make_list(builder: Builder, node: nodes.MakeList) -> None:
+    args = [builder.operand(item) for item in node.items if item is not None]
     shape = "".join("$" if item is None else "x" for item in node.items)
-    if node.tail is not e.unit.data.constants.nil:
-        args.append(e.operand(node.tail))
+    if node.tail is not builder.data.constants.nil:
+        args.append(builder.operand(node.tail))
         shape += "|x"
     name = "cons" if shape == "x|x" else f"make [{shape}]"
-    if name != "cons" and name not in e.unit.made_routines:
-        e.unit.made_routines[name] = _list_maker(shape)
-    e.call(name, *args, store=e.target(node.target))
-    e.state = e.state._replace(heap=Level(Version(e.state.heap.version, node.target, node.tail)))
+    if name != "cons" and name not in builder.routines.made_to_order:
+        builder.routines.made_to_order[name] = _list_maker(shape)
+    builder.call(name, *args, store=builder.target(node.target))
+    builder.state = builder.state._replace(heap=Level(Version(builder.state.heap.version, node.target, node.tail)))
     if None in node.items:
-        e.made_variables()
+        builder.made_variables()
 
 
 def _list_maker(shape: str) -> tuple[list[Temp], Code]:

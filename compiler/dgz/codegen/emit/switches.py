@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Final
 
-from dgz.codegen.emit.builder import Emitter
+from dgz.codegen.emit.builder import Builder
 from dgz.codegen.emit.terms import require_kinds
 from dgz.ir import nodes, types
 from dgz.zcode.instructions import Label, Operand, Temp
@@ -21,85 +21,81 @@ _SELECTORS: Final = {
 }
 
 
-@Emitter.handles(nodes.OneOf)
-def _one_of(e: Emitter, node: nodes.OneOf) -> None:
-    require_among(e, e.operand(node.value), [atom.value for atom in node.atoms])
+def emit_one_of(builder: Builder, node: nodes.OneOf) -> None:
+    require_among(builder, builder.operand(node.value), [atom.value for atom in node.atoms])
 
 
-@Emitter.handles(nodes.OnTurn)
-def _on_turn(e: Emitter, node: nodes.OnTurn) -> None:
-    e.fail_if("je", e.operand(node.turn), 0, node.number, when=False)
+def emit_on_turn(builder: Builder, node: nodes.OnTurn) -> None:
+    builder.fail_if("je", builder.operand(node.turn), 0, node.number, when=False)
 
 
-def require_among(e: Emitter, value: Operand, atoms: Sequence[int]) -> None:
+def require_among(builder: Builder, value: Operand, atoms: Sequence[int]) -> None:
     if isinstance(value, int):
         if value not in atoms:
-            e.fail()
+            builder.fail()
     elif len(atoms) <= COMPARED_AT_ONCE:
-        e.fail_if("je", value, *atoms, when=False)
+        builder.fail_if("je", value, *atoms, when=False)
     elif max(atoms) - min(atoms) == len(set(atoms)) - 1:
-        e.fail_if("jl", value, min(atoms))
-        e.fail_if("jg", value, max(atoms))
-    elif len(atoms) >= FEWEST_SCANNED and e.unit.data.constants.uses_tables:
-        e.fail_if("scan_table", value, e.unit.data.words(atoms), len(atoms), when=False, store=Temp())
+        builder.fail_if("jl", value, min(atoms))
+        builder.fail_if("jg", value, max(atoms))
+    elif len(atoms) >= FEWEST_SCANNED and builder.data.constants.uses_tables:
+        builder.fail_if("scan_table", value, builder.data.words(atoms), len(atoms), when=False, store=Temp())
     else:
         found = Label()
-        _compare(e, value, {found: list(atoms)}, e.state.failure())
-        e.label(found)
-        e.alive = True
+        _compare(builder, value, {found: list(atoms)}, builder.state.failure())
+        builder.label(found)
+        builder.reachable = True
 
 
-@Emitter.handles(nodes.Switch)
-def _switch(e: Emitter, node: nodes.Switch) -> None:
-    value = e.operand(node.value)
+def emit_switch(builder: Builder, node: nodes.Switch) -> None:
+    value = builder.operand(node.value)
     if isinstance(value, int):
         blocks = [block for atoms, block in node.cases if any(atom.value == value for atom in atoms)]
-        chosen = node.pair if value > e.unit.data.space.nil else blocks[0] if blocks else None
-        e.block([nodes.Fail()] if chosen is None else chosen, e.commits)
+        chosen = node.pair if value > builder.space.nil else blocks[0] if blocks else None
+        builder.block([nodes.Fail()] if chosen is None else chosen, builder.commits)
         return
-    if node.pair is None and not e.unit.options.debug and all(_only_succeeds(block) for _, block in node.cases):
-        require_among(e, value, [atom.value for atoms, _ in node.cases for atom in atoms])
-        e.block([nodes.Exit(())])
+    if node.pair is None and not builder.options.debug and all(_only_succeeds(block) for _, block in node.cases):
+        require_among(builder, value, [atom.value for atoms, _ in node.cases for atom in atoms])
+        builder.block([nodes.Exit(())])
         return
-    ends = e.junction()
+    ends = builder.junction()
     cases = [(Label(), block) for _, block in node.cases]
     targets = {atom.value: label for (atoms, _), (label, _) in zip(node.cases, cases, strict=True) for atom in atoms}
     if node.pair is not None:
         cases.insert(0, (Label(), node.pair))
         if len(targets) > 1:
-            e.branch("jl", value, e.unit.data.space.first_pair, to=cases[0][0], when=False)
-    only_nil = node.type & types.ATOMS == types.NIL and e.unit.data.space.nil in targets
+            builder.branch("jl", value, builder.space.first_pair, to=cases[0][0], when=False)
+    only_nil = node.type & types.ATOMS == types.NIL and builder.space.nil in targets
     if node.pair is not None and len(targets) <= 1:
         # The pair's case follows at once, as that is the one on which loops go round.
         for atom, label in targets.items():
-            e.branch("je", value, atom, to=label)
-        require_kinds(e, value, node.type & ~(types.NIL * only_nil), types.PAIR)
-        e.alive = False
+            builder.branch("je", value, atom, to=label)
+        require_kinds(builder, value, node.type & ~(types.NIL * only_nil), types.PAIR)
+        builder.reachable = False
     else:
         is_sure = only_nil and (node.pair is not None or not node.type & types.PAIR)
-        _dispatch(e, value, sorted(targets.items()), None if is_sure else e.state.failure(), WHOLE_RANGE)
-    e.branches(ends, cases)
+        _dispatch(builder, value, sorted(targets.items()), None if is_sure else builder.state.failure(), WHOLE_RANGE)
+    builder.branches(ends, cases)
 
 
-@Emitter.handles(nodes.Select)
-def _select(e: Emitter, node: nodes.Select) -> None:
+def emit_select(builder: Builder, node: nodes.Select) -> None:
     count = len(node.branches)
     if count <= 1:
-        e.block(node.branches[0] if count else [], e.commits)
+        builder.block(node.branches[0] if count else [], builder.commits)
         return
     number = Temp()
     if node.goal.form == "purely at random":
-        e.emit("random", count, store=number)
+        builder.emit("random", count, store=number)
     else:
-        e.call(_SELECTORS[node.goal.form], e.unit.storage.counters[node.goal.site], count, store=number)
-    ends = e.junction()
+        builder.call(_SELECTORS[node.goal.form], builder.storage.counters[node.goal.site], count, store=number)
+    ends = builder.junction()
     cases = [(Label(), block) for block in node.branches]
-    _dispatch(e, number, [(index, label) for index, (label, _) in enumerate(cases, 1)], None, (1, count))
-    e.branches(ends, cases)
+    _dispatch(builder, number, [(index, label) for index, (label, _) in enumerate(cases, 1)], None, (1, count))
+    builder.branches(ends, cases)
 
 
 def _dispatch(
-    e: Emitter, value: Operand, targets: list[tuple[int, Label]], default: Label | None, bounds: tuple[int, int]
+    builder: Builder, value: Operand, targets: list[tuple[int, Label]], default: Label | None, bounds: tuple[int, int]
 ) -> None:
     """`targets` are in order. Without a `default`, the value is sure to be among them."""
     groups: dict[Label, list[int]] = {}
@@ -109,23 +105,23 @@ def _dispatch(
     if bounds[1] - bounds[0] + 1 == len(targets):
         default = None
     if comparisons <= MOST_COMPARISONS or (default is None and len(groups) == 1):
-        _compare(e, value, groups, default)
+        _compare(builder, value, groups, default)
         return
     middle = len(targets) // 2
     border, upper = targets[middle][0], Label()
-    e.branch("jl", value, border, to=upper, when=False)
-    _dispatch(e, value, targets[:middle], default, (bounds[0], border - 1))
-    e.label(upper)
-    _dispatch(e, value, targets[middle:], default, (border, bounds[1]))
+    builder.branch("jl", value, border, to=upper, when=False)
+    _dispatch(builder, value, targets[:middle], default, (bounds[0], border - 1))
+    builder.label(upper)
+    _dispatch(builder, value, targets[middle:], default, (border, bounds[1]))
 
 
-def _compare(e: Emitter, value: Operand, groups: dict[Label, list[int]], default: Label | None) -> None:
+def _compare(builder: Builder, value: Operand, groups: dict[Label, list[int]], default: Label | None) -> None:
     """The first group is tested last, since its code is the likeliest to follow."""
     (first, first_keys), *others = groups.items()
     for label, keys in others if default is None else [*others, (first, first_keys)]:
         for start in range(0, len(keys), COMPARED_AT_ONCE):
-            e.branch("je", value, *keys[start : start + COMPARED_AT_ONCE], to=label)
-    e.jump(default or first)
+            builder.branch("je", value, *keys[start : start + COMPARED_AT_ONCE], to=label)
+    builder.jump(default or first)
 
 
 def _only_succeeds(block: nodes.Block) -> bool:

@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import Final
 
 from dgz.codegen.abi.values import FIRST_EXTENDED, LARGEST_VALUE, ZERO, ValueSpace
-from dgz.codegen.emit.builder import Emitter
+from dgz.codegen.emit.builder import Builder
 from dgz.ir import nodes, types
 from dgz.optimise.survey import ALLOCATES, BINDS
 from dgz.program.model import WordMap
@@ -13,90 +13,84 @@ from dgz.zcode.instructions import Label, Operand, Symbol, Temp
 PARTS: Final = (Symbol("HEAD"), Symbol("TAIL"))
 
 
-@Emitter.handles(nodes.Move)
-def _move(e: Emitter, node: nodes.Move) -> None:
-    e.move(e.operand(node.source), e.target(node.target))
+def emit_move(builder: Builder, node: nodes.Move) -> None:
+    builder.move(builder.operand(node.source), builder.target(node.target))
 
 
-@Emitter.handles(nodes.Deref)
-def _deref(e: Emitter, node: nodes.Deref) -> None:
-    dereference(e, e.operand(node.source), e.target(node.target))
-    if node.source in e.frame.older:
-        e.frame.older.add(node.target)
+def emit_deref(builder: Builder, node: nodes.Deref) -> None:
+    dereference(builder, builder.operand(node.source), builder.target(node.target))
+    if node.source in builder.frame.older:
+        builder.frame.older.add(node.target)
 
 
-def dereference(e: Emitter, source: Operand, target: Temp) -> None:
-    if not e.unit.options.optimise:
-        e.call("deref", source, store=target)
+def dereference(builder: Builder, source: Operand, target: Temp) -> None:
+    if not builder.options.optimise:
+        builder.call("deref", source, store=target)
         return
     done = Label()
-    e.move(source, target)
-    e.branch("jl", target, e.unit.data.space.first_reference, to=done)
-    e.call("deref", target, store=target)
-    e.label(done)
+    builder.move(source, target)
+    builder.branch("jl", target, builder.space.first_reference, to=done)
+    builder.call("deref", target, store=target)
+    builder.label(done)
 
 
-@Emitter.handles(nodes.Stem)
-def _stem(e: Emitter, node: nodes.Stem) -> None:
-    target, done = e.target(node.target), Label()
-    e.move(e.operand(node.source), target)
-    e.branch("jl", target, e.unit.data.space.first_word, to=done, when=False)
-    e.call("stem", target, store=target)
-    e.label(done)
+def emit_stem(builder: Builder, node: nodes.Stem) -> None:
+    target, done = builder.target(node.target), Label()
+    builder.move(builder.operand(node.source), target)
+    builder.branch("jl", target, builder.space.first_word, to=done, when=False)
+    builder.call("stem", target, store=target)
+    builder.label(done)
 
 
-@Emitter.handles(nodes.Load)
-def _load(e: Emitter, node: nodes.Load) -> None:
-    e.emit("loadw", PARTS[node.part], e.operand(node.pair), store=e.target(node.target))
-    if node.pair in e.frame.older:
-        e.frame.older.add(node.target)
+def emit_load(builder: Builder, node: nodes.Load) -> None:
+    builder.emit("loadw", PARTS[node.part], builder.operand(node.pair), store=builder.target(node.target))
+    if node.pair in builder.frame.older:
+        builder.frame.older.add(node.target)
 
 
-@Emitter.handles(nodes.Helper)
-def _helper(e: Emitter, node: nodes.Helper) -> None:
-    args = [e.unit.data.word_map(arg) if isinstance(arg, WordMap) else e.operand(arg) for arg in node.args]
-    result = Temp() if node.target is None else e.target(node.target)
+def emit_helper(builder: Builder, node: nodes.Helper) -> None:
+    args = [builder.data.word_map(arg) if isinstance(arg, WordMap) else builder.operand(arg) for arg in node.args]
+    result = Temp() if node.target is None else builder.target(node.target)
     if node.routine in _TAKE_BOUNDARY:
-        args += e.boundary_argument()
-    e.call(node.routine, *args, store=result)
+        args += builder.boundary_argument()
+    builder.call(node.routine, *args, store=result)
     effects = BINDS * node.binds | ALLOCATES * node.allocates
     if node.fails:
-        e.branch("jz", result, to=e.state.failure(0 if node.routine in _FAIL_CLEANLY else effects))
-    e.changed(effects)
+        builder.branch("jz", result, to=builder.state.failure(0 if node.routine in _FAIL_CLEANLY else effects))
+    builder.changed(effects)
     if node.routine == "fill_blanks":
-        e.made_variables()
+        builder.made_variables()
 
 
 _TAKE_BOUNDARY: Final = frozenset({"unify", "unify_atom", "as_pair"})
 _FAIL_CLEANLY: Final = frozenset({"unify_atom", "as_pair", "append_copy", "candidates"})
 
 
-@Emitter.handles(nodes.IsKind)
-def _is_kind(e: Emitter, node: nodes.IsKind) -> None:
-    require_kinds(e, e.operand(node.value), node.type, node.kinds)
+def emit_is_kind(builder: Builder, node: nodes.IsKind) -> None:
+    require_kinds(builder, builder.operand(node.value), node.type, node.kinds)
 
 
-def require_kinds(e: Emitter, value: Operand, type: types.Type, kinds: types.Type) -> None:
+def require_kinds(builder: Builder, value: Operand, type: types.Type, kinds: types.Type) -> None:
     """Fails unless a dereferenced value of `type` is of one of `kinds`."""
-    ranges = [(kind, low, high) for kind, low, high in _ranges(e.unit.data.space) if kind & type and low <= high]
+    ranges = [(kind, low, high) for kind, low, high in _ranges(builder.space) if kind & type and low <= high]
     runs = [(wanted, list(run)) for wanted, run in groupby(ranges, lambda each: bool(each[0] & kinds))]
     if len(runs) <= 1:
         if not runs or not runs[0][0]:
-            e.fail()
+            builder.fail()
         return
     for wanted in (True, False):
         chosen = [each for each in ranges if bool(each[0] & kinds) == wanted]
         if len(chosen) == 1 and chosen[0][1] == chosen[0][2]:
-            e.fail_if("je", value, chosen[0][1], when=not wanted)
+            builder.fail_if("je", value, chosen[0][1], when=not wanted)
             return
     passed = Label()
     for index, ((wanted, run), (_, following)) in enumerate(zip(runs, runs[1:], strict=False)):
         border = _cheapest(run[-1][2] + 1, following[0][1])
         if index == len(runs) - 2:
-            e.fail_if("jl", value, border, when=not wanted)
+            builder.fail_if("jl", value, border, when=not wanted)
         else:
-            e.branch("jl", value, border, to=passed if wanted else e.state.failure())
-    e.label(passed)
+            builder.branch("jl", value, border, to=passed if wanted else builder.state.failure())
+    builder.label(passed)
 
 
 def _ranges(space: ValueSpace) -> list[tuple[types.Type, int, int]]:
@@ -118,17 +112,16 @@ def _cheapest(low: int, high: int) -> int:
     return ZERO if low <= ZERO <= high else low
 
 
-@Emitter.handles(nodes.Same)
-def _same(e: Emitter, node: nodes.Same) -> None:
-    first, second = e.operand(node.first), e.operand(node.second)
+def emit_same(builder: Builder, node: nodes.Same) -> None:
+    first, second = builder.operand(node.first), builder.operand(node.second)
     one, other = node.first_type, node.second_type
     words = (one | other) & types.EXTENDED and one & types.WORDS and other & types.WORDS
     if not words and not one & other & types.PAIR:
-        e.fail_if("je", first, second, when=False)
+        builder.fail_if("je", first, second, when=False)
         return
     same, result = Label(), Temp()
     if one & other & types.ATOMS:
-        e.branch("je", first, second, to=same)
-    e.call("alike" if one & other & types.ATOMS else "unify", first, second, store=result)
-    e.fail_if("jz", result)
-    e.label(same)
+        builder.branch("je", first, second, to=same)
+    builder.call("alike" if one & other & types.ATOMS else "unify", first, second, store=result)
+    builder.fail_if("jz", result)
+    builder.label(same)

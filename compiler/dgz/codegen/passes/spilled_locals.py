@@ -23,7 +23,7 @@ class Spills:
         self._never_reentered = {
             routine
             for variant, routine in routines.routines.items()
-            if variant.demand is not Demand.EACH and not routines.unit.survey.facts[variant].recursive
+            if variant.demand is not Demand.EACH and not routines.plan.survey.facts[variant].recursive
         }
 
     def place(self, routine: Routine, base: Temp, words: int) -> tuple[Code, Code]:

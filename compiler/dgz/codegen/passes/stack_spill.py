@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Final
 
-from dgz.codegen.abi.convention import AWAITED, MOST_ARGUMENTS, Summary
+from dgz.codegen.abi.convention import KEEPS_FRAME, MOST_ARGUMENTS, Summary
 from dgz.codegen.emit.output.calls import call, define
 from dgz.codegen.passes.stack_bound import DRIVER_WORDS, Graph, Region, budget_for_rules, frame_overhead, plan_regions
 from dgz.zcode.image import Image
@@ -94,7 +94,7 @@ class _Rewriter:
         self._callees = callees
         self._summaries = summaries
         self._sites: list[Site] = []
-        self._rare: Code = []
+        self._cold: Code = []
 
     def rewrite(self) -> None:
         old = self._routine.code
@@ -123,15 +123,15 @@ class _Rewriter:
             results = [site.result for site in self._sites]
             self._sites.sort(key=lambda site: results.index(site.result))
             code.insert(0, _if_unwinding(reentry))
-            self._rare += [*self._saving(live.bit_length()), reentry, *self._resuming(live.bit_length())]
-        self._routine.code = code + self._rare
+            self._cold += [*self._saving(live.bit_length()), reentry, *self._resuming(live.bit_length())]
+        self._routine.code = code + self._cold
 
     def _is_last(self, code: Code, position: int, callees: list[str]) -> bool:
         """Whether the routine would only pass on the callee's result, and so need not be entered again."""
         instr = code[position]
         following = next(code[at] for at in range(position + 1, len(code)) if isinstance(code[at], Instr))
         assert isinstance(instr, Instr) and isinstance(following, Instr)
-        if instr.note is AWAITED:
+        if instr.note is KEEPS_FRAME:
             return False
         summaries = [self._summaries[callee] for callee in callees]
         fails = (following.op, following.args) in (("rfalse", ()), ("ret", (0,)), ("unreachable", ()))
@@ -169,7 +169,7 @@ class _Rewriter:
             *drive,
             Instr("jump", target=returned),
         ]
-        self._rare += _from(instr, rare)
+        self._cold += _from(instr, rare)
         return [*check, instr, returned, *closing, _if_unwinding(unwound)]
 
     def _saving(self, count: int) -> Code:

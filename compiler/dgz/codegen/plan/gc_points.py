@@ -1,5 +1,7 @@
 """Decides which variants need the garbage collector, apart from loops, and which cannot leave garbage."""
 
+from dataclasses import dataclass, field
+
 from dgz.codegen.abi.convention import MOST_ARGUMENTS, has_ground_inputs, returns_terms
 from dgz.ir import nodes, types
 from dgz.ir.nodes import Demand, Variant
@@ -8,11 +10,30 @@ from dgz.optimise.survey import ALLOCATES, Survey
 _MAKING = nodes.MakePair | nodes.MakeList
 
 
-def find_mere_builders(survey: Survey) -> set[Variant]:
+@dataclass(eq=False, slots=True)
+class GcPoints:
+    """Each set is described at the function that finds it."""
+
+    leaving_frames: set[Variant]
+    list_building_loops: set[Variant] = field(default_factory=set)
+    collecting_on_return: set[Variant] = field(default_factory=set)
+    taking_region: set[Variant] = field(default_factory=set)
+
+
+def find_gc_points(survey: Survey, optimise: bool) -> GcPoints:
+    points = GcPoints(_find_leaving_frames(survey))
+    if optimise:
+        points.list_building_loops = _find_list_building_loops(survey)
+        points.collecting_on_return = _find_collecting_on_return(survey)
+        points.taking_region = _find_taking_region(points.collecting_on_return)
+    return points
+
+
+def _find_list_building_loops(survey: Survey) -> set[Variant]:
     """Loops that call nothing, and allocate only the one list that they return.
 
     Only the emitter knows where a choice is open, and so whether each last query really becomes a jump. It strikes
-    out those for which one does not: see `frames.before_real_call`.
+    out those for which one does not: see `activation.before_real_call`.
     """
     found = set()
     for variant, facts in survey.facts.items():
@@ -23,7 +44,7 @@ def find_mere_builders(survey: Survey) -> set[Variant]:
     return found
 
 
-def find_collecting_on_return(survey: Survey) -> set[Variant]:
+def _find_collecting_on_return(survey: Survey) -> set[Variant]:
     """Those that return a term after building any number of others, which would stay for as long as it does."""
     unbounded: set[Variant] = set()
     found = set()
@@ -39,8 +60,11 @@ def find_collecting_on_return(survey: Survey) -> set[Variant]:
     return found
 
 
-def find_inheritors(collecting_on_return: set[Variant]) -> set[Variant]:
-    """Those that turn one term into another by way of much garbage. Their inputs may soon be garbage too."""
+def _find_taking_region(collecting_on_return: set[Variant]) -> set[Variant]:
+    """Those that turn one term into another by way of much garbage. Their inputs may soon be garbage too.
+
+    So a caller may pass its own region as a further argument, for the callee to collect with its own.
+    """
     return {
         variant
         for variant in collecting_on_return
@@ -50,7 +74,7 @@ def find_inheritors(collecting_on_return: set[Variant]) -> set[Variant]:
     }
 
 
-def find_leaving_frames(survey: Survey) -> set[Variant]:
+def _find_leaving_frames(survey: Survey) -> set[Variant]:
     """Those after whose queries the frame of a suspended multi-query may lie on the heap.
 
     A callee that starts from ground inputs and returns no term gives back all that it has allocated.

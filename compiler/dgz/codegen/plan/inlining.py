@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dgz.codegen.emit.builder import Emitter
+from dgz.codegen.emit.builder import Builder
 from dgz.ir import nodes
 from dgz.ir.nodes import Demand
 from dgz.lower.sections import Section
@@ -29,44 +29,44 @@ def is_small_cycle(survey: Survey, facts: Facts) -> bool:
     return 0 < len(cycle) <= MOST_IN_TAIL_CYCLE and sum(survey.facts[each].size for each in cycle) <= LARGEST_TAIL_CYCLE
 
 
-def should_inline(e: Emitter, call: nodes.Call, is_tail: bool) -> bool:
-    survey, variant = e.unit.survey, call.variant
+def should_inline(builder: Builder, call: nodes.Call, is_tail: bool) -> bool:
+    survey, variant = builder.survey, call.variant
     facts = survey.facts[variant]
-    lineage = [frame.variant for frame in e.frame.lineage()]
-    if variant in lineage or len(lineage) > DEEPEST:
+    enclosing = [frame.variant for frame in builder.frame.and_enclosing()]
+    if variant in enclosing or len(enclosing) > DEEPEST:
         return False
-    if is_tail and e.root.variant in facts.tail_cycle and is_small_cycle(survey, facts):
-        e.plan.cycle_budget -= facts.size
-        return e.plan.cycle_budget >= 0
-    if not e.unit.options.optimise or variant in e.unit.collecting_on_return:
+    if is_tail and builder.root.variant in facts.tail_cycle and is_small_cycle(survey, facts):
+        builder.attempt.cycle_budget -= facts.size
+        return builder.attempt.cycle_budget >= 0
+    if not builder.options.optimise or variant in builder.gc_points.collecting_on_return:
         return False
     if isinstance(variant.predicate, Section):
         return False
-    if variant.demand is Demand.EACH and e.state.fail.depth >= MOST_OPEN_CHOICES:
+    if variant.demand is Demand.EACH and builder.state.fail.depth >= MOST_OPEN_CHOICES:
         return False
     # In a frame that is itself a copy, the only call is no longer the only one.
-    only_use = facts.sites == 1 and all(survey.facts[each].sites == 1 for each in lineage[:-1])
+    only_use = facts.sites == 1 and all(survey.facts[each].sites == 1 for each in enclosing[:-1])
     if facts.size <= NO_LARGER_THAN_A_CALL and not facts.recursive:
-        return _spend(e, facts, only_use)
+        return _spend(builder, facts, only_use)
     if facts.calls_itself and not facts.is_loop or is_small_cycle(survey, facts):
         return False
-    if e.frame.pressure + survey.live_across[call] + facts.width > MOST_LOCALS:
+    if builder.frame.outer_locals + survey.live_across[call] + facts.width > MOST_LOCALS:
         return False
     if variant.demand is Demand.EACH and facts.size <= SMALL_GENERATOR:
-        copies = sum(each.demand is Demand.EACH and survey.facts[each].sites > 1 for each in lineage[:-1])
-        return copies < DEEPEST_COPY and _spend(e, facts, only_use)
+        copies = sum(each.demand is Demand.EACH and survey.facts[each].sites > 1 for each in enclosing[:-1])
+        return copies < DEEPEST_COPY and _spend(builder, facts, only_use)
     is_worth_it = only_use and (is_tail or facts.size <= LARGEST_ONLY_USE or variant.demand is Demand.EACH)
-    return is_worth_it and _spend(e, facts, only_use)
+    return is_worth_it and _spend(builder, facts, only_use)
 
 
-def _spend(e: Emitter, facts: Facts, only_use: bool) -> bool:
+def _spend(builder: Builder, facts: Facts, only_use: bool) -> bool:
     """Takes a variant's operations from the routine's budget, if there are enough."""
-    plan = e.plan
+    attempt = builder.attempt
     if only_use:
-        fits = plan.moved_in + facts.operations <= MOST_MOVED_IN
-        plan.moved_in += facts.operations * fits
+        fits = attempt.moved_in + facts.operations <= MOST_MOVED_IN
+        attempt.moved_in += facts.operations * fits
     else:
-        own = e.unit.survey.facts[e.root.variant].operations + plan.moved_in
-        fits = plan.copied + facts.operations <= COPIES_PER_OPERATION * own + FREE_COPIES
-        plan.copied += facts.operations * fits
+        own = builder.survey.facts[builder.root.variant].operations + attempt.moved_in
+        fits = attempt.copied + facts.operations <= COPIES_PER_OPERATION * own + FREE_COPIES
+        attempt.copied += facts.operations * fits
     return fits

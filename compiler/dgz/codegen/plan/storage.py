@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Final
 
-from dgz.codegen.plan.tables import Data
+from dgz.codegen.plan.tables import StaticData
 from dgz.ir import types
 from dgz.optimise.survey import Survey
 from dgz.program.model import Kind, Object, Predicate, Program
@@ -24,7 +24,7 @@ MOST_BRANCHES_IN_A_BYTE: Final = 127
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class Location:
     """Where a variable is: `table` has it at the object's number, or else at index 0."""
 
     table: Symbol
@@ -33,7 +33,7 @@ class Cell:
 
 
 @dataclass(frozen=True, slots=True)
-class Flag:
+class ObjectFlag:
     """A flag of objects: the attribute `number`, or that mask in a table of bytes."""
 
     number: int
@@ -64,14 +64,14 @@ class Storage:
         usage: Usage,
         survey: Survey,
         stored_types: dict[Predicate | None, types.Type],
-        data: Data,
+        data: StaticData,
         image: Image,
     ) -> None:
         self.objects = len(program.objects)
         self.object_sets = usage.object_sets
-        self.cells: dict[Predicate, Cell] = {}
-        self.flags: dict[Predicate, Flag] = {}
-        self.links: dict[Predicate, Cell] = {}  # from each flagged object to the next; index 0 leads to the first
+        self.locations: dict[Predicate, Location] = {}
+        self.flags: dict[Predicate, ObjectFlag] = {}
+        self.links: dict[Predicate, Location] = {}  # from each flagged object to the next; index 0 leads to the first
         self.counters = {site: index for index, site in enumerate(survey.selects)}
         self.wide_counters = any(branches > MOST_BRANCHES_IN_A_BYTE for branches in survey.selects.values())
         self._types = stored_types
@@ -102,10 +102,10 @@ class Storage:
                 value = self._data.value(self._data.constants.of(predicate.initial[0][0]))
             if rank < MOST_GLOBALS:
                 self._image.globals[name] = value
-                self.cells[predicate] = Cell(Symbol("@" + name), Global(name))
+                self.locations[predicate] = Location(Symbol("@" + name), Global(name))
             else:
                 table = self._add(name, bytes([value]) if is_flag else [value], "global variables")
-                self.cells[predicate] = Cell(table, is_byte=is_flag)
+                self.locations[predicate] = Location(table, is_byte=is_flag)
 
     def _place_flags(self, predicates: list[Predicate]) -> None:
         overflow: dict[bool, list[Predicate]] = {False: [], True: []}
@@ -115,7 +115,7 @@ class Storage:
             if is_static and len(members) <= (MOST_LISTED if len(self.flags) < ATTRIBUTES else MOST_COMPARED):
                 continue
             if len(self.flags) < ATTRIBUTES:
-                self.flags[predicate] = Flag(len(self.flags))
+                self.flags[predicate] = ObjectFlag(len(self.flags))
                 for number in members:
                     self._image.objects[number - 1].attributes.add(self.flags[predicate].number)
             else:
@@ -128,7 +128,7 @@ class Storage:
         name = f"({predicates[0].name}) and other flags"
         bits = bytearray(self.objects + 1)
         for index, predicate in enumerate(predicates):
-            self.flags[predicate] = Flag(1 << index, Symbol(name))
+            self.flags[predicate] = ObjectFlag(1 << index, Symbol(name))
             for number in self._members(predicate):
                 bits[number] |= 1 << index
         self._image.tables[name] = Table(name, bytes(bits), "static" if is_static else "dynamic", "flags")
@@ -141,7 +141,7 @@ class Storage:
         small = self._types.get(predicate, types.ANY) & ~types.NIL == types.OBJECT and self.objects < 0xFF
         name = f"({predicate.name}) values"  # a routine that searches them has the predicate's own name
         table = self._add(name, bytes(values) if small else [*values], "per-object variables")
-        self.cells[predicate] = Cell(table, is_byte=small)
+        self.locations[predicate] = Location(table, is_byte=small)
 
     def _link(self, predicate: Predicate) -> None:
         links = [0] * (self.objects + 1)
@@ -150,7 +150,7 @@ class Storage:
             links[previous] = number
         small = self.objects <= 0xFF
         table = self._add(f"({predicate.name}) list", bytes(links) if small else [*links], "flag lists")
-        self.links[predicate] = Cell(table, is_byte=small)
+        self.links[predicate] = Location(table, is_byte=small)
 
     def _plant_tree(self, program: Program) -> None:
         for predicate in program.predicates:

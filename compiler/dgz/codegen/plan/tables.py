@@ -11,7 +11,7 @@ from dgz.zcode.image import Datum, Image, Table
 from dgz.zcode.instructions import Symbol
 
 
-class Data:
+class StaticData:
     def __init__(self, image: Image, space: ValueSpace, constants: Constants, maps_in_code: bool) -> None:
         self.space = space
         self.constants = constants

@@ -1,35 +1,35 @@
 """Hands printing and the system's built-ins over to `InputOutput`."""
 
-from dgz.codegen.emit.builder import Emitter
+from dgz.codegen.emit.builder import Builder
 from dgz.ir import nodes, types
 from dgz.language.system_builtins import BUILTINS
 from dgz.optimise.survey import ALLOCATES
 from dgz.zcode.instructions import Temp
 
 
-@Emitter.handles(nodes.Text)
-def _text(e: Emitter, node: nodes.Text) -> None:
-    e.extend(e.unit.io.text(node.goal, e.printing, e.collecting))
+def emit_text(builder: Builder, node: nodes.Text) -> None:
+    builder.extend(builder.io.text(node.goal, builder.printing, builder.collecting))
 
 
-@Emitter.handles(nodes.Print)
-def _print(e: Emitter, node: nodes.Print) -> None:
+def emit_print(builder: Builder, node: nodes.Print) -> None:
     kinds = "number" if node.type == types.NUMBER else "any" if node.type & ~types.WORDS else "word"
-    e.extend(e.unit.io.value(e.operand(node.value), kinds, e.printing, e.collecting))
+    builder.extend(builder.io.value(builder.operand(node.value), kinds, builder.printing, builder.collecting))
 
 
-@Emitter.handles(nodes.BodyStyle)
-def _body_style(e: Emitter, node: nodes.BodyStyle) -> None:
-    e.extend(e.unit.io.body_style(node.goal))
+def emit_body_style(builder: Builder, node: nodes.BodyStyle) -> None:
+    builder.extend(builder.io.body_style(node.goal))
 
 
-@Emitter.handles(nodes.System)
-def _system(e: Emitter, node: nodes.System) -> None:
+def emit_system(builder: Builder, node: nodes.System) -> None:
     facts = BUILTINS[node.name]
-    result = e.target(node.target) if node.target else Temp() if facts.result == "truth" else None
-    e.extend(e.unit.io.builtin(node.name, [e.operand(arg) for arg in node.args], result, e.printing, e.collecting))
-    e.changed(ALLOCATES * facts.allocates)
+    result = builder.target(node.target) if node.target else Temp() if facts.result == "truth" else None
+    builder.extend(
+        builder.io.builtin(
+            node.name, [builder.operand(arg) for arg in node.args], result, builder.printing, builder.collecting
+        )
+    )
+    builder.changed(ALLOCATES * facts.allocates)
     if facts.result == "never":
-        e.leave("unreachable")
+        builder.leave("unreachable")
     elif result is not None:
-        e.fail_if("jz", result)
+        builder.fail_if("jz", result)
