@@ -3,6 +3,7 @@
 (always) and (never) are flags that no program changes, which the compiler cannot know.
 """
 
+import re
 from dataclasses import replace
 
 from tests.fuzz.tree import SERIAL, Block, Edit, Node, Query, Rule, Term
@@ -38,13 +39,16 @@ AROUND = [
     ("(if) (always) (then)", "(endif)"),
     ("(if) (never) (then) (fail) (else)", "(endif)"),
 ]
+_NAMES_OBJECT = re.compile(r"\(p%\S* #\S+\)")
 
 
 def with_edits(rules, random):
     share = random.choice([0, 0, 0.03, 0.1])  # of the statements
+    # A predicate that only names objects is a flag, with one solution for each. An edit would bring back the repeats.
+    flags = {_predicate(each) for each in rules if isinstance(each, Rule) and _NAMES_OBJECT.match(str(each))}
     edited = []
     for each in rules:
-        if not isinstance(each, Rule):
+        if not isinstance(each, Rule) or _predicate(each) in flags:
             edited.append(each)
             continue
         head, body = each.parts
@@ -84,6 +88,10 @@ def _edited(node, random, share):
         else:
             parts.append(_edited(part, random, share) if isinstance(part, Node) else part)
     return replace(node, parts=tuple(parts))
+
+
+def _predicate(rule):
+    return str(rule).split()[0]
 
 
 def _is_query(part):
