@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Final
 
+from dgz.codegen.abi.features import Feature
 from dgz.codegen.abi.library import support_library
 from dgz.codegen.abi.values import ZERO
 from dgz.codegen.emit.builder import UNDEFINED
@@ -87,7 +88,7 @@ class _Builder:
         image.ifid = metadata.ifid
         usage = find_usage(program)
         self._io = InputOutput(program, options, image, usage.features)
-        self._io.features |= {"MAPS_IN_CODE"} if frugal else set()
+        self._io.features |= {Feature.MAPS_IN_CODE} if frugal else set()
         self._add_heaps(frugal)
         constants = Constants(self._encode, self._io.optional_part, uses_tables)
         if frugal and not options.optimise:
@@ -141,8 +142,8 @@ class _Builder:
         for region in bound_the_stack(image, summaries, options.stack):
             self._routines.remarks.recursive.update(region.members)
         features = set(self._io.features)
-        features |= {"COLLECT_ALWAYS"} if options.collect_always else set()
-        features |= {"WIDE_COUNTERS"} if self._storage.wide_counters else set()
+        features |= {Feature.COLLECT_ALWAYS} if options.collect_always else set()
+        features |= {Feature.WIDE_COUNTERS} if self._storage.wide_counters else set()
         support_library(features).supply(image)
         if options.optimise and not options.serves_tools:
             from dgz.zcode.shrink.passes import shrink
@@ -162,7 +163,7 @@ class _Builder:
 
     def _add_heaps(self, frugal: bool) -> None:
         image, options, space = self._image, self._options, self._io.space
-        if options.heap > space.largest_heap and "MAKES_WORDS" in self._io.features:
+        if options.heap > space.largest_heap and Feature.MAKES_WORDS in self._io.features:
             advice = "Each dictionary word lowers that limit by one."
             raise LimitError("the heap (-H) is too large", "words", options.heap, space.largest_heap, advice=advice)
         # Without the analysis that keeps most variables off the trail, any word of the heap may be on it.

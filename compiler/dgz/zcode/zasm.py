@@ -23,6 +23,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache
 from typing import Final, NamedTuple
 
 from dgz.zcode.errors import CodeError
@@ -47,12 +48,14 @@ from dgz.zcode.reach import references
 
 _TOKEN: Final = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^\\]|\\.)'|;.*|[^\s;]+""")
 _SYMBOL: Final = re.compile(r"(@?[A-Za-z_][\w.]*)([+-](?:0x[0-9A-Fa-f]+|\d+))?")
-_KINDS: Final = frozenset({"routine", "table", "constant", "global", "string"})
+KINDS: Final = frozenset({"routine", "table", "constant", "global", "string"})
 _SHAPES: Final = OPCODES | {
     "call": Opcode("call", "", 0, 1, 8, False, False),
     "move": Opcode("move", "", 0, 1, 1, True, False),
     "unreachable": Opcode("unreachable", "", 0, 0, 0, False, False),
 }
+
+Condition = frozenset[tuple[str, bool]]  # features, and whether each must be on
 
 
 class Line(NamedTuple):
@@ -61,6 +64,8 @@ class Line(NamedTuple):
     text: str
 
     def tokens(self) -> list[str]:
+        if '"' not in self.text and "'" not in self.text:
+            return self.text.partition(";")[0].split()
         return [token for token in _TOKEN.findall(self.text) if token[0] != ";"]
 
     def error(self, message: str) -> CodeError:
@@ -107,7 +112,7 @@ class Library:
         body: list[Line] | None = None
         for line in lines:
             words = line.text.split(None, 2)
-            if words[0] in _KINDS and len(words) > 1:
+            if words[0] in KINDS and len(words) > 1:
                 name = "@" * (words[0] == "global") + words[1].partition(";")[0]
                 if name in self._definitions:
                     first = self._definitions[name][0]
@@ -173,33 +178,44 @@ def _is_defined(image: Image, name: str) -> bool:
     return name in image.routines or name in image.tables or name in image.constants or name in image.strings
 
 
-def _enabled_lines(file: str, text: str, features: Collection[str]) -> Iterator[Line]:
-    conditions: list[tuple[bool, Line]] = []
-    enabled = True
+@cache
+def conditional_lines(file: str, text: str) -> tuple[tuple[Line, Condition], ...]:
+    """Each line but comments, `if`, `else` and `end`, with the condition under which it counts."""
+    lines = []
+    open_ifs: list[tuple[str, bool, Line]] = []
+    condition: Condition = frozenset()
     for number, raw in enumerate(text.split("\n"), 1):
         stripped = raw.strip()
         if not stripped or stripped[0] == ";":
             continue
         line = Line(file, number, stripped)
-        if stripped.startswith(("if ", "else", "end")):
-            match line.tokens():
-                case ["if", "not", feature]:
-                    conditions.append((feature not in features, line))
-                case ["if", feature]:
-                    conditions.append((feature in features, line))
-                case ["else" | "end" as word] if not conditions:
-                    raise line.error(f"{word} without if")
-                case ["else"]:
-                    conditions[-1] = (not conditions[-1][0], line)
-                case ["end"]:
-                    conditions.pop()
-                case _ if enabled:
-                    yield line
-            enabled = all(holds for holds, _ in conditions)
-        elif enabled:
+        if not stripped.startswith(("if ", "else", "end")):
+            lines.append((line, condition))
+            continue
+        match line.tokens():
+            case ["if", "not", feature]:
+                open_ifs.append((feature, False, line))
+            case ["if", feature]:
+                open_ifs.append((feature, True, line))
+            case ["else" | "end" as word] if not open_ifs:
+                raise line.error(f"{word} without if")
+            case ["else"]:
+                feature, is_on, _ = open_ifs.pop()
+                open_ifs.append((feature, not is_on, line))
+            case ["end"]:
+                open_ifs.pop()
+            case _:
+                lines.append((line, condition))
+        condition = frozenset((feature, is_on) for feature, is_on, _ in open_ifs)
+    if open_ifs:
+        raise open_ifs[-1][2].error("this has no end")
+    return tuple(lines)
+
+
+def _enabled_lines(file: str, text: str, features: Collection[str]) -> Iterator[Line]:
+    for line, condition in conditional_lines(file, text):
+        if not condition or all((feature in features) == is_on for feature, is_on in condition):
             yield line
-    if conditions:
-        raise conditions[-1][1].error("this has no end")
 
 
 def _unescape(text: str) -> str:

@@ -1,30 +1,8 @@
-import re
-from importlib.resources import files
-
 import pytest
 
-from dgz.codegen.abi.library import support_library
 from dgz.zcode.errors import CodeError
-from dgz.zcode.image import Image
-from dgz.zcode.link.linker import link
 from dgz.zcode.zasm import Library
 from tests.compiler.zcode.stories import image_of, listing, routine_of
-
-SUPPORT = [path.read_text("utf-8") for path in files("dgz.codegen.lib").iterdir() if path.name.endswith(".zasm")]
-FEATURES = sorted({name for text in SUPPORT for name in re.findall(r"^\s*if (?:not )?(\w+)", text, re.MULTILINE)})
-
-
-@pytest.mark.parametrize("features", [[], FEATURES, *([name] for name in FEATURES)], ids="+".join)
-def test_all_the_support_code_links(features):
-    library = support_library(features)
-    image = Image(8, "main")
-    undefined = library.supply(image, library)
-    image.constants.update((name, 0x1234) for name in undefined if name != "main")
-    names = " ".join(image.routines)
-    image.routines |= image_of("routine main\nret 0").routines
-    Library({"all.zasm": f"table ALL static words = {names}"}).supply(image, ["ALL"])
-    image.tables["ALL"].memory = "first static"
-    assert set(link(image).routines) >= set(names.split())
 
 
 def test_features_choose_lines():

@@ -15,6 +15,7 @@ MOST_ARGUMENTS: Final = 6
 CHOICE: Final = Global("choice")
 # The note on a call that never succeeds and is no tail call. Its frame is kept, so an endless recursion fills the heap.
 KEEPS_FRAME: Final = "keeps frame"
+BOUNDARY: Final = Global("boundary")  # a hidden argument of the routines that may bind their callers' variables
 SOLUTION: Final = Global("solution")  # the first output, while the routine saves that frame
 
 

@@ -1,18 +1,31 @@
 """Loads the support routines."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cache
 from importlib.resources import files
 
+from dgz.codegen.abi.check import check_library
+from dgz.codegen.abi.features import Feature
 from dgz.zcode.zasm import Library
 
 
-def support_library(features: Collection[str] = ()) -> Library:
-    """The definitions in every .zasm file of this package, for a program with the given features."""
+def support_library(features: Collection[Feature] = ()) -> Library:
+    """The definitions in codegen/lib, for a program with the given features. Raises CodeError if any is wrong."""
     return _library(frozenset(features))
 
 
-@cache
-def _library(features: frozenset[str]) -> Library:
+def read_sources() -> dict[str, str]:
     paths = sorted((path for path in files("dgz.codegen.lib").iterdir() if path.name.endswith(".zasm")), key=str)
-    return Library({path.name: path.read_text(encoding="utf-8") for path in paths}, features)
+    return {path.name: path.read_text(encoding="utf-8") for path in paths}
+
+
+@cache
+def _checked_sources() -> Mapping[str, str]:
+    sources = read_sources()
+    check_library(sources)
+    return sources
+
+
+@cache
+def _library(features: frozenset[Feature]) -> Library:
+    return Library(_checked_sources(), features)

@@ -8,29 +8,28 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import Final
 
+from dgz.codegen.abi import support
 from dgz.codegen.abi.convention import SOLUTION, further_output, has_ground_inputs, returns_terms
-from dgz.codegen.emit.backtracking import HEAP, HEAP_FLOOR, TRAIL, Choice, Mark, State
+from dgz.codegen.abi.symbols import COLLECT_BELOW, HEAD, HEAP, HEAP_FLOOR, TAIL, TRAIL
+from dgz.codegen.emit.backtracking import Choice, Mark, State
 from dgz.codegen.emit.builder import Builder, Frame
-from dgz.codegen.emit.terms import PARTS
 from dgz.ir import nodes, types
 from dgz.ir.nodes import Demand
 from dgz.ir.operands import Constant
 from dgz.lower.sections import Section
 from dgz.optimise.survey import ALLOCATES, BINDS, Facts
 from dgz.optimise.tail_calls import TailCall
-from dgz.zcode.instructions import Code, Global, Label, Operand, Symbol, Temp
+from dgz.zcode.instructions import Code, Label, Operand, Symbol, Temp
 
-HEAD, TAIL = PARTS
-COLLECT_BELOW: Final = Global("collect_below")
 MOST_ROOTS: Final = 16
 
 
 class Occasion(Enum):
     """For a collection. The value is the support routine, which decides whether one is worth its while."""
 
-    ROUND = "collect_garbage"
-    RETURN = "collect_results"
-    NOW = "reclaim"
+    ROUND = support.COLLECT_GARBAGE
+    RETURN = support.COLLECT_RESULTS
+    NOW = support.RECLAIM
 
 
 def run_frame(builder: Builder, frame: Frame, args: Sequence[Operand]) -> None:
@@ -73,7 +72,7 @@ def _open_list(builder: Builder, frame: Frame) -> tuple[Operand, Temp]:
         first = builder.space.first_pair - 2  # its tail is the spare word below the heap
     else:
         first = Temp()
-        builder.call("cons", builder.space.nil, builder.space.nil, store=first)
+        builder.call(support.CONS, builder.space.nil, builder.space.nil, store=first)
     return first, builder.compute("move", first)
 
 
@@ -98,7 +97,7 @@ def go_round(builder: Builder, frame: Frame, call: nodes.Call, tail: TailCall) -
         last = frame.holes[hole][1]
         for head in heads:
             builder.emit("sub", HEAP, 2, store=HEAP)
-            builder.branch("jl", HEAP, HEAP_FLOOR, to=builder.overflow("heap_full"))
+            builder.branch("jl", HEAP, HEAP_FLOOR, to=builder.overflow(support.HEAP_FULL))
             item = builder.compute("add", HEAP, Symbol("TO_REFERENCE")) if head is None else builder.operand(head)
             builder.emit("storew", HEAD, HEAP, item)
             builder.emit("storew", TAIL, last, HEAP)
@@ -181,9 +180,8 @@ def _safe_point(builder: Builder, frame: Frame, values: list[Temp], occasion: Oc
         builder.emit("storew", Symbol("OPEN_INPUTS"), index, given.saved())
     counted = [len(inputs)] if inputs else []
     if len(roots) == 1 and occasion is not Occasion.NOW:
-        builder.call(
-            "collect_around" if in_loop else "collect_around_result", top, mark, *roots, *counted, store=roots[0]
-        )
+        collect = support.COLLECT_AROUND if in_loop else support.COLLECT_AROUND_RESULT
+        builder.call(collect, top, mark, *roots, *counted, store=roots[0])
     else:
         for index, root in enumerate(roots):
             builder.emit("storew", Symbol("ROOTS"), index, root)

@@ -11,14 +11,11 @@ from __future__ import annotations
 
 from typing import Final, NamedTuple
 
+from dgz.codegen.abi import support
+from dgz.codegen.abi.symbols import HEAP, STOPPING, TRAIL
 from dgz.optimise.survey import ALLOCATES, BINDS, STOPS
 from dgz.zcode.instructions import RETURN_FALSE, Code, Global, Instr, Label, Operand, Symbol, Temp
 
-HEAP: Final = Global("heap")
-HEAP_FLOOR: Final = Global("heap_floor")
-TRAIL: Final = Global("trail")
-STOPPING: Final = Global("stopping")  # set while (stop) is on its way out, as a failure that takes no alternative
-BOUNDARY: Final = Global("boundary")  # a hidden argument of the routines that may bind their callers' variables
 TRAIL_NOTHING: Final = Symbol("FIRST_STATIC")  # the boundary that no variable is older than
 
 
@@ -161,7 +158,7 @@ class Choice:
         if not self._variables:
             return [mark.restore()]
         done = Label()
-        undo = Instr("call", (Symbol("undo_trail"), mark.saved()))
+        undo = support.UNDO_TRAIL.call(mark.saved())
         return [Instr("je", (TRAIL, mark.saved()), target=done), undo, done]
 
 

@@ -7,24 +7,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from dgz.codegen.emit.backtracking import (
-    HEAP,
-    TRAIL,
-    Choice,
-    LastSolution,
-    Level,
-    Mark,
-    Relay,
-    State,
-    Version,
-    common_level,
-)
+from dgz.codegen.abi.callees import Callee, SupportRoutine
+from dgz.codegen.abi.symbols import HEAP, TRAIL
+from dgz.codegen.emit.backtracking import Choice, LastSolution, Level, Mark, Relay, State, Version, common_level
 from dgz.codegen.emit.origin import Origin
 from dgz.ir import nodes
 from dgz.ir.operands import Operand as Value
 from dgz.ir.operands import Slot
 from dgz.optimise.survey import ALLOCATES, BINDS, COLLECTING, PRINTING, STOPS
-from dgz.zcode.instructions import Code, Global, Instr, Label, Operand, Place, Symbol, Temp
+from dgz.zcode.instructions import Code, Global, Instr, Label, Operand, Place, Temp
 from dgz.zcode.liveness import liveness, number_temps
 from dgz.zcode.regalloc.recycle import recycle_temps
 
@@ -204,8 +195,13 @@ class Builder:
     def move(self, source: Operand, target: Place) -> None:
         self.emit("move", source, store=target)
 
-    def call(self, routine: str, *args: Operand, store: Place | None = None) -> None:
-        self.emit("call", Symbol(routine), *args, store=store)
+    def call(self, routine: Callee, *args: Operand, store: Place | None = None) -> None:
+        self.extend([routine.call(*args, store=store)])
+
+    def call_with_effects(self, routine: SupportRoutine, *args: Operand, store: Place | None = None) -> None:
+        """Also notes what it may have done to the heap and the trail."""
+        self.call(routine, *args, store=store)
+        self.changed(routine.effects)
 
     def branch(self, op: str, *args: Operand, to: Label, when: bool = True, store: Place | None = None) -> None:
         self._out.append(Instr(op, args, store, to, when, origin=self.origin))
@@ -249,7 +245,9 @@ class Builder:
                 write()
         return self._shared[key]
 
-    def overflow(self, routine: str) -> Label:
+    def overflow(self, routine: SupportRoutine) -> Label:
+        """Where to go to report that a heap is full."""
+
         def write() -> None:
             self.call(routine)
             self.leave("unreachable")

@@ -1,16 +1,16 @@
 """Code that puts new terms on the heap."""
 
-from dgz.codegen.emit.backtracking import HEAP, HEAP_FLOOR, Level, Version
+from dgz.codegen.abi import support
+from dgz.codegen.abi.callees import Callee, Result, made_to_order
+from dgz.codegen.abi.symbols import HEAP, HEAP_FLOOR
+from dgz.codegen.emit.backtracking import Level, Version
 from dgz.codegen.emit.builder import Builder
-from dgz.codegen.emit.output.calls import call
 from dgz.ir import nodes
-from dgz.optimise.survey import ALLOCATES
 from dgz.zcode.instructions import Code, Instr, Label, Operand, Symbol, Temp
 
 
 def emit_make_variable(builder: Builder, node: nodes.MakeVariable) -> None:
-    builder.call("new_variable", store=builder.target(node.target))
-    builder.changed(ALLOCATES)
+    builder.call_with_effects(support.NEW_VARIABLE, store=builder.target(node.target))
     builder.made_variables()
 
 
@@ -24,16 +24,22 @@ def emit_make_list(builder: Builder, node: nodes.MakeList) -> None:
     if node.tail is not builder.data.constants.nil:
         args.append(builder.operand(node.tail))
         shape += "|x"
-    name = "cons" if shape == "x|x" else f"make [{shape}]"
-    if name != "cons" and name not in builder.routines.made_to_order:
-        builder.routines.made_to_order[name] = _list_maker(shape)
-    builder.call(name, *args, store=builder.target(node.target))
+    builder.call(_list_maker(builder, shape), *args, store=builder.target(node.target))
     builder.state = builder.state._replace(heap=Level(Version(builder.state.heap.version, node.target, node.tail)))
     if None in node.items:
         builder.made_variables()
 
 
-def _list_maker(shape: str) -> tuple[list[Temp], Code]:
+def _list_maker(builder: Builder, shape: str) -> Callee:
+    if shape == "x|x":
+        return support.CONS
+    name = f"make [{shape}]"
+    if name not in builder.routines.made_to_order:
+        builder.routines.made_to_order[name] = _list_making_code(shape)
+    return made_to_order(name, shape.count("x"), Result.VALUE)
+
+
+def _list_making_code(shape: str) -> tuple[list[Temp], Code]:
     """In a shape, x is an argument and $ a new variable, which lives in the word of the pair itself."""
     items, _, tail = shape.partition("|")
     params = [Temp() for _ in range(shape.count("x"))]
@@ -53,4 +59,4 @@ def _list_maker(shape: str) -> tuple[list[Temp], Code]:
         store(2 * index, next(args) if item == "x" else near_heap(Symbol("TO_REFERENCE", 2 * index)))
         is_last = index + 1 == len(items)
         store(2 * index + 1, near_heap(2 * index + 2) if not is_last else next(args) if tail else Symbol("NIL"))
-    return params, [*code, Instr("ret", (HEAP,)), full, call("heap_full"), Instr("unreachable")]
+    return params, [*code, Instr("ret", (HEAP,)), full, support.HEAP_FULL.call(), Instr("unreachable")]

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Final
 
+from dgz.codegen.abi import support
+from dgz.codegen.abi.symbols import AUX, COLLECTING_DEPTH, STOPPING, TRAIL
 from dgz.codegen.abi.values import ZERO
-from dgz.codegen.emit.backtracking import STOPPING, TRAIL, Choice
+from dgz.codegen.emit.backtracking import Choice
 from dgz.codegen.emit.builder import Builder
 from dgz.codegen.emit.origin import Origin
-from dgz.codegen.emit.output.calls import COLLECTING as COLLECTING_DEPTH
 from dgz.ir import nodes, types
-from dgz.optimise.survey import ALLOCATES, COLLECTING
-from dgz.zcode.instructions import Code, Global, Instr, Label, Operand, Symbol, Temp
+from dgz.optimise.survey import COLLECTING
+from dgz.zcode.instructions import Code, Instr, Label, Operand, Symbol, Temp
 
-AUX: Final = Global("aux")
 _TOO_LARGE: Final = 0  # a sum that has gone wrong is this or more, and stays so
 
 
@@ -31,7 +31,7 @@ def emit_fail(builder: Builder, node: nodes.Fail) -> None:
 
 
 def emit_error(builder: Builder, node: nodes.Error) -> None:
-    builder.call("runtime_error", node.code)
+    builder.call(support.RUNTIME_ERROR, node.code)
     builder.leave("unreachable")
 
 
@@ -169,12 +169,13 @@ def emit_collect(builder: Builder, node: nodes.Collect) -> None:
         return
     builder.extend(leave)
     if node.input is not None:
-        builder.fail_if("jz", builder.compute("call", Symbol("words_match"), start, builder.operand(node.input)))
+        matches = Temp()
+        builder.call(support.WORDS_MATCH, start, builder.operand(node.input), store=matches)
+        builder.fail_if("jz", matches)
         return
-    builder.call(
-        "collect_list" if node.type & types.ON_HEAP else "collect_atoms", start, store=builder.target(node.target)
-    )
-    builder.changed(ALLOCATES)
+    collect = support.COLLECT_LIST if node.type & types.ON_HEAP else support.COLLECT_ATOMS
+    builder.call_with_effects(collect, start, store=builder.target(node.target))
+
     if node.type & types.UNBOUND:
         builder.made_variables()
 
@@ -200,9 +201,9 @@ def emit_keep(builder: Builder, node: nodes.Keep) -> None:
     if builder.sum is not None:
         _add_up(builder, builder.sum, value, node.type)
     elif node.type & types.ON_HEAP:
-        builder.call("collect_push", value)
+        builder.call(support.COLLECT_PUSH, value)
     else:
-        builder.branch("inc_chk", AUX, TRAIL, to=builder.overflow("aux_full"))
+        builder.branch("inc_chk", AUX, TRAIL, to=builder.overflow(support.AUX_FULL))
         builder.emit("storew", Symbol("AUX", -2), AUX, value)
 
 

@@ -1,5 +1,6 @@
 """The built-in sources of many solutions, as loops. Each fetches the next before it hands out the present one."""
 
+from dgz.codegen.abi import support
 from dgz.codegen.emit.builder import Builder
 from dgz.codegen.emit.state import load
 from dgz.codegen.emit.terms import dereference
@@ -84,7 +85,7 @@ def emit_each_if_unbound(builder: Builder, node: nodes.EachIfUnbound) -> None:
         builder.fail_if("inc_chk", turn, len(node.atoms))
         boundary = builder.boundary_argument()
         last = [len(node.atoms)] if boundary else []
-        builder.call("bind_to_key", variable, keys, turn, *last, *boundary, store=value)
+        builder.call(support.BIND_TO_KEY, variable, keys, turn, *last, *boundary, store=value)
     builder.label(ready)
     builder.last_solution_if(before, "je", turn, 0, len(node.atoms))
     builder.changed(BINDS | ALLOCATES * (None in node.atoms))

@@ -2,9 +2,17 @@
 
 from typing import Final
 
-from dgz.codegen.abi.convention import CHOICE, KEEPS_FRAME, MOST_ARGUMENTS, Summary, further_input, further_output
+from dgz.codegen.abi.convention import (
+    BOUNDARY,
+    CHOICE,
+    KEEPS_FRAME,
+    MOST_ARGUMENTS,
+    Summary,
+    further_input,
+    further_output,
+)
+from dgz.codegen.abi.symbols import HEAD
 from dgz.codegen.emit.activation import (
-    HEAD,
     before_real_call,
     can_hand_over_region,
     drop_before_leaving,
@@ -14,7 +22,6 @@ from dgz.codegen.emit.activation import (
     region_top,
     run_frame,
 )
-from dgz.codegen.emit.backtracking import BOUNDARY
 from dgz.codegen.emit.builder import Builder, Frame
 from dgz.codegen.plan.inlining import should_inline
 from dgz.ir import nodes, types
@@ -181,7 +188,7 @@ def _receive_each(builder: Builder, call: nodes.Call, callee: Summary, result: T
         builder.placeholder(choice.code)
         builder.branch("jz", frame, to=before.failure())
         if callee.resumes_as == set():
-            builder.call(callee.name, RESUMING, frame, store=result)
+            builder.emit("call", Symbol(callee.name), RESUMING, frame, store=result)
         else:
             routine = builder.compute("loadw", HEAD, frame)
             builder.extend([Instr("call", (routine, RESUMING, frame), result, note=Symbol(callee.name))])

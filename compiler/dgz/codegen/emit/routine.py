@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Final
 
 from dgz.codegen.abi.convention import (
+    BOUNDARY,
     CHOICE,
     MOST_ARGUMENTS,
     Summary,
@@ -12,9 +13,10 @@ from dgz.codegen.abi.convention import (
     has_ground_inputs,
     returns_terms,
 )
+from dgz.codegen.abi.symbols import HEAP, TRAIL
 from dgz.codegen.emit.activation import run_frame
 from dgz.codegen.emit.attempt import Attempt
-from dgz.codegen.emit.backtracking import BOUNDARY, HEAP, TRAIL, Choice, Level, Mark, Return, State, Version
+from dgz.codegen.emit.backtracking import Choice, Level, Mark, Return, State, Version
 from dgz.codegen.emit.builder import Builder, Frame
 from dgz.codegen.emit.dispatch import emit_node
 from dgz.codegen.emit.remarks import Remarks

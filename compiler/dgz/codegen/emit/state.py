@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
+from dgz.codegen.abi import support
+from dgz.codegen.abi.callees import Callee, made_to_order
 from dgz.codegen.emit.builder import Builder
 from dgz.codegen.emit.switches import require_among
 from dgz.codegen.emit.terms import require_kinds
 from dgz.codegen.plan.storage import Location, ObjectFlag
 from dgz.ir import nodes, types
-from dgz.optimise.survey import ALLOCATES
 from dgz.program.model import Kind, Predicate
 from dgz.zcode.instructions import RETURN_TRUE, Code, Instr, Label, Operand, Symbol, Temp
 
@@ -45,9 +46,8 @@ def emit_read(builder: Builder, node: nodes.Read) -> None:
     builder.fail_if("jz", value)
     if node.type & types.ATOMS & ~types.NIL:
         builder.branch("jl", value, builder.space.first_reference, to=ready)
-    builder.call("load_term", value, store=value)
+    builder.call_with_effects(support.LOAD_TERM, value, store=value)
     builder.label(ready)
-    builder.changed(ALLOCATES)
 
 
 def emit_set_flag(builder: Builder, node: nodes.SetFlag) -> None:
@@ -56,7 +56,7 @@ def emit_set_flag(builder: Builder, node: nodes.SetFlag) -> None:
         builder.extend([_store(storage.locations[node.predicate], 0, int(node.truth))])
     elif node.predicate in storage.links:
         verb, write = ("set", _enlist) if node.truth else ("clear", _unlist)
-        builder.call(_flag_routine(builder, verb, node.predicate, write), builder.operand(node.object))
+        builder.call(_flag_routine(builder, verb, node.predicate, write, parameters=1), builder.operand(node.object))
     else:
         builder.extend(storage.flags[node.predicate].change(builder.operand(node.object), node.truth))
 
@@ -74,19 +74,19 @@ def emit_write(builder: Builder, node: nodes.Write) -> None:
     if not builder.storage.holds_terms(node.predicate):
         builder.extend([_store(location, index, value)])
     elif isinstance(index, int):
-        builder.call("store_term", Symbol(location.table.name, 2 * index), value)
+        builder.call(support.STORE_TERM, Symbol(location.table.name, 2 * index), value)
     else:
-        builder.call("store_term_of", location.table, index, value)
+        builder.call(support.STORE_TERM_OF, location.table, index, value)
 
 
 def emit_clear_all(builder: Builder, node: nodes.ClearAll) -> None:
     storage = builder.storage
     if node.predicate.kind is Kind.PARENT:
-        builder.call("remove_all_objects")
+        builder.call(support.REMOVE_ALL_OBJECTS)
     elif node.predicate.kind is Kind.OBJECT_FLAG:
-        builder.call(_flag_routine(builder, "clear every", node.predicate, _unlist_all))
+        builder.call(_flag_routine(builder, "clear every", node.predicate, _unlist_all, parameters=0))
     elif storage.holds_terms(node.predicate):
-        builder.call("unset_all_terms", storage.locations[node.predicate].table)
+        builder.call(support.UNSET_ALL_TERMS, storage.locations[node.predicate].table)
     else:
         location = storage.locations[node.predicate]
         builder.emit("copy_table", location.table, 0, (storage.objects + 1) * (1 if location.is_byte else 2))
@@ -105,15 +105,19 @@ def _store(location: Location, index: Operand, value: Operand) -> Instr:
 
 
 def _flag_routine(
-    builder: Builder, verb: str, predicate: Predicate, write: Callable[[ObjectFlag, Location, Temp], Code]
-) -> str:
+    builder: Builder,
+    verb: str,
+    predicate: Predicate,
+    write: Callable[[ObjectFlag, Location, Temp], Code],
+    parameters: int,
+) -> Callee:
     storage = builder.storage
     name = f"{verb} ({predicate.name})"
     if name not in builder.routines.made_to_order:
         subject = Temp()
         code = write(storage.flags[predicate], storage.links[predicate], subject)
         builder.routines.made_to_order[name] = [subject], [*code, Instr("rtrue")]
-    return name
+    return made_to_order(name, parameters)
 
 
 def _enlist(flag: ObjectFlag, links: Location, subject: Temp) -> Code:

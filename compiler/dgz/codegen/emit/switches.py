@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Final
 
+from dgz.codegen.abi import support
 from dgz.codegen.emit.builder import Builder
 from dgz.codegen.emit.terms import require_kinds
 from dgz.ir import nodes, types
@@ -13,11 +14,11 @@ MOST_COMPARISONS: Final = 5  # in a row; beyond that the cases are halved first
 FEWEST_SCANNED: Final = 10
 WHOLE_RANGE: Final = (-0x8000, 0x7FFF)
 _SELECTORS: Final = {
-    "stopping": "select_stopping",
-    "cycling": "select_cycling",
-    "at random": "select_at_random",
-    "then at random": "select_then_at_random",
-    "then purely at random": "select_then_purely",
+    "stopping": support.SELECT_STOPPING,
+    "cycling": support.SELECT_CYCLING,
+    "at random": support.SELECT_AT_RANDOM,
+    "then at random": support.SELECT_THEN_AT_RANDOM,
+    "then purely at random": support.SELECT_THEN_PURELY,
 }
 
 

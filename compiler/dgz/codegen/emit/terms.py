@@ -3,14 +3,16 @@
 from itertools import groupby
 from typing import Final
 
+from dgz.codegen.abi import support
+from dgz.codegen.abi.symbols import HEAD, TAIL
 from dgz.codegen.abi.values import FIRST_EXTENDED, LARGEST_VALUE, ZERO, ValueSpace
 from dgz.codegen.emit.builder import Builder
 from dgz.ir import nodes, types
 from dgz.optimise.survey import ALLOCATES, BINDS
 from dgz.program.model import WordMap
-from dgz.zcode.instructions import Label, Operand, Symbol, Temp
+from dgz.zcode.instructions import Label, Operand, Temp
 
-PARTS: Final = (Symbol("HEAD"), Symbol("TAIL"))
+PARTS: Final = (HEAD, TAIL)
 
 
 def emit_move(builder: Builder, node: nodes.Move) -> None:
@@ -25,12 +27,12 @@ def emit_deref(builder: Builder, node: nodes.Deref) -> None:
 
 def dereference(builder: Builder, source: Operand, target: Temp) -> None:
     if not builder.options.optimise:
-        builder.call("deref", source, store=target)
+        builder.call(support.DEREF, source, store=target)
         return
     done = Label()
     builder.move(source, target)
     builder.branch("jl", target, builder.space.first_reference, to=done)
-    builder.call("deref", target, store=target)
+    builder.call(support.DEREF, target, store=target)
     builder.label(done)
 
 
@@ -38,7 +40,7 @@ def emit_stem(builder: Builder, node: nodes.Stem) -> None:
     target, done = builder.target(node.target), Label()
     builder.move(builder.operand(node.source), target)
     builder.branch("jl", target, builder.space.first_word, to=done, when=False)
-    builder.call("stem", target, store=target)
+    builder.call(support.STEM, target, store=target)
     builder.label(done)
 
 
@@ -51,19 +53,16 @@ def emit_load(builder: Builder, node: nodes.Load) -> None:
 def emit_helper(builder: Builder, node: nodes.Helper) -> None:
     args = [builder.data.word_map(arg) if isinstance(arg, WordMap) else builder.operand(arg) for arg in node.args]
     result = Temp() if node.target is None else builder.target(node.target)
-    if node.routine in _TAKE_BOUNDARY:
+    routine = support.ROUTINES[node.routine]
+    if "boundary" in routine.parameters:
         args += builder.boundary_argument()
-    builder.call(node.routine, *args, store=result)
+    builder.call(routine, *args, store=result)
     effects = BINDS * node.binds | ALLOCATES * node.allocates
     if node.fails:
-        builder.branch("jz", result, to=builder.state.failure(0 if node.routine in _FAIL_CLEANLY else effects))
+        builder.branch("jz", result, to=builder.state.failure(0 if routine.fails_cleanly else effects))
     builder.changed(effects)
-    if node.routine == "fill_blanks":
+    if routine is support.FILL_BLANKS:
         builder.made_variables()
-
-
-_TAKE_BOUNDARY: Final = frozenset({"unify", "unify_atom", "as_pair"})
-_FAIL_CLEANLY: Final = frozenset({"unify_atom", "as_pair", "append_copy", "candidates"})
 
 
 def emit_is_kind(builder: Builder, node: nodes.IsKind) -> None:
@@ -122,6 +121,6 @@ def emit_same(builder: Builder, node: nodes.Same) -> None:
     same, result = Label(), Temp()
     if one & other & types.ATOMS:
         builder.branch("je", first, second, to=same)
-    builder.call("alike" if one & other & types.ATOMS else "unify", first, second, store=result)
+    builder.call(support.ALIKE if one & other & types.ATOMS else support.UNIFY, first, second, store=result)
     builder.fail_if("jz", result)
     builder.label(same)

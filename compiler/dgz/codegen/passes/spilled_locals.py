@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dgz.codegen.emit.output.calls import call
+from dgz.codegen.abi import support
 from dgz.codegen.emit.routine import Routines
 from dgz.ir.nodes import Demand
 from dgz.zcode.image import Image, Table
@@ -38,4 +38,4 @@ class Spills:
         # The collector must not move words on the heap, so such a routine refuses a region from its caller.
         region = self._regions.get(routine)
         refusal = [] if region is None else [Instr("move", (0,), region)]
-        return [*refusal, call("reserve_locals", words, store=base)], [call("release_locals", base, words)]
+        return [*refusal, support.RESERVE_LOCALS.call(words, store=base)], [support.RELEASE_LOCALS.call(base, words)]

@@ -12,16 +12,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Final
 
+from dgz.codegen.abi import support
+from dgz.codegen.abi.callees import define
 from dgz.codegen.abi.convention import KEEPS_FRAME, MOST_ARGUMENTS, Summary
-from dgz.codegen.emit.output.calls import call, define
+from dgz.codegen.abi.symbols import RESUMED_SITE, RESUMED_WITH, SAVED_SITE, UNWINDING
 from dgz.codegen.passes.stack_bound import DRIVER_WORDS, Graph, Region, budget_for_rules, frame_overhead, plan_regions
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import LOCALS, RETURN_FALSE, STACK, Code, Global, Instr, Label, Place, Routine, Symbol
 from dgz.zcode.liveness import liveness
 
-UNWINDING: Final = Global("unwinding")
-SITE: Final = Global("site")
-RESULT: Final = Global("resumed_with")
 CHARGED: Final = Global("stack_charged")
 
 
@@ -146,7 +145,7 @@ class _Rewriter:
     def _counted(self, instr: Instr, save: Label, calls: list[tuple[str, str]]) -> Code:
         region, too_deep, returned, unwound = self._region, Label(), Label(), Label()
         depth = _counter(region.level)
-        drive: Code = [call("drive", *((STACK,) if instr.store is STACK else ()), store=instr.store)]
+        drive: Code = [support.DRIVE.call(*((STACK,) if instr.store is STACK else ()), store=instr.store)]
         opening: Code = [Instr("inc", (depth,))]
         closing: Code = [Instr("dec", (depth,))]
         if region.charges:
@@ -161,7 +160,7 @@ class _Rewriter:
             check = [Instr("inc_chk", (depth, region.limit), target=too_deep)]
         rare: Code = [
             too_deep,
-            Instr("call", (Symbol("defer"), *instr.args), instr.store),
+            support.DEFER.call(*instr.args, store=instr.store),
             Instr("jump", target=returned),
             unwound,
             Instr("jz", (depth,), target=save, when=False),
@@ -175,26 +174,29 @@ class _Rewriter:
     def _saving(self, count: int) -> Code:
         code: Code = []
         for site in reversed(self._sites[1:]):
-            code += [site.save, Instr("inc", (SITE,))]
-        code += [self._sites[0].save, call("save_frame", Symbol(self._routine.name), *LOCALS[:count][:MOST_ARGUMENTS])]
+            code += [site.save, Instr("inc", (SAVED_SITE,))]
+        code += [
+            self._sites[0].save,
+            support.SAVE_FRAME.call(Symbol(self._routine.name), *LOCALS[:count][:MOST_ARGUMENTS]),
+        ]
         for start in range(MOST_ARGUMENTS, count, MOST_ARGUMENTS):
-            code.append(call("save_locals", *LOCALS[:count][start : start + MOST_ARGUMENTS]))
+            code.append(support.SAVE_LOCALS.call(*LOCALS[:count][start : start + MOST_ARGUMENTS]))
         return [*code, Instr("rfalse")]
 
     def _resuming(self, count: int) -> Code:
         code: Code = [Instr("move", (0,), UNWINDING)]
-        code += [call("pop_saved", store=local) for local in LOCALS[MOST_ARGUMENTS:count]]
+        code += [support.POP_SAVED.call(store=local) for local in LOCALS[MOST_ARGUMENTS:count]]
         start = 0
         while start < len(self._sites):
             result = self._sites[start].result
             end = start + sum(site.result is result or site.result == result for site in self._sites)
             others = Label()
             if end < len(self._sites):
-                code.append(Instr("jl", (Global("resumed_site"), end), target=others, when=False))
+                code.append(Instr("jl", (RESUMED_SITE, end), target=others, when=False))
             if result is not None:
-                code.append(Instr("move", (RESULT,), result))
+                code.append(Instr("move", (RESUMED_WITH,), result))
             for number in range(start, end - 1):
-                code.append(Instr("je", (Global("resumed_site"), number), target=self._sites[number].resume))
+                code.append(Instr("je", (RESUMED_SITE, number), target=self._sites[number].resume))
             code += [Instr("jump", target=self._sites[end - 1].resume), others]
             start = end
         return code[:-1]

@@ -6,9 +6,10 @@ several such places, they share the code, and the frame says which it was.
 
 from typing import Final
 
+from dgz.codegen.abi import support
+from dgz.codegen.abi.callees import Callee, made_to_order
 from dgz.codegen.abi.convention import CHOICE, SOLUTION
-from dgz.codegen.emit.backtracking import HEAP, HEAP_FLOOR
-from dgz.codegen.emit.output.calls import call
+from dgz.codegen.abi.symbols import HEAP, HEAP_FLOOR
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import LOCALS, Code, Global, Instr, Label, Operand, Place, Routine, Symbol
 from dgz.zcode.liveness import liveness, locals_in
@@ -69,10 +70,10 @@ def _go_to(targets: list[Label], first: int) -> Code:
 
 def _pushes(image: Image, words: list[Operand]) -> Code:
     runs = [words[start : start + WORDS_PER_CALL] for start in range(0, len(words), WORDS_PER_CALL)]
-    return [call(_pusher(image, len(run)), *run) for run in reversed(runs)]
+    return [_pusher(image, len(run)).call(*run) for run in reversed(runs)]
 
 
-def _pusher(image: Image, count: int) -> str:
+def _pusher(image: Image, count: int) -> Callee:
     name = f"suspend_{count}"
     if name not in image.routines:
         full = Label()
@@ -83,8 +84,8 @@ def _pusher(image: Image, count: int) -> str:
             Instr("move", (HEAP,), CHOICE),
             Instr("rtrue"),
             full,
-            call("heap_full"),
+            support.HEAP_FULL.call(),
             Instr("unreachable"),
         ]
         image.routines[name] = Routine(name, code, locals=count)
-    return name
+    return made_to_order(name, count)

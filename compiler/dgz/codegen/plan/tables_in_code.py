@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Final
 
-from dgz.codegen.emit.output.calls import call, define
+from dgz.codegen.abi import support
+from dgz.codegen.abi.callees import define
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import LOCALS, STACK, Code, Instr, Label, Operand, Symbol
 
@@ -18,18 +19,18 @@ def define_object_names(image: Image, names: Sequence[str]) -> None:
         (number, [Instr("print", text=image.charset.approximate(name)), Instr("rtrue")])
         for number, name in enumerate(names, 1)
     ]
-    define(image, "print_object_name", _search(cases, Instr("rtrue")), 1)
+    define(image, "print_object_name", _search(cases, Instr("rtrue")), parameters=1)
 
 
 def define_column(image: Image, name: str, values: Sequence[int]) -> Symbol:
     cases: list[tuple[int, Code]] = [(index, [Instr("ret", (value,))]) for index, value in enumerate(values)]
-    return Symbol(define(image, name, _search(cases, Instr("rfalse")), 1))
+    return Symbol(define(image, name, _search(cases, Instr("rfalse")), parameters=1).name)
 
 
 def define_word_map(image: Image, name: str, objects_of: Mapping[int, Sequence[int] | None], always: int) -> Symbol:
     """Given a word, the routine returns its candidates, or 0 for too many. A lone object is not yet put on `always`."""
     cases = [(word, _candidates(objects_of[word], always)) for word in sorted(objects_of)]
-    return Symbol(define(image, name, _search(cases, Instr("ret", (always,))), 1))
+    return Symbol(define(image, name, _search(cases, Instr("ret", (always,))), parameters=1).name)
 
 
 def _candidates(objects: Sequence[int] | None, always: int) -> Code:
@@ -41,7 +42,7 @@ def _candidates(objects: Sequence[int] | None, always: int) -> Code:
     tail: Operand = always
     backwards = objects[::-1]
     for start in range(0, len(objects), _OBJECTS_AT_ONCE):
-        code.append(call("prepend_objects", tail, *backwards[start : start + _OBJECTS_AT_ONCE], store=STACK))
+        code.append(support.PREPEND_OBJECTS.call(tail, *backwards[start : start + _OBJECTS_AT_ONCE], store=STACK))
         tail = STACK
     return [*code, Instr("ret_popped")]
 

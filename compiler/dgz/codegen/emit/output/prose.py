@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import Final
 
-from dgz.codegen.emit.output.calls import CAPITAL_PENDING, COLLECTING, SPACING, call, define
+from dgz.codegen.abi import support
+from dgz.codegen.abi.callees import Callee, define, made_to_order
+from dgz.codegen.abi.symbols import AUX, CAPITAL_PENDING, COLLECTING_DEPTH, SPACING, TRAIL
 from dgz.codegen.plan.vocabulary import Vocabulary
 from dgz.program.model import Text
 from dgz.zcode.image import Image, Table
-from dgz.zcode.instructions import LOCALS, RETURN_TRUE, Code, Global, Instr, Label, Symbol
+from dgz.zcode.instructions import LOCALS, RETURN_TRUE, Code, Instr, Label, Symbol
 from dgz.zcode.text.charset import is_showable
 
 _WORDS_PER_CALL: Final = 7
@@ -37,7 +39,7 @@ class Prose:
             return pushes
         printed, done = Label(), Label()
         return [
-            Instr("jz", (COLLECTING,), target=printed),
+            Instr("jz", (COLLECTING_DEPTH,), target=printed),
             *pushes,
             Instr("jump", target=done),
             printed,
@@ -50,7 +52,8 @@ class Prose:
         return code if space_after else [*code, Instr("inc", (SPACING,))]
 
     def _begun(self, text: str, space_before: bool) -> Code:
-        plain: Code = [call("begin_text" if space_before else "begin_tight"), Instr("print", text=text)]
+        begin = support.BEGIN_TEXT if space_before else support.BEGIN_TIGHT
+        plain: Code = [begin.call(), Instr("print", text=text)]
         if not self._capitalises or not text:
             return plain
         code = self._charset.zscii(text[0])
@@ -59,7 +62,8 @@ class Prose:
             return self._begun_beyond_zscii(text, space_before) or plain
         if capital is None:
             return plain
-        first = call("begin_letter" if space_before else "begin_tight_letter", code)
+        begin = support.BEGIN_LETTER if space_before else support.BEGIN_TIGHT_LETTER
+        first = begin.call(code)
         return [first, Instr("print", text=text[1:])] if text[1:] else [first]
 
     def _begun_beyond_zscii(self, text: str, space_before: bool) -> Code | None:
@@ -69,8 +73,8 @@ class Prose:
         capital = capital_of(rest[0]) if rest else None
         if rest and capital is None:
             return None
-        code: Code = [] if space_before else [call("no_space")]
-        code.append(call("settle_space"))
+        code: Code = [] if space_before else [support.NO_SPACE.call()]
+        code.append(support.SETTLE_SPACE.call())
         if skipped:
             code.append(Instr("print", text=text[:skipped]))
         if capital is None:
@@ -79,28 +83,28 @@ class Prose:
             return code + self._begun(rest, space_before=False)
         small, done = Label(), Label()
         code += [Instr("jz", (CAPITAL_PENDING,), target=small), Instr("print", text=capital)]
-        code += [Instr("jump", target=done), small, Instr("print", text=rest[0]), done, call("begin_tight")]
+        code += [Instr("jump", target=done), small, Instr("print", text=rest[0]), done, support.BEGIN_TIGHT.call()]
         return [*code, Instr("print", text=rest[1:])] if rest[1:] else code
 
     def _collected(self, words: tuple[str, ...]) -> Code:
         values = [self._vocabulary.value(word) for word in words]
         runs = [values[at : at + _WORDS_PER_CALL] for at in range(0, len(values), _WORDS_PER_CALL)]
-        return [call(self._pusher(len(run)), *run) for run in runs]
+        return [self._pusher(len(run)).call(*run) for run in runs]
 
-    def _pusher(self, count: int) -> str:
+    def _pusher(self, count: int) -> Callee:
         name = f"collect_{count}_words"
         if name in self._image.routines:
-            return name
-        aux, room = Global("aux"), Label()
-        growth = [Instr("add", (aux, count), aux)] if count > 1 else []
+            return made_to_order(name, count)
+        room = Label()
+        growth = [Instr("add", (AUX, count), AUX)] if count > 1 else []
         body: Code = [
             *growth,
-            Instr("jg" if growth else "inc_chk", (aux, Global("trail")), target=room, when=False),
-            call("aux_full"),
+            Instr("jg" if growth else "inc_chk", (AUX, TRAIL), target=room, when=False),
+            support.AUX_FULL.call(),
             room,
-            *(Instr("storew", (Symbol("AUX", 2 * (at - count)), aux, LOCALS[at])) for at in range(count)),
+            *(Instr("storew", (Symbol("AUX", 2 * (at - count)), AUX, LOCALS[at])) for at in range(count)),
         ]
-        return define(self._image, name, body, count)
+        return define(self._image, name, body, parameters=count)
 
     def add_routines(self) -> None:
         """The support routines that depend on the story's characters."""
@@ -121,4 +125,6 @@ class Prose:
             unchanged, pair = Label(), LOCALS[1]
             body.append(Instr("scan_table", (letter, Symbol("CAPITALS"), len(pairs) // 2, 2), pair, unchanged, False))
             body += [Instr("loadb", (pair, 1), letter), unchanged]
-        define(self._image, "print_accented_capital", [*body, Instr("print_char", (letter,))], 2)
+        define(
+            self._image, "print_accented_capital", [*body, Instr("print_char", (letter,))], parameters=1, other_locals=1
+        )

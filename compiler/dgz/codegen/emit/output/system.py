@@ -8,10 +8,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from typing import Final
 
+from dgz.codegen.abi import support
+from dgz.codegen.abi.callees import SupportRoutine
+from dgz.codegen.abi.features import Feature
 from dgz.codegen.abi.library import support_library
+from dgz.codegen.abi.symbols import CAPITAL_PENDING, SPACING, UNSHOWN_CAPITAL
 from dgz.codegen.abi.values import ZERO, is_number
 from dgz.codegen.emit.output.areas import Areas
-from dgz.codegen.emit.output.calls import CAPITAL_PENDING, RETURN_IF_COLLECTING, SPACING, call, define
+from dgz.codegen.emit.output.collecting import define_unless_collecting
 from dgz.codegen.emit.output.prose import Prose
 from dgz.codegen.emit.output.styles import BOLD, FIXED_PITCH, ITALIC, REVERSE
 from dgz.codegen.passes.spacing.simplify import tidy
@@ -21,7 +25,7 @@ from dgz.options import Options
 from dgz.program.model import Area, BodyStyle, Program, Text
 from dgz.version import VERSION
 from dgz.zcode.image import Image
-from dgz.zcode.instructions import LOCALS, Code, Global, Instr, Operand, Place, Routine, Symbol
+from dgz.zcode.instructions import LOCALS, Code, Instr, Operand, Place, Routine, Symbol
 
 _FLAGS_1: Final = 0x01
 _FLAGS_2: Final = 0x11  # its low byte
@@ -30,61 +34,61 @@ _STOP_TRANSCRIPT: Final = -2
 _SPACES_IN_LINE: Final = 3  # as many as fit in one word of text
 
 # The support routine for each built-in, and the arguments that come before the built-in's own.
-_ROUTINES: Final[dict[str, tuple[str, tuple[int, ...]]]] = {
-    "progress bar $ of $": ("progress_bar", ()),
-    "quit $": ("quit_with_status", ()),
-    "clear": ("clear_window", (0,)),
-    "clear all": ("clear_window", (-1,)),
-    "clear status bar": ("clear_window", (1,)),
-    "current div width $": ("div_width", ()),
-    "current div height $": ("div_height", ()),
-    "get input $": ("get_input", ()),
-    "get key $": ("get_key", ()),
-    "unknown word $": ("is_unknown_word", ()),
-    "split word $ into $": ("split_word", ()),
-    "join words $ into $": ("join_words", ()),
-    "restart": ("restart_story", ()),
-    "save $": ("save_game", ()),
-    "restore": ("restore_game", ()),
-    "save undo $": ("save_undo_state", ()),
-    "undo": ("undo", ()),
-    "transcript on": ("start_transcript", ()),
-    "transcript active": ("has_header_flags", (_FLAGS_2, 0x01)),
-    "interpreter supports undo": ("has_header_flags", (_FLAGS_2, _WANTS_UNDO)),
-    "interpreter supports styling": ("has_header_flags", (_FLAGS_1, 0x0C)),
-    "interpreter supports color": ("has_header_flags", (_FLAGS_1, 0x01)),
-    "serial number": ("print_serial_number", ()),
-    "trace line": ("end_trace_line", ()),
-    "trace value $": ("trace_value", ()),
+_ROUTINES: Final[dict[str, tuple[SupportRoutine, tuple[int, ...]]]] = {
+    "progress bar $ of $": (support.PROGRESS_BAR, ()),
+    "quit $": (support.QUIT_WITH_STATUS, ()),
+    "clear": (support.CLEAR_WINDOW, (0,)),
+    "clear all": (support.CLEAR_WINDOW, (-1,)),
+    "clear status bar": (support.CLEAR_WINDOW, (1,)),
+    "current div width $": (support.DIV_WIDTH, ()),
+    "current div height $": (support.DIV_HEIGHT, ()),
+    "get input $": (support.GET_INPUT, ()),
+    "get key $": (support.GET_KEY, ()),
+    "unknown word $": (support.IS_UNKNOWN_WORD, ()),
+    "split word $ into $": (support.SPLIT_WORD, ()),
+    "join words $ into $": (support.JOIN_WORDS, ()),
+    "restart": (support.RESTART_STORY, ()),
+    "save $": (support.SAVE_GAME, ()),
+    "restore": (support.RESTORE_GAME, ()),
+    "save undo $": (support.SAVE_UNDO_STATE, ()),
+    "undo": (support.UNDO, ()),
+    "transcript on": (support.START_TRANSCRIPT, ()),
+    "transcript active": (support.HAS_HEADER_FLAGS, (_FLAGS_2, 0x01)),
+    "interpreter supports undo": (support.HAS_HEADER_FLAGS, (_FLAGS_2, _WANTS_UNDO)),
+    "interpreter supports styling": (support.HAS_HEADER_FLAGS, (_FLAGS_1, 0x0C)),
+    "interpreter supports color": (support.HAS_HEADER_FLAGS, (_FLAGS_1, 0x01)),
+    "serial number": (support.PRINT_SERIAL_NUMBER, ()),
+    "trace line": (support.END_TRACE_LINE, ()),
+    "trace value $": (support.TRACE_VALUE, ()),
 }
 # The same for those that do nothing inside (collect words).
-_LAYOUT_ROUTINES: Final[dict[str, tuple[str, tuple[int, ...]]]] = {
-    "no space": ("no_space", ()),
-    "nbsp": ("hard_space", ()),
-    "space": ("force_space", ()),
-    "space $": ("space_times", ()),
-    "line": ("end_line", ()),
-    "par": ("end_paragraph", ()),
-    "roman": ("set_roman", ()),
-    "unstyle": ("apply_style", ()),
-    "bold": ("add_style", (BOLD,)),
-    "italic": ("add_style", (ITALIC,)),
-    "reverse": ("add_style", (REVERSE,)),
-    "fixed pitch": ("add_style", (FIXED_PITCH,)),
+_LAYOUT_ROUTINES: Final[dict[str, tuple[SupportRoutine, tuple[int, ...]]]] = {
+    "no space": (support.NO_SPACE, ()),
+    "nbsp": (support.HARD_SPACE, ()),
+    "space": (support.FORCE_SPACE, ()),
+    "space $": (support.SPACE_TIMES, ()),
+    "line": (support.END_LINE, ()),
+    "par": (support.END_PARAGRAPH, ()),
+    "roman": (support.SET_ROMAN, ()),
+    "unstyle": (support.APPLY_STYLE, ()),
+    "bold": (support.ADD_STYLE, (BOLD,)),
+    "italic": (support.ADD_STYLE, (ITALIC,)),
+    "reverse": (support.ADD_STYLE, (REVERSE,)),
+    "fixed pitch": (support.ADD_STYLE, (FIXED_PITCH,)),
 }
 # A feature of the support routines is on if the program uses any of these.
 _FEATURES: Final = {
-    "COLLECT_WORDS": {"collect words", "determine object"},
-    "MAKES_WORDS": {"get input $", "get key $", "join words $ into $"},
-    "EXTENDED_WORDS": {"get input $", "join words $ into $"},
-    "UPPERCASE": {"uppercase"},
-    "SPACE": {"space"},
-    "NBSP": {"nbsp"},
-    "SPANS": {"span", "link"},
-    "WINDOWS": {"status bar", "inline status bar"},
-    "INLINE_STATUS": {"inline status bar"},
+    Feature.COLLECT_WORDS: {"collect words", "determine object"},
+    Feature.MAKES_WORDS: {"get input $", "get key $", "join words $ into $"},
+    Feature.EXTENDED_WORDS: {"get input $", "join words $ into $"},
+    Feature.UPPERCASE: {"uppercase"},
+    Feature.SPACE: {"space"},
+    Feature.NBSP: {"nbsp"},
+    Feature.SPANS: {"span", "link"},
+    Feature.WINDOWS: {"status bar", "inline status bar"},
+    Feature.INLINE_STATUS: {"inline status bar"},
 }
-_VALUE_PRINTERS: Final = {"number": "print_number", "word": "print_word", "any": "print_value"}
+_VALUE_PRINTERS: Final = {"number": support.PRINT_NUMBER, "word": support.PRINT_WORD, "any": support.PRINT_VALUE}
 
 
 class InputOutput:
@@ -97,15 +101,15 @@ class InputOutput:
         self.space = self._vocabulary.space
         self.charset = self._vocabulary.charset
         self.features = {feature for feature, causes in _FEATURES.items() if not causes.isdisjoint(used)}
-        self._prose = Prose(self._vocabulary, image, "UPPERCASE" in self.features)
+        self._prose = Prose(self._vocabulary, image, Feature.UPPERCASE in self.features)
         self._areas = Areas(program.styles, image, "body style" in used)
         further = {
-            "COLOURS": self._areas.has_colours,
-            "INVISIBLE": self._areas.has_invisible,
-            "HIDES_TEXT": self._areas.has_invisible or "inline status bar" in used,
-            "QUICK_WORDS": self._vocabulary.reads_quickly,
-            "ENDINGS": bool(program.endings),
-            "OBJECT_NAMES": bool(program.objects) and not options.strip,
+            Feature.COLOURS: self._areas.has_colours,
+            Feature.INVISIBLE: self._areas.has_invisible,
+            Feature.HIDES_TEXT: self._areas.has_invisible or "inline status bar" in used,
+            Feature.QUICK_WORDS: self._vocabulary.reads_quickly,
+            Feature.ENDINGS: bool(program.endings),
+            Feature.OBJECT_NAMES: bool(program.objects) and not options.strip,
         }
         self.features.update(feature for feature, on in further.items() if on)
         image.flags2 |= _WANTS_UNDO
@@ -117,7 +121,7 @@ class InputOutput:
         """What a word of the source has beyond the value that `word` gives it."""
         ending = self._vocabulary.optional_part(word)
         if ending:
-            self.features.add("EXTENDED_WORDS")
+            self.features.add(Feature.EXTENDED_WORDS)
         return ending
 
     def text(self, goal: Text, printing: bool, collecting: bool) -> Code:
@@ -126,20 +130,21 @@ class InputOutput:
     def value(self, operand: Operand, kinds: str, printing: bool, collecting: bool) -> Code:
         """`kinds` is "number", "word" or "any". Only with "any" may the operand be a reference."""
         if collecting:
-            return [call("print_or_collect" if printing else "collect_push", operand)]
+            routine = support.PRINT_OR_COLLECT if printing else support.COLLECT_PUSH
+            return [routine.call(operand)]
         if not printing:
             return []
         if isinstance(operand, int) and is_number(operand):
             return self._prose.printed(str(operand - ZERO))
-        return [call(_VALUE_PRINTERS[kinds], operand)]
+        return [_VALUE_PRINTERS[kinds].call(operand)]
 
     def enter(self, area: Area, height: Operand | None, collecting: bool = True) -> Code:
         """Empty if the area needs no code, and then so is `leave`."""
-        return self._areas.enter(area, height, collecting and "COLLECT_WORDS" in self.features)
+        return self._areas.enter(area, height, collecting and Feature.COLLECT_WORDS in self.features)
 
     def leave(self, area: Area, collecting: bool = True) -> Code:
         """The globals `aux` and `collecting` must be as `enter` left them."""
-        return self._areas.leave(area, collecting and "COLLECT_WORDS" in self.features)
+        return self._areas.leave(area, collecting and Feature.COLLECT_WORDS in self.features)
 
     def body_style(self, goal: BodyStyle) -> Code:
         return self._areas.body_style(goal)
@@ -154,9 +159,9 @@ class InputOutput:
         if name in _LAYOUT_ROUTINES:
             return self._layout(name, args, collecting) if printing else []
         match name:
-            case "uppercase" if "INLINE_STATUS" in self.features:
+            case "uppercase" if Feature.INLINE_STATUS in self.features:
                 # Text in an inline status bar is never shown, so it must not use up a request.
-                return [Instr("move", (1,), CAPITAL_PENDING), Instr("move", (1,), Global("unshown_uppercase"))]
+                return [Instr("move", (1,), CAPITAL_PENDING), Instr("move", (1,), UNSHOWN_CAPITAL)]
             case "uppercase":
                 return [Instr("move", (1,), CAPITAL_PENDING)]
             case "quit":
@@ -166,9 +171,11 @@ class InputOutput:
             case "compiler version":
                 return self._prose.printed(f"Dialog compiler dgz version {VERSION}")
             case "display memory statistics":
-                return [call("print_memory_statistics", self._options.heap, self._options.aux, self._options.long_term)]
+                return [
+                    support.PRINT_MEMORY_STATISTICS.call(self._options.heap, self._options.aux, self._options.long_term)
+                ]
         routine, constants = _ROUTINES[name]
-        return [call(routine, *constants, *args, store=store)]
+        return [routine.call(*constants, *args, store=store)]
 
     def _layout(self, name: str, args: Sequence[Operand], collecting: bool) -> Code:
         if not collecting and name == "space $" and isinstance(args[0], int) and 0 < args[0] - ZERO <= _SPACES_IN_LINE:
@@ -176,9 +183,9 @@ class InputOutput:
         routine, constants = _LAYOUT_ROUTINES[name]
         operands = (*constants, *args)
         if collecting:
-            body: Code = [RETURN_IF_COLLECTING, call(routine, *LOCALS[: len(operands)])]
-            routine = define(self._image, routine + "_unless_collecting", body, len(operands))
-        return [call(routine, *operands)]
+            body: Code = [routine.call(*LOCALS[: len(operands)])]
+            return [define_unless_collecting(self._image, routine.name, body, len(operands)).call(*operands)]
+        return [routine.call(*operands)]
 
     def tidy(self, routines: Iterable[Routine]) -> None:
         """Simplifies printing where the spacing state is known. Calls to routines not given here may do anything."""
@@ -192,6 +199,6 @@ class InputOutput:
     def finish(self, names_in_code: bool) -> None:
         """Adds the tables and routines that the support routines expect. Call it before they are supplied."""
         self._vocabulary.add_tables(self._image)
-        if "OBJECT_NAMES" in self.features:
+        if Feature.OBJECT_NAMES in self.features:
             self._vocabulary.add_object_names(self._image, names_in_code)
         self._prose.add_routines()

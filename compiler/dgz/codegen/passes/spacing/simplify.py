@@ -5,16 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from dgz.codegen.emit.output.calls import SPACING
-from dgz.codegen.passes.spacing.states import AUTOMATIC, BEGINNINGS, CAPITAL, NEW_LINE, TIGHT, SpacingStates
+from dgz.codegen.abi import support
+from dgz.codegen.abi.callees import Spacing
+from dgz.codegen.abi.symbols import SPACING
+from dgz.codegen.emit.output.collecting import name_unless_collecting
+from dgz.codegen.passes.spacing.states import AUTOMATIC, CAPITAL, NEW_LINE, TIGHT, SpacingStates
 from dgz.codegen.passes.spacing.windows import StatusCode
 from dgz.zcode.instructions import Code, Global, Instr, Label, Routine, Symbol, callee
 from dgz.zcode.text.charset import Charset
 
-_WITHOUT_SPACE: Final = {"begin_text": "begin_tight", "begin_letter": "begin_tight_letter"}
-_BREAKS: Final[dict[str | None, str]] = {"end_line": "\n", "end_paragraph": "\n\n"}
+_BEGINNINGS: Final = frozenset(name for name, each in support.ROUTINES.items() if each.spacing is Spacing.BEGINS_TEXT)
+_BREAKS: Final[dict[str | None, str]] = {
+    name: each.line_breaks for name, each in support.ROUTINES.items() if each.line_breaks
+}
+_WITHOUT_SPACE: Final = {support.BEGIN_TEXT: support.BEGIN_TIGHT, support.BEGIN_LETTER: support.BEGIN_TIGHT_LETTER}
+_WITHOUT_LETTER: Final = {support.BEGIN_LETTER: support.BEGIN_TEXT, support.BEGIN_TIGHT_LETTER: support.BEGIN_TIGHT}
+_END_LINE: Final = (support.END_LINE.name, name_unless_collecting(support.END_LINE.name))
 _JOINED: Final = 128  # in place of the states after a break that has become part of the text: nothing is owed
-_WITHOUT_LETTER: Final = {"begin_letter": "begin_text", "begin_tight_letter": "begin_tight"}
 
 
 def tidy(routines: Sequence[Routine], find_other: Callable[[str], Routine | None], charset: Charset) -> None:
@@ -44,28 +51,29 @@ def _parts_two_texts(code: Code, position: int, known: int) -> bool:
     instr, following = code[position], code[position + 1 : position + 2]
     if known != AUTOMATIC or isinstance(instr, Label) or callee(instr) not in _BREAKS:
         return False
-    return any(isinstance(each, Instr) and callee(each) in BEGINNINGS for each in following)
+    return any(isinstance(each, Instr) and callee(each) in _BEGINNINGS for each in following)
 
 
 def _simplified(instr: Instr, known: int, characters: dict[int, str]) -> list[Instr]:
     name = callee(instr)
     spacing = known & ~CAPITAL
-    if name in ("end_line", "end_line_unless_collecting") and spacing == NEW_LINE:
+    if name in _END_LINE and spacing == NEW_LINE:
         return []
-    if name == "no_space" and spacing == AUTOMATIC:
+    if name == support.NO_SPACE.name and spacing == AUTOMATIC:
         return [_like(instr, "inc", SPACING)]
-    if name not in BEGINNINGS or not known or known & CAPITAL:
+    if name not in _BEGINNINGS or not known or known & CAPITAL:
         return [instr]
     letter = instr.args[-1]
     text = characters[letter] if isinstance(letter, int) else ""
-    name = _WITHOUT_LETTER.get(name, name)
+    begin = support.ROUTINES[name]
+    begin = _WITHOUT_LETTER.get(begin, begin)
     code = []
     if known == AUTOMATIC:
-        text = " " + text if name == "begin_text" else text
+        text = " " + text if begin is support.BEGIN_TEXT else text
     elif known == TIGHT:
         code.append(_like(instr, "dec", SPACING))
     elif known != _JOINED:
-        code.append(_like(instr, "call", Symbol(name)))
+        code.append(_like(instr, "call", Symbol(begin.name)))
     return [*code, _like(instr, "print", text=text)] if text else code
 
 
@@ -78,8 +86,9 @@ def _append(code: Code, instr: Instr) -> None:
         code[-1] = _like(last, "print", text=last.text + instr.text)
     elif last.op == "inc" and instr.op == "dec" and last.args == instr.args == (SPACING,):
         code.pop()
-    elif callee(last) == "no_space" and (name := callee(instr)) in BEGINNINGS:
-        code[-1] = instr.with_operands((Symbol(_WITHOUT_SPACE.get(name, name)), *instr.args[1:]), None)
+    elif callee(last) == support.NO_SPACE.name and (name := callee(instr)) in _BEGINNINGS:
+        begin = support.ROUTINES[name]
+        code[-1] = instr.with_operands((Symbol(_WITHOUT_SPACE.get(begin, begin).name), *instr.args[1:]), None)
     else:
         code.append(instr)
 

@@ -12,7 +12,9 @@ from collections.abc import Callable, Iterable
 from typing import Final, NamedTuple
 
 from dgz.base.graphs import components
-from dgz.codegen.emit.output.calls import CAPITAL_PENDING, COLLECTING, SPACING
+from dgz.codegen.abi import support
+from dgz.codegen.abi.callees import Spacing
+from dgz.codegen.abi.symbols import CAPITAL_PENDING, COLLECTING_DEPTH, SPACING
 from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, Code, Global, Instr, Label, Routine, Symbol, callee
 from dgz.zcode.liveness import written
 from dgz.zcode.opcodes import ENDS_FLOW
@@ -31,27 +33,12 @@ _AS_ON_ENTRY: Final = _SPACING_ON_ENTRY | _CAPITAL_ON_ENTRY
 
 MOST_SWEEPS: Final = 12  # of a routine; after these, nothing is assumed at any label
 
-BEGINNINGS: Final = frozenset({"begin_text", "begin_tight", "begin_letter", "begin_tight_letter"})
-_LINE_ENDINGS: Final = (
-    "end_line",
-    "end_trace_line",
-    "end_paragraph",
-    "leave_blank_lines",
-    "open_div",
-    "open_float",
-    "close_float",
-    "fill_status_bar",
-    "close_status_bar",
-    "get_input",
-)
-_STATE: Final = frozenset({SPACING, CAPITAL_PENDING, COLLECTING})
-# For the support routines whose tests of the state the analysis would not follow.
-_EFFECTS: Final[dict[str, Callable[[int], int]]] = {
-    **dict.fromkeys([*BEGINNINGS, "print_number"], lambda states: AUTOMATIC),
-    **dict.fromkeys(["print_value", "print_word", "print_or_collect"], lambda states: AUTOMATIC | TIGHT),
-    **dict.fromkeys(_LINE_ENDINGS, lambda states: NEW_LINE | states & _CAPITALS),
-    "no_space": lambda states: states & ~AUTOMATIC | TIGHT if states & (AUTOMATIC | _SPACING_ON_ENTRY) else states,
-    "runtime_error": lambda states: 0,
+_STATE: Final = frozenset({SPACING, CAPITAL_PENDING, COLLECTING_DEPTH})
+# The support routines whose tests of the state the analysis would not follow, so that it takes their word.
+_DESCRIBED: Final[dict[str | None, Spacing]] = {
+    name: routine.spacing
+    for name, routine in support.ROUTINES.items()
+    if routine.spacing not in (Spacing.UNCHANGED, Spacing.AS_CODED)
 }
 
 
@@ -79,9 +66,9 @@ class SpacingStates:
         self._outcomes: dict[str, Outcome] = {}
         self._before: dict[str, list[int]] = {}
         self.callees: dict[str, list[str]] = {}
-        upsetting = self._explore(list(names), find)
+        changing = self._explore(list(names), find)
         for members in components(self.callees, self.callees.__getitem__):
-            if any(name in upsetting or not self._outcomes.keys().isdisjoint(self.callees[name]) for name in members):
+            if any(name in changing or not self._outcomes.keys().isdisjoint(self.callees[name]) for name in members):
                 self._solve(members)
 
     def before(self, name: str) -> list[int] | None:
@@ -91,20 +78,21 @@ class SpacingStates:
 
     def _explore(self, names: list[str], find: Callable[[str], Routine | None]) -> set[str]:
         """Returns the routines that may change the state by themselves."""
-        upsetting = set()
+        changing = set()
         seen = set(names)
         for name in names:
-            routine = None if name in _EFFECTS else find(name)
+            routine = None if name in _DESCRIBED else find(name)
             instrs = [instr for instr in routine.code if type(instr) is Instr] if routine else []
             self.callees[name] = list(dict.fromkeys(filter(None, map(called_or_resumed, instrs))))
             names += (called for called in self.callees[name] if called not in seen)
             seen.update(self.callees[name])
             if routine is not None:
                 self._code[name] = routine.code
-            # A run-time error starts afresh, so its caller never sees what it did.
-            if name != "runtime_error" and (routine is None or any(map(_upsets, instrs))):
-                upsetting.add(name)
-        return upsetting
+            if _DESCRIBED.get(name) is not Spacing.STARTS_AFRESH and (
+                routine is None or any(map(_may_change_state, instrs))
+            ):
+                changing.add(name)
+        return changing
 
     def _solve(self, members: list[str]) -> None:
         """For routines that call each other. Those that they call besides have been summed up."""
@@ -148,7 +136,7 @@ class SpacingStates:
                 result = None
                 continue
             before[position] = taken = states
-            if not states and written(instr) != COLLECTING:
+            if not states and written(instr) != COLLECTING_DEPTH:
                 continue
             op = instr.op
             if result is None or instr.args != (result,):
@@ -158,7 +146,7 @@ class SpacingStates:
                 if_true, if_false = self._after_call(instr, states)
                 states, result = if_true | if_false, instr.store
             elif op == "jz":
-                if instr.args[0] == COLLECTING:
+                if instr.args[0] == COLLECTING_DEPTH:
                     if_true = 0
                 taken, states = (if_false, if_true) if instr.when else (if_true, if_false)
             elif op == "yield":
@@ -179,8 +167,9 @@ class SpacingStates:
 
     def _after_call(self, instr: Instr, states: int) -> Outcome:
         name = called_or_resumed(instr)
-        if name in _EFFECTS:
-            return Outcome(after := _EFFECTS[name](states), after)
+        if name in _DESCRIBED:
+            after = _after(_DESCRIBED[name], states)
+            return Outcome(after, after)
         if name is not None and name not in self._outcomes:
             return Outcome(states, states)
         # Resumed, a routine that prints may go on in one that does not, and leave the state as it is now.
@@ -188,6 +177,21 @@ class SpacingStates:
             return _UNKNOWN
         true, false = self._outcomes[name]
         return Outcome(_given(true, states), _given(false, states))
+
+
+def _after(effect: Spacing, states: int) -> int:
+    match effect:
+        case Spacing.BEGINS_TEXT | Spacing.PRINTS_TEXT:
+            return AUTOMATIC
+        case Spacing.PRINTS_VALUE:
+            return AUTOMATIC | TIGHT
+        case Spacing.ENDS_LINE:
+            return NEW_LINE | (states & _CAPITALS)
+        case Spacing.CANCELS_SPACE if states & (AUTOMATIC | _SPACING_ON_ENTRY):
+            return (states & ~AUTOMATIC) | TIGHT
+        case Spacing.STARTS_AFRESH:
+            return 0
+    return states
 
 
 def _given(states: int, on_entry: int) -> int:
@@ -201,7 +205,7 @@ def _writes_state(instr: Instr) -> bool:
     return type(place) is Global and place in _STATE
 
 
-def _upsets(instr: Instr) -> bool:
+def _may_change_state(instr: Instr) -> bool:
     """Whether the instruction may change the state, other than through a routine that it names."""
     op = instr.op
     return op == "catch" or (op == "call" and called_or_resumed(instr) is None) or _writes_state(instr)
@@ -209,7 +213,7 @@ def _upsets(instr: Instr) -> bool:
 
 def _after_write(instr: Instr, states: int) -> int:
     place, capitals = written(instr), states & _CAPITALS
-    if place == COLLECTING:
+    if place == COLLECTING_DEPTH:
         return ANYTHING
     if place == CAPITAL_PENDING:
         return states | CAPITAL

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Final
 
+from dgz.codegen.abi.callees import StatusBar
+from dgz.codegen.abi.support import ROUTINES
 from dgz.codegen.passes.spacing.states import called_or_resumed
 from dgz.zcode.instructions import Code, Instr, Label, Routine
 from dgz.zcode.opcodes import ENDS_FLOW
 
-_OPENINGS: Final = frozenset({"open_status_bar", "open_inline_status_bar"})
-_CLOSINGS: Final = frozenset({"close_status_bar", "close_inline_status_bar"})
+_OPENINGS: Final = frozenset(name for name, each in ROUTINES.items() if each.status_bar is StatusBar.OPENS)
+_CLOSINGS: Final = frozenset(name for name, each in ROUTINES.items() if each.status_bar is StatusBar.CLOSES)
 
 
 class StatusCode:
