@@ -1,151 +1,262 @@
-"""The built-in predicates, by signature."""
+"""The built-in predicates. This is the one table of them, and every stage looks them up here.
 
-from typing import Final
+A predicate is named by its signature in the manual, without the parentheses: "$ plus $ into $". Those that the
+compiler mentions in several places also have a constant. What a target makes of one is in `capabilities`.
+"""
 
-# Every name that a Builtin goal can have. The back end implements exactly these.
-PRIMITIVES: Final = frozenset(
-    {
-        # control
-        "fail",
-        "just",
-        "stop",
-        "repeat forever",
-        # values
-        "$ = $",
-        "number $",
-        "word $",
-        "unknown word $",
-        "empty $",
-        "nonempty $",
-        "list $",
-        "object $",
-        "bound $",
-        "fully bound $",
-        # numbers
-        "$ < $",
-        "$ > $",
-        "$ plus $ into $",
-        "$ minus $ into $",
-        "$ times $ into $",
-        "$ divided by $ into $",
-        "$ modulo $ into $",
-        "random from $ to $ into $",
-        # lists and words
-        "$ is one of $",
-        "append $ $ $",
-        "split $ by $ into $ and $",
-        "split word $ into $",
-        "join words $ into $",
-        # output
-        "no space",
-        "nbsp",
-        "space",
-        "space $",
-        "line",
-        "par",
-        "uppercase",
-        "roman",
-        "bold",
-        "italic",
-        "reverse",
-        "fixed pitch",
-        "unstyle",
-        "clear",
-        "clear all",
-        "clear div",
-        "clear links",
-        "clear old",
-        "clear status bar",
-        "progress bar $ of $",
-        "current div width $",
-        "current div height $",
-        "serial number",
-        "compiler version",
-        "display memory statistics",
-        "trace line",  # ends the line, even while words are being collected
-        "trace value $",  # prints as a trace does, with @ before a word and + after its essential part
-        # input
-        "get input $",
-        "get key $",
-        # the interpreter
-        "quit",
-        "quit $",  # only in a debug build; elsewhere it is a synonym
-        "restart",
-        "save $",
-        "restore",
-        "save undo $",
-        "undo",
-        "transcript on",
-        "transcript off",
-        "transcript active",
-        "interpreter supports undo",
-        "interpreter supports quit",
-        "interpreter supports status bar",
-        "interpreter supports inline status bar",
-        "interpreter supports styling",
-        "interpreter supports color",
-        "interpreter supports text alignment",
-    }
-)
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, Flag, auto
+from typing import Final, Literal, NamedTuple
 
-# What these mean on the Z-machine: a primitive without parameters, or nothing at all.
-SYNONYMS: Final = {
-    "interpreter supports colour": "interpreter supports color",
-    "interpreter supports links": "fail",
-    "quit $": "quit",
-    "breakpoint": None,
-}
+from dgz.language.limits import MAX_NUMBER
 
+IS_ONE_OF: Final = "$ is one of $"
+UNIFY: Final = "$ = $"
+APPEND: Final = "append $ $ $"
+SPLIT: Final = "split $ by $ into $ and $"
+OBJECT: Final = "object $"
 PARENT: Final = "$ has parent $"
 ENTRY: Final = "program entry point"
 ERROR_ENTRY: Final = "error $ entry point"
 CLOSURES: Final = "query $ $"
-RESOURCES: Final = "(resource) $"  # no source can write a name with parentheses in it
+DEFINE_RESOURCE: Final = "define resource $"
+EMBED: Final = "embed resource $"
+CAN_EMBED: Final = "interpreter can embed $"
 
-# Built-ins that the front end turns into goals of other kinds, or gives rules of its own.
-STATEMENTS: Final = frozenset({"body style $", "reset body style", "trace on", "trace off"})
-WITH_RULES: Final = frozenset({"query $", CLOSURES, "embed resource $", "interpreter can embed $"})
+# No source can write a name with parentheses in it. A resource's number is its index in Program.resources.
+IS_RESOURCE: Final = "(resource) $"
+RESOURCE_NUMBER: Final = "(resource number) $ $"
+EMBED_NUMBER: Final = "(embed resource number) $"
+CAN_EMBED_NUMBER: Final = "(can embed resource number) $"
 
-# Built-ins that the back end or the front end carries out directly.
-DIRECT: Final = (PRIMITIVES - {"trace line", "trace value $"}) | SYNONYMS.keys() | STATEMENTS
 
+class Role(Enum):
+    """Who gives a built-in its meaning."""
+
+    CORE = auto()  # logic, lists and arithmetic, which lowering translates itself
+    SYSTEM = auto()  # a service of the run-time system: words, output, input and the interpreter
+    STATEMENT = auto()  # the front end turns it into a goal of another kind
+    GENERATED = auto()  # the front end writes its rules
+    HOOK = auto()  # the compiler queries it, and the program gives it rules
+    DYNAMIC = auto()  # the program gives it an initial state, and changes it with (now)
+
+
+class Effect(Flag):
+    """What a built-in does besides binding its arguments."""
+
+    NONE = 0
+    ALLOCATES = auto()  # its result may take room on the heap
+    LAYOUT = auto()  # it changes spacing or style, and does nothing inside (collect words)
+    INTERACTS = auto()  # it prints, reads, or asks something of the interpreter
+
+
+Operator = Literal["plus", "minus", "times", "divided", "modulo", "random"]
+
+
+class BindingFlow(NamedTuple):
+    """For a built-in that only passes values on: if any of `sources` is fully bound, all of `targets` become so."""
+
+    sources: tuple[int, ...]  # argument positions, from 0
+    targets: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class BuiltinPredicate:
+    name: str
+    role: Role
+    # A character for each parameter. "+" is only read, "-" is unified with the result, and "?" may be either.
+    modes: str = ""
+    # A "truth" is success or failure. A "value" is failure, or something to unify with the "-" parameter.
+    result: Literal["succeeds", "truth", "value", "never"] = "succeeds"
+    # A "word" may be extended, or a number. "words" is a proper list of those, with no references in it.
+    yields: Literal["", "number", "word", "words"] = ""
+    effects: Effect = Effect.NONE
+    nondeterministic: bool = False  # a multi-query may have several solutions
+    flow: BindingFlow | None = None  # None: every argument is bound after it succeeds
+    operator: Operator | None = None
+    internal: bool = False  # only the compiler writes queries to it
+
+    @property
+    def inputs(self) -> int:
+        """How many parameters are only read. In a system built-in, they come first."""
+        return self.modes.count("+")
+
+    @property
+    def allocates(self) -> bool:
+        return Effect.ALLOCATES in self.effects
+
+
+def _test(name: str, modes: str, *, flow: BindingFlow | None = None) -> BuiltinPredicate:
+    return BuiltinPredicate(name, Role.CORE, modes, "truth", flow=flow)
+
+
+def _generator(name: str, modes: str, *, flow: BindingFlow | None = None) -> BuiltinPredicate:
+    return BuiltinPredicate(name, Role.CORE, modes, "truth", nondeterministic=True, flow=flow)
+
+
+def _arithmetic(name: str, operator: Operator) -> BuiltinPredicate:
+    return BuiltinPredicate(name, Role.CORE, "++-", "value", "number", operator=operator)
+
+
+def _layout(name: str, modes: str = "") -> BuiltinPredicate:
+    return BuiltinPredicate(name, Role.SYSTEM, modes, effects=Effect.LAYOUT)
+
+
+def _action(name: str, modes: str = "", *, internal: bool = False) -> BuiltinPredicate:
+    return BuiltinPredicate(name, Role.SYSTEM, modes, effects=Effect.INTERACTS, internal=internal)
+
+
+def _request(name: str, modes: str = "", *, internal: bool = False) -> BuiltinPredicate:
+    """Something that the interpreter may refuse or deny."""
+    return BuiltinPredicate(name, Role.SYSTEM, modes, "truth", effects=Effect.INTERACTS, internal=internal)
+
+
+def _request_for_number(name: str) -> BuiltinPredicate:
+    return BuiltinPredicate(name, Role.SYSTEM, "-", "value", "number", Effect.INTERACTS)
+
+
+_TABLE: Final = (
+    # Control
+    _test("fail", ""),
+    BuiltinPredicate("just", Role.CORE),
+    BuiltinPredicate("stop", Role.CORE, result="never"),
+    _generator("repeat forever", ""),
+    BuiltinPredicate("query $", Role.GENERATED, "+"),
+    BuiltinPredicate(CLOSURES, Role.GENERATED, "+?"),
+    # Values
+    _test(UNIFY, "??", flow=BindingFlow(sources=(0, 1), targets=(0, 1))),
+    _test("number $", "+"),
+    _test("word $", "+"),
+    _test("empty $", "+"),
+    _test("nonempty $", "+"),
+    _test("list $", "+"),
+    _test("bound $", "+", flow=BindingFlow(sources=(), targets=())),
+    _test("fully bound $", "+"),
+    _generator(OBJECT, "?"),
+    BuiltinPredicate(PARENT, Role.DYNAMIC, "??", "truth", nondeterministic=True),
+    # Numbers
+    _test("$ < $", "++"),
+    _test("$ > $", "++"),
+    _arithmetic("$ plus $ into $", "plus"),
+    _arithmetic("$ minus $ into $", "minus"),
+    _arithmetic("$ times $ into $", "times"),
+    _arithmetic("$ divided by $ into $", "divided"),
+    _arithmetic("$ modulo $ into $", "modulo"),
+    _arithmetic("random from $ to $ into $", "random"),
+    # Lists and words
+    _generator(IS_ONE_OF, "??", flow=BindingFlow(sources=(1,), targets=(0,))),
+    _test(APPEND, "???", flow=BindingFlow(sources=(1, 2), targets=(1, 2))),
+    _generator(SPLIT, "++??", flow=BindingFlow(sources=(0,), targets=(2, 3))),
+    BuiltinPredicate("unknown word $", Role.SYSTEM, "+", "truth"),
+    BuiltinPredicate("split word $ into $", Role.SYSTEM, "+-", "value", "words", Effect.ALLOCATES),
+    BuiltinPredicate("join words $ into $", Role.SYSTEM, "+-", "value", "word", Effect.ALLOCATES),
+    # Output
+    _layout("no space"),
+    _layout("nbsp"),
+    _layout("space"),
+    _layout("space $", "+"),
+    _layout("line"),
+    _layout("par"),
+    _layout("roman"),
+    _layout("bold"),
+    _layout("italic"),
+    _layout("reverse"),
+    _layout("fixed pitch"),
+    _layout("unstyle"),
+    _action("uppercase"),
+    _action("clear"),
+    _action("clear all"),
+    _action("clear div"),
+    _action("clear links"),
+    _action("clear old"),
+    _action("clear status bar"),
+    _action("progress bar $ of $", "++"),
+    _action("serial number"),
+    _action("compiler version"),
+    _action("display memory statistics"),
+    _request_for_number("current div width $"),
+    _request_for_number("current div height $"),
+    BuiltinPredicate("body style $", Role.STATEMENT, "+"),
+    BuiltinPredicate("reset body style", Role.STATEMENT),
+    # Resources
+    BuiltinPredicate(EMBED, Role.GENERATED, "+"),
+    BuiltinPredicate(CAN_EMBED, Role.GENERATED, "+"),
+    BuiltinPredicate(IS_RESOURCE, Role.GENERATED, "+", internal=True),
+    BuiltinPredicate(RESOURCE_NUMBER, Role.GENERATED, "+-", internal=True),
+    _action(EMBED_NUMBER, "+", internal=True),
+    _request(CAN_EMBED_NUMBER, "+", internal=True),
+    # Input
+    BuiltinPredicate("get input $", Role.SYSTEM, "-", "value", "words", Effect.INTERACTS | Effect.ALLOCATES),
+    BuiltinPredicate("get key $", Role.SYSTEM, "-", "value", "word", Effect.INTERACTS),
+    # The interpreter
+    BuiltinPredicate("quit", Role.SYSTEM, result="never", effects=Effect.INTERACTS),
+    BuiltinPredicate("quit $", Role.SYSTEM, "+", "never", effects=Effect.INTERACTS),
+    _action("restart"),
+    _request_for_number("save $"),
+    _action("restore"),
+    _request_for_number("save undo $"),
+    _request("undo"),
+    _request("transcript on"),
+    _action("transcript off"),
+    _request("transcript active"),
+    _request("interpreter supports undo"),
+    _request("interpreter supports quit"),
+    _request("interpreter supports status bar"),
+    _request("interpreter supports inline status bar"),
+    _request("interpreter supports styling"),
+    _request("interpreter supports color"),
+    _request("interpreter supports text alignment"),
+    _request("interpreter supports links"),
+    BuiltinPredicate("interpreter supports colour", Role.STATEMENT),  # becomes the other spelling
+    # Debugging
+    _action("breakpoint"),
+    _action("trace on"),
+    _action("trace off"),
+    _action("trace line", internal=True),  # ends the line, even while words are being collected
+    _action("trace value $", "+", internal=True),  # with @ before a word, and + after its essential part
+    # What a program tells the compiler
+    BuiltinPredicate(ENTRY, Role.HOOK),
+    BuiltinPredicate(ERROR_ENTRY, Role.HOOK, "+"),
+    BuiltinPredicate("story ifid", Role.HOOK),
+    BuiltinPredicate("story title", Role.HOOK),
+    BuiltinPredicate("story author", Role.HOOK),
+    BuiltinPredicate("story noun", Role.HOOK),
+    BuiltinPredicate("story blurb", Role.HOOK),
+    BuiltinPredicate("story release $", Role.HOOK, "-"),
+    BuiltinPredicate("style class $", Role.HOOK, "+"),
+    BuiltinPredicate("removable word endings", Role.HOOK),
+    BuiltinPredicate("library version", Role.HOOK),
+    BuiltinPredicate(DEFINE_RESOURCE, Role.HOOK, "+"),
+)
+
+BUILTINS: Final = {builtin.name: builtin for builtin in _TABLE}
+SYSTEM_BUILTINS: Final = {builtin.name: builtin for builtin in _TABLE if builtin.role is Role.SYSTEM}
+
+# The names that a source can write. It is free to use the name of an internal built-in for a predicate of its own.
+PUBLIC: Final = frozenset(builtin.name for builtin in _TABLE if not builtin.internal)
+_UNWRITABLE: Final = frozenset(name for name in BUILTINS if "(" in name)
+# The names that mean a built-in wherever they stand in the front end.
+ALL: Final = PUBLIC | _UNWRITABLE
+HOOKS: Final = frozenset(name for name in PUBLIC if BUILTINS[name].role is Role.HOOK)
 # A program may query these but not give them rules.
-RESERVED: Final = DIRECT | WITH_RULES
+RESERVED: Final = PUBLIC - HOOKS - {PARENT}
+# These are carried out directly, without rules.
+DIRECT: Final = frozenset(name for name in ALL if BUILTINS[name].role in (Role.CORE, Role.SYSTEM, Role.STATEMENT))
+LAYOUT: Final = frozenset(builtin.name for builtin in _TABLE if Effect.LAYOUT in builtin.effects)
 
-# The compiler queries these, so a program gives them rules.
-HOOKS: Final = frozenset(
-    {
-        ENTRY,
-        ERROR_ENTRY,
-        "story ifid",
-        "story title",
-        "story author",
-        "story noun",
-        "story blurb",
-        "story release $",
-        "style class $",
-        "removable word endings",
-        "library version",
-        "define resource $",
-    }
-)
+_OPERATIONS: Final[dict[Operator, Callable[[int, int], int]]] = {
+    "plus": lambda first, second: first + second,
+    "minus": lambda first, second: first - second,
+    "times": lambda first, second: first * second % (MAX_NUMBER + 1),
+    "divided": lambda first, second: first // second,
+    "modulo": lambda first, second: first % second,
+}
 
-ALL: Final = RESERVED | HOOKS | {PARENT, RESOURCES}
 
-# These do nothing inside (collect words).
-LAYOUT: Final = frozenset(
-    {
-        "no space",
-        "nbsp",
-        "space",
-        "space $",
-        "line",
-        "par",
-        "roman",
-        "bold",
-        "italic",
-        "reverse",
-        "fixed pitch",
-        "unstyle",
-    }
-)
+def calculate(operator: Operator, first: int, second: int) -> int | None:
+    """The result of any operator but "random", or None if the query fails."""
+    if operator in ("divided", "modulo") and second == 0:
+        return None
+    result = _OPERATIONS[operator](first, second)
+    return result if 0 <= result <= MAX_NUMBER else None

@@ -6,6 +6,7 @@ from typing import Final
 from dgz.ir import nodes, types
 from dgz.ir.nodes import Demand
 from dgz.ir.operands import Constant, Operand
+from dgz.language.runtime_errors import ErrorCode
 from dgz.lower.calls import call
 from dgz.lower.fixpoint import Variants
 from dgz.lower.symbolic import Path, Unknown, Value
@@ -152,7 +153,7 @@ def _insist_on_object(path: Path, value: Value) -> Operand:
     """Anything else is a run-time error."""
     type = path.type_of(value)
     if isinstance(path.resolve(value), Unknown) or not type & types.OBJECT:
-        raise path.end(nodes.Error(3))
+        raise path.end(nodes.Error(ErrorCode.OBJECT_EXPECTED))
     if type & ~types.REFERENCE == types.OBJECT:
         return path.operand(value)
     source = path.raw(value)

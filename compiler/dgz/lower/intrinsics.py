@@ -1,19 +1,17 @@
 """Queries to built-in predicates."""
 
 from collections.abc import Callable, Sequence
-from typing import Final, Literal
+from typing import Final
 
 from dgz.ir import nodes, types
 from dgz.ir.nodes import Demand
 from dgz.ir.operands import Constant, Slot
-from dgz.language.system_builtins import BUILTINS
+from dgz.language.builtins import APPEND, BUILTINS, IS_ONE_OF, SPLIT, SYSTEM_BUILTINS, Operator, calculate
 from dgz.lower import dynamic, lists
 from dgz.lower.fixpoint import Variants
 from dgz.lower.symbolic import Cons, Path, Unknown, Value
 from dgz.lower.unification import unify
-from dgz.syntax.limits import MAX_NUMBER
 
-_Operator = Literal["plus", "minus", "times", "divided", "modulo", "random"]
 _KIND_TESTS: Final = {
     "number $": types.NUMBER,
     "word $": types.WORDS,
@@ -22,18 +20,10 @@ _KIND_TESTS: Final = {
     "list $": types.LIST,
     "bound $": types.KINDS,
 }
-_OPERATORS: Final[dict[str, _Operator]] = {
-    "$ plus $ into $": "plus",
-    "$ minus $ into $": "minus",
-    "$ times $ into $": "times",
-    "$ divided by $ into $": "divided",
-    "$ modulo $ into $": "modulo",
-    "random from $ to $ into $": "random",
-}
 _ON_LISTS: Final[dict[str, Callable[[Variants, Path, Sequence[Value], Demand], None]]] = {
-    "$ is one of $": lists.member,
-    "append $ $ $": lists.append,
-    "split $ by $ into $ and $": lists.split,
+    IS_ONE_OF: lists.member,
+    APPEND: lists.append,
+    SPLIT: lists.split,
     "find $ in $ at $": lists.find_keyword,
     "copy $ until $ into $": lists.copy_until,
 }
@@ -44,11 +34,11 @@ _YIELDED: Final = {"number": types.NUMBER, "word": _WORD_OR_NUMBER, "words": typ
 def builtin(variants: Variants, path: Path, name: str, args: Sequence[Value], demand: Demand) -> None:
     if name in _KIND_TESTS:
         _test_kind(path, args[0], _KIND_TESTS[name])
-    elif name in _OPERATORS:
-        _arithmetic(path, _OPERATORS[name], args)
+    elif name in BUILTINS and (operator := BUILTINS[name].operator):
+        _arithmetic(path, operator, args)
     elif name in _ON_LISTS:
         _ON_LISTS[name](variants, path, args, demand)
-    elif name in BUILTINS:
+    elif name in SYSTEM_BUILTINS:
         _system(path, name, args)
     else:
         match name:
@@ -104,14 +94,14 @@ def _less(path: Path, first: Value, second: Value) -> None:
         raise path.end()
 
 
-def _arithmetic(path: Path, operator: _Operator, args: Sequence[Value]) -> None:
+def _arithmetic(path: Path, operator: Operator, args: Sequence[Value]) -> None:
     first, second = path.require(args[0], types.NUMBER), path.require(args[1], types.NUMBER)
     zero = path.constants.zero
     if operator in ("divided", "modulo") and second is zero:
         raise path.end()
     if isinstance(first, Constant) and isinstance(second, Constant) and operator != "random":
-        number = _evaluate(operator, first.value - zero.value, second.value - zero.value)
-        if not 0 <= number <= MAX_NUMBER:
+        number = calculate(operator, first.value - zero.value, second.value - zero.value)
+        if number is None:
             raise path.end()
         unify(path, args[2], path.constants.number(number))
     else:
@@ -120,25 +110,8 @@ def _arithmetic(path: Path, operator: _Operator, args: Sequence[Value]) -> None:
         unify(path, args[2], result)
 
 
-def _evaluate(operator: _Operator, first: int, second: int) -> int:
-    match operator:
-        case "plus":
-            return first + second
-        case "minus":
-            return first - second
-        case "times":
-            return first * second & MAX_NUMBER
-        case "divided":
-            return first // second
-    return first % second
-
-
 def _system(path: Path, name: str, args: Sequence[Value]) -> None:
-    facts = BUILTINS[name]
-    if facts.known is False:
-        raise path.end()
-    if facts.known:
-        return
+    facts = SYSTEM_BUILTINS[name]
     inputs = tuple(path.dereferenced(arg) for arg in args[: facts.inputs])
     result = path.slot(_YIELDED[facts.yields]) if facts.yields else None
     if facts.result == "never":

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from dgz.diagnostics import Span
+from dgz.language.builtins import IS_ONE_OF
 from dgz.program import model
 from dgz.program.model import NIL, Body, Builtin, Goal, If, Kind, List, Or, Predicate, Query, Rule, Term, Var
 
@@ -41,7 +42,7 @@ def _with_new(predicate: Predicate | None, args: tuple[Var, ...], count: int) ->
 
 
 def _member() -> Predicate:
-    member = Predicate("$ is one of $", 2)
+    member = Predicate(IS_ONE_OF, 2)
     _add_rule(member, (A, List((B,), C)), (Or(((_unify(A, B),), (_query(member, A, C),))),))
     return member
 

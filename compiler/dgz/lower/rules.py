@@ -13,6 +13,7 @@ from typing import Final, NamedTuple
 from dgz.ir import nodes, types
 from dgz.ir.nodes import Demand
 from dgz.ir.operands import Slot
+from dgz.language.builtins import IS_ONE_OF
 from dgz.lower import dynamic
 from dgz.lower.calls import call
 from dgz.lower.fixpoint import Variants
@@ -268,7 +269,7 @@ class RuleTranslator:
         lookup = nodes.Helper("candidates", (goal.word_map, words), candidates, allocates=True)
         path.code.append(nodes.If([lookup], narrowed.code, every.code))
         try:
-            builtin(self._variants, narrowed, "$ is one of $", [self._value(goal.object), candidates], Demand.EACH)
+            builtin(self._variants, narrowed, IS_ONE_OF, [self._value(goal.object), candidates], Demand.EACH)
         except DeadEnd:
             return self._run(every, goal.generator, later)
         if any(isinstance(inner, model.DetermineObject) for inner in walk.walk(goal.generator)):

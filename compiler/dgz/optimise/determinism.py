@@ -4,7 +4,7 @@ from collections.abc import Container
 from typing import Final
 
 from dgz.ir import nodes, types
-from dgz.language.system_builtins import BUILTINS
+from dgz.language.builtins import SYSTEM_BUILTINS
 
 _SAFE: Final = frozenset(
     {
@@ -60,7 +60,7 @@ class _Judge:
             case nodes.Helper():
                 return node.fails
             case nodes.System():
-                return BUILTINS[node.name].result in ("truth", "value")
+                return SYSTEM_BUILTINS[node.name].result in ("truth", "value")
         return True
 
 

@@ -11,7 +11,7 @@ from dgz.base.graphs import components, settle
 from dgz.ir import nodes, types
 from dgz.ir.nodes import Variant
 from dgz.ir.operands import Operand, Slot
-from dgz.language.system_builtins import BUILTINS
+from dgz.language.builtins import SYSTEM_BUILTINS
 from dgz.optimise.determinism import may_fail
 from dgz.optimise.fuse_lists import fuse_lists
 from dgz.optimise.stored_lists import read_in_place
@@ -250,7 +250,7 @@ def _effects(node: nodes.Node) -> int:
     if isinstance(node, nodes.Read):
         return ALLOCATES * bool(node.type & types.ON_HEAP)
     if isinstance(node, nodes.System):
-        return ALLOCATES * BUILTINS[node.name].allocates
+        return ALLOCATES * SYSTEM_BUILTINS[node.name].allocates
     if isinstance(node, nodes.EachIfUnbound):
         return BINDS | ALLOCATES
     if isinstance(node, nodes.Call):

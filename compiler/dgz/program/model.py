@@ -1,7 +1,10 @@
 """The resolved program: what the front end hands to analysis.
 
-Sugar is gone. Access predicates, topics, slashes, nested queries, closures, negated heads, links, resources
-and (log) have been rewritten into the terms and goals below, and every initial value has been computed.
+Sugar is gone. Access predicates, topics, slashes, nested queries, closures and negated heads have been rewritten
+into the terms and goals below, and every initial value has been computed. Links, resources, (log) and (breakpoint) are
+here if the program's target has a use for them.
+
+A program for a compiler has only the rules that can run. One that is "as written" (see resolve/finish.py) has all.
 """
 
 from __future__ import annotations
@@ -11,6 +14,7 @@ from enum import Enum
 from typing import Final, Literal
 
 from dgz.diagnostics import Span
+from dgz.language.capabilities import Z_MACHINE, Target
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,20 +71,38 @@ class Predicate:
     # The argument tuples that hold at the start, for the other kinds, in the order in which a multi-query
     # finds them: [()] for a set global flag, [(value,)], [(object,), ...], [(object, value), ...].
     initial: list[tuple[Term, ...]] = field(default_factory=list)
+    # The rest is only set in a program as written.
+    initial_rules: list[Rule] = field(default_factory=list)  # what `initial` was computed from
+    # A fixed flag, such as a trait, holds for these object numbers. A query with a bound argument succeeds once if
+    # that is among them, and fails otherwise. Only a query with an unbound argument runs the rules.
+    members: frozenset[int] | None = None
 
 
 @dataclass(eq=False, slots=True)
 class Rule:
     head: tuple[Term, ...]
     body: Body
-    variables: list[str]  # names, by Var.index
+    variables: list[str]  # names, by Var.index; "" for one that has none
     span: Span
+    slashes: int = 0  # so many goals at the start of the body stand for slashes, and a trace enters after them
 
 
 @dataclass(eq=False, slots=True)
 class StyleClass:
     name: str
     declarations: list[tuple[str, str]]  # CSS properties and values in lower case, in order; a property may recur
+    written: list[tuple[str, str]] = field(default_factory=list)  # the same in the author's case, which a URL needs
+
+
+@dataclass(eq=False, slots=True)
+class Resource:
+    """A (define resource $). Goals refer to it by its index in Program.resources."""
+
+    name: Term
+    location: str  # a file name, or an http:, https: or mailto: URL
+    options: str  # as written: "channel: 1, loop"
+    alt_text: str
+    span: Span
 
 
 @dataclass(eq=False, slots=True)
@@ -92,11 +114,13 @@ class Text:
     space_before: bool  # False if its first character takes no automatic space, as a comma does
     space_after: bool
     traced: bool = False  # part of a trace, so it is printed even while words are being collected
+    span: Span | None = None  # where it begins
 
 
 @dataclass(eq=False, slots=True)
 class Print:
     value: Term
+    span: Span | None = None  # of the prose that it stands in
 
 
 @dataclass(eq=False, slots=True)
@@ -139,6 +163,7 @@ class If:
     condition: Body
     then: Body
     otherwise: Body
+    is_negation: bool = field(default=False, kw_only=True)  # it was written with `~`
 
 
 @dataclass(eq=False, slots=True)
@@ -189,16 +214,24 @@ class Select:
     form: SelectForm
     branches: tuple[Body, ...]
     site: int  # selects with the same site share one counter
+    span: Span | None = None
+
+
+AreaKind = Literal["div", "span", "status bar", "inline status bar", "link", "resource link", "log"]
 
 
 @dataclass(eq=False, slots=True)
 class Area:
-    """A div, span, status bar or link around a statement that succeeds at most once."""
+    """A div, span, status bar, link or (log) around a statement that succeeds at most once."""
 
-    kind: Literal["div", "span", "status bar", "inline status bar", "link"]
+    kind: AreaKind
     style: StyleClass | None
     height: Term | None
     body: Body
+    # For a "link", the list of words that a click types; None if they are its own text, or the target has no links.
+    # For a "resource link", a variable that holds the resource's number.
+    destination: Term | None = None
+    span: Span | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -246,4 +279,6 @@ class Program:
     endings: list[str]  # (removable word endings)
     styles: list[StyleClass]
     metadata: Metadata
-    unused_rules: list[tuple[str, Span]] = field(default_factory=list)  # left out because they can never run
+    unused_rules: list[tuple[str, Span]] = field(default_factory=list)  # they can never run
+    resources: list[Resource] = field(default_factory=list)
+    target: Target = Z_MACHINE

@@ -34,6 +34,14 @@ def distinct_leaves(terms: Iterable[Term], seen: set[int] | None = None) -> Iter
             yield from distinct_leaves((*term.items, term.tail), seen)
 
 
+def bits_of(members: Iterable[int]) -> int:
+    """A set of small numbers, as the bits of an integer."""
+    bits = 0
+    for member in members:
+        bits |= 1 << member
+    return bits
+
+
 def variable_bits(term: Term | None) -> int:
     if type(term) is Var:
         return 1 << term.index

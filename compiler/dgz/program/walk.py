@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from dgz.language.system_builtins import BUILTINS
+from dgz.language.builtins import IS_ONE_OF, SYSTEM_BUILTINS, UNIFY
 from dgz.program import model
 from dgz.program.model import Body, Goal, Term
 
@@ -33,7 +33,7 @@ def terms(goal: Goal) -> tuple[Term | None, ...]:
         case model.DetermineObject():
             return goal.object, goal.input
         case model.Area():
-            return (goal.height,)
+            return goal.height, goal.destination
     return ()
 
 
@@ -105,13 +105,13 @@ def is_builtin(goal: Goal, name: str) -> bool:
 def surely_succeeds(goal: Goal) -> bool:
     """True for goals that succeed exactly once, whatever their arguments."""
     if isinstance(goal, model.Builtin):
-        return goal.name in BUILTINS and BUILTINS[goal.name].result == "succeeds"
+        return goal.name in SYSTEM_BUILTINS and SYSTEM_BUILTINS[goal.name].result == "succeeds"
     return isinstance(goal, model.Text | model.Print | model.Now | model.BodyStyle)
 
 
 def alternatives(goal: Goal) -> tuple[model.Var, tuple[Term, ...]] | None:
     """For a goal that unifies a variable with one of some atoms, as a slash does: that variable and the atoms."""
-    if isinstance(goal, model.Builtin) and goal.name == "$ is one of $" and goal.multi:
+    if isinstance(goal, model.Builtin) and goal.name == IS_ONE_OF and goal.multi:
         variable, among = goal.args
         if isinstance(variable, model.Var) and isinstance(among, model.List) and among.tail == model.NIL:
             return (variable, among.items) if all(map(_is_atom, among.items)) else None
@@ -119,7 +119,7 @@ def alternatives(goal: Goal) -> tuple[model.Var, tuple[Term, ...]] | None:
         return None
     pairs = []
     for branch in goal.branches:
-        if len(branch) != 1 or not isinstance(branch[0], model.Builtin) or branch[0].name != "$ = $":
+        if len(branch) != 1 or not isinstance(branch[0], model.Builtin) or branch[0].name != UNIFY:
             return None
         left, right = branch[0].args
         pairs.append((right, left) if _is_atom(left) else (left, right))

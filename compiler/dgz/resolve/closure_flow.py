@@ -12,6 +12,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from dgz.language import builtins
 from dgz.program.model import Kind, List, Number, Term, Var
 from dgz.resolve.draft import COLLECTING, PRINTING, Body, Call, Group, Procedure, Prose, Rule, Update
 
@@ -110,9 +111,9 @@ class _Flow:
         self._merge(closure, _Class({"head": number}))
 
     def _builtin(self, name: str, args: list[_Class]) -> None:
-        if name == "$ = $":
+        if name == builtins.UNIFY:
             self._merge(args[0], args[1])
-        elif name == "$ is one of $":
+        elif name == builtins.IS_ONE_OF:
             self._merge(_list_of(args[0]), args[1])
         else:  # any part of one argument may become any part of another
             anything = _Class()

@@ -13,6 +13,7 @@ from typing import Final
 from dgz.diagnostics import Span
 from dgz.language import builtins
 from dgz.program.model import Kind, Object, Term, Var
+from dgz.program.terms import variable
 from dgz.syntax.keywords import SELECT_FORMS
 
 # The modes in which a procedure can run, as bits.
@@ -31,7 +32,8 @@ class Procedure:
     arity: int
     builtin: bool
     kind: Kind = Kind.RULES
-    rules: list[Rule] = field(default_factory=list)  # for a dynamic predicate, they give its initial state
+    written_rules: list[Rule] = field(default_factory=list)  # for a dynamic predicate, they give its initial state
+    rules: list[Rule] = field(default_factory=list)  # the same, without those that are known to fail at once
     access: list[Rule] = field(default_factory=list)  # its definitions, if it is an access predicate
     interface: Interface | None = None
     queried_at: list[Span] = field(default_factory=list)
@@ -41,6 +43,10 @@ class Procedure:
     modes: int = 0  # none if it is never reached
     never_collecting: frozenset[Rule] = frozenset()  # closures that only print, although others are collected from
     members: int | None = None  # if it is a fixed flag: bit N says whether it holds for object N
+
+    def add_rule(self, rule: Rule) -> None:
+        self.written_rules.append(rule)
+        self.rules.append(rule)
 
 
 @dataclass(eq=False, slots=True)
@@ -57,6 +63,10 @@ class Rule:
     variables: list[str]
     span: Span
 
+    def new_variable(self) -> Var:
+        self.variables.append("")
+        return variable(len(self.variables) - 1)
+
 
 @dataclass(eq=False, slots=True)
 class Call:
@@ -68,7 +78,7 @@ class Call:
     slashes: bool = False  # it stands for the slashes of a rule head
     live: bool = False  # it does not follow something that always fails
     unbound: int = -1  # a bit for each argument that may have a variable in it
-    forwarded_from: Call | None = None  # the call as written, if a debug build must still make that one
+    forwarded_from: Call | None = None  # the call as written, if this one bypasses a forwarder
 
     def may_be_unbound(self, position: int) -> bool:
         return type(self.args[position]) is Var and self.unbound >> position & 1 == 1

@@ -1,206 +1,98 @@
-"""Writes out the rules that can run, in the form that the back end takes."""
+"""Makes the Program from a checked program that has no errors: finds what can run, and computes what is constant."""
 
 from __future__ import annotations
 
-from typing import Final, Literal, cast
-
+from dgz.diagnostics import Report, Span
 from dgz.language import builtins
-from dgz.program import model
-from dgz.program.model import NIL, Builtin, Kind, Predicate, StyleClass, Term
-from dgz.program.terms import lower_case
-from dgz.resolve.derive.prose import TextRuns
-from dgz.resolve.derive.tracing import Tracer, is_traced
-from dgz.resolve.derive.trait_facts import FlagFacts
+from dgz.options import Options
+from dgz.program.model import Kind, Program, Word
+from dgz.program.terms import distinct_leaves
+from dgz.resolve.builder import PredicateBuilder
+from dgz.resolve.check import CheckedProgram
+from dgz.resolve.derive.initial_state import InitialStates
+from dgz.resolve.derive.tracing import Tracer
+from dgz.resolve.derive.traits import check_size, find_fixed_flags
 from dgz.resolve.derive.word_maps import WordMaps
-from dgz.resolve.draft import COLLECTING, Body, Call, Goal, Group, Procedure, Prose, Rule, Update
+from dgz.resolve.draft import Procedures
 from dgz.resolve.evaluation.evaluator import Evaluator
-from dgz.syntax.keywords import SELECT_FORMS
-
-_AREAS: Final[dict[str, Literal["div", "span", "status bar", "inline status bar", "link"]]] = {
-    "div $": "div",
-    "span $": "span",
-    "status bar $": "status bar",
-    "status bar $ with height $": "status bar",
-    "inline status bar $": "inline status bar",
-    "link": "link",
-    "link $": "link",
-}
-_ENDS_BODY: Final = frozenset({"fail", "stop"})
-_HAS_ALTERNATIVES: Final = frozenset({"$ is one of $", "split $ by $ into $ and $", "object $", "repeat forever"})
+from dgz.resolve.lint.interfaces import check_bindings
+from dgz.resolve.reach import find_reached
+from dgz.resolve.simplify import forget_forwarders
 
 
-class Emitter:
-    def __init__(
-        self,
-        styles: dict[str, StyleClass],
-        word_maps: WordMaps,
-        evaluator: Evaluator,
-        tracer: Tracer | None,
-        *,
-        debug: bool,
-    ) -> None:
-        self._styles = styles
-        self._word_maps = word_maps
-        self._tracer = tracer
-        self._debug = debug
-        self.flags = FlagFacts(None if tracer else evaluator, self._declare)
-        self.styles_used: dict[StyleClass, None] = {}
-        self.predicates: dict[Procedure, Predicate] = {}
-        self._pending: list[Procedure] = []
-        self._sites = 0
+def finish(checked: CheckedProgram, options: Options, report: Report, *, as_written: bool = False) -> Program | None:
+    """Returns None if, and only if, it leaves an error in the report. Call `specialise` first.
 
-    def predicate(self, procedure: Procedure) -> Predicate:
-        return self.predicates.get(procedure) or self._declare(procedure, procedure.name)
+    With `as_written`, the Program has every predicate, rule and query of the source, whether or not it can run, and
+    no goals that print a trace. It behaves like the other one, and has the same dictionary and word maps. A target
+    that debugs always gets such a Program.
+    """
+    target, procedures, objects = checked.target, checked.procedures, checked.objects
+    assert target is not None, "the program has not been specialised"
+    as_written = as_written or target.debugs
+    entries = procedures[builtins.ENTRY], procedures[builtins.ERROR_ENTRY]
+    if not as_written and not options.debug:
+        forget_forwarders(procedures)
 
-    def _declare(self, procedure: Procedure, name: str) -> Predicate:
-        predicate = self.predicates[procedure] = Predicate(name, procedure.arity, procedure.kind)
-        if procedure.kind is Kind.RULES:
-            self._pending.append(procedure)
-        return predicate
+    reached, dictionary = find_reached(procedures, from_anywhere=target.debugs)
+    check_bindings(reached, report)
+    flags = find_fixed_flags(reached, len(objects))
+    check_size(flags, report)
+    evaluator = Evaluator(len(objects), options.word_separators)
+    states = InitialStates(evaluator, objects, report).compute(procedures.values())
+    if report.has_errors:
+        return None
 
-    def finish(self) -> None:
-        """Gives rules to the predicates that were asked for, and to those that they query."""
-        for procedure in self._pending:
-            self.predicates[procedure].rules = [self._rule(procedure, rule) for rule in procedure.rules]
+    tracer = None if as_written else _tracer_if_needed(procedures, report)
+    builder = PredicateBuilder(
+        target=target,
+        styles=checked.styles,
+        word_maps=WordMaps(len(objects), dictionary),
+        evaluator=evaluator,
+        tracer=tracer,
+        as_written=as_written,
+        keeps_exit_status=options.debug or target.debugs,
+    )
+    entry, error_entry = map(builder.predicate, entries)
+    if as_written:
+        for procedure in procedures.values():
+            is_declared = procedure.interface and not procedure.builtin and not procedure.access
+            if procedure.written_rules or is_declared or procedure.kind is not Kind.RULES:
+                builder.predicate(procedure)
+    else:
+        builder.flags.prepare(flags)
+    builder.build_rules()
+    for procedure, predicate in builder.predicates.items():
+        predicate.initial = states.get(procedure, [])
 
-    def _rule(self, procedure: Procedure, rule: Rule) -> model.Rule:
-        collecting = bool(procedure.modes & COLLECTING) and rule not in procedure.never_collecting
-        body = self._body(rule.body, collecting)
-        if self._tracer:
-            slashes = next((at for at, goal in enumerate(rule.body) if not _is_slashes(goal)), len(rule.body))
-            entry = self._tracer.point("ENTER", procedure.name, rule.head, rule.span)
-            body = body[:slashes] + entry + body[slashes:]
-        return model.Rule(rule.head, body, rule.variables, rule.span)
-
-    def _body(self, body: Body, collecting: bool) -> model.Body:
-        if not body:
-            return ()
-        goals: list[model.Goal] = []
-        text = TextRuns(goals, collecting)
-        self._extend(body, goals, text, collecting)
-        text.end()
-        return tuple(goals)
-
-    def _extend(self, body: Body, goals: list[model.Goal], text: TextRuns, collecting: bool) -> bool:
-        """Returns False if nothing after the body can run."""
-        for goal in body:
-            if type(goal) is Prose:
-                text.add(goal)
-            elif type(goal) is Call:
-                if not self._call(goal.forwarded_from or goal, goals, text):
-                    return False
-            elif type(goal) is Update:
-                text.end()
-                goals.append(model.Now(self.predicate(goal.procedure), goal.args, goal.truth, goal.span))
-            elif isinstance(goal, Group):
-                if goal.kind == "block" or (len(goal.bodies) == 1 and goal.kind in SELECT_FORMS):
-                    if not self._extend(goal.bodies[0], goals, text, collecting):
-                        return False
-                elif goal.kind != "log":
-                    text.end()
-                    goals += self._group(goal, collecting)
-        return True
-
-    def _call(self, call: Call, goals: list[model.Goal], text: TextRuns) -> bool:
-        procedure, span = call.procedure, call.span
-        name = procedure.name
-        spacing = procedure.builtin and call.live and not call.negated and not self._tracer
-        if spacing and ((name == "no space" and text.no_space()) or (name == "space" and text.space(span))):
-            return True
-        text.end()
-        if procedure.fails and call.negated:
-            return True
-        if self._tracer and is_traced(call):
-            goals += self._tracer.point("QUERY", name, call.args, span)
-        query = self._query(call) if call.live and not procedure.fails else Builtin("fail", (), False, span)
-        if call.negated and call.live:
-            goals.append(model.If(() if query is None else (query,), (Builtin("fail", (), False, span),), ()))
-        elif query is not None:
-            goals.append(query)
-            return type(query) is not Builtin or query.name not in _ENDS_BODY
-        return True
-
-    def _query(self, call: Call) -> model.Goal | None:
-        procedure, args, span = call.procedure, call.args, call.span
-        if procedure.members is not None:
-            bound = not call.may_be_unbound(0)
-            return model.Query(self.flags.predicate(procedure, bound, call.multi), args, call.multi and not bound, span)
-        if procedure.name not in builtins.DIRECT:
-            return model.Query(self.predicate(procedure), args, call.multi, span)
-        match procedure.name, args:
-            case "$ is one of $", (chosen, model.List(options)) if call.slashes:
-                return model.Or(tuple((Builtin("$ = $", (chosen, option), False, span),) for option in options))
-            case "trace on" | "trace off", _:
-                return model.Now(self._tracer.flag, (), procedure.name == "trace on", span) if self._tracer else None
-            case "reset body style", _:
-                return model.BodyStyle(None)
-            case "body style $", (value,):
-                return model.BodyStyle(self._body_style(value))
-            case "quit $", _ if self._debug:
-                return Builtin("quit $", args, False, span)
-            case name, _ if name in builtins.SYNONYMS:
-                synonym = builtins.SYNONYMS[name]
-                return None if synonym is None else Builtin(synonym, (), False, span)
-        return Builtin(procedure.name, args, call.multi and procedure.name in _HAS_ALTERNATIVES, span)
-
-    def _body_style(self, value: Term) -> StyleClass | None:
-        named = (name for name in self._styles if model.Word(lower_case(name)) == value)
-        return self._style(next(named, ""))
-
-    def _style(self, name: str) -> StyleClass | None:
-        style = self._styles.get(name)
-        if style:
-            self.styles_used[style] = None
-        return style
-
-    def _group(self, group: Group, collecting: bool) -> model.Body:
-        kind, args = group.kind, group.args
-        if kind in ("if", "exhaust") and _fails_at_once(group.bodies[0]):
-            return self._body(group.bodies[2], collecting) if kind == "if" else ()
-        if kind == "determine object $":
-            generator, words = self._body(group.bodies[0], collecting), self._body(group.bodies[1], True)
-            return (model.DetermineObject(args[0], generator, words, args[1], self._word_maps.map_for(group)),)
-        bodies = tuple([self._body(body, collecting or kind == "collect words") for body in group.bodies])
-        goal: model.Goal
-        match kind:
-            case "if":
-                goal = model.If(*bodies)
-            case "or":
-                goal = model.Or(bodies)
-            case "not":
-                goal = model.If(bodies[0], (Builtin("fail", (), False, group.span),), ())
-            case "at most once":
-                return _once(bodies[0])
-            case "exhaust":
-                goal = model.Exhaust(bodies[0])
-            case "stoppable":
-                goal = model.Stoppable(bodies[0])
-            case "collect $" | "accumulate $":
-                goal = model.Collect("values" if kind == "collect $" else "sum", args[0], bodies[0], args[1])
-            case "collect words":
-                goal = model.Collect("words", NIL, bodies[0], args[0])
-            case _ if kind in _AREAS:
-                height = args[0] if kind == "status bar $ with height $" else None
-                goal = model.Area(_AREAS[kind], self._style(group.style), height, bodies[0])
-            case _:
-                self._sites += 1
-                goal = model.Select(cast(model.SelectForm, kind), bodies, self._sites - 1)
-        return (goal,)
+    initial_values = distinct_leaves(term for state in states.values() for row in state for term in row)
+    dictionary += [value.text for value in initial_values if isinstance(value, Word)]
+    return Program(
+        predicates=[*builder.predicates.values(), *builder.flags.predicates, *(tracer.predicates if tracer else ())],
+        entry=entry,
+        error_entry=error_entry,
+        objects=objects,
+        dictionary=list(dict.fromkeys(dictionary)),
+        endings=checked.endings,
+        styles=list(builder.styles_used),
+        metadata=checked.metadata,
+        unused_rules=_unused_rules(checked),
+        resources=[definition.resource for definition in checked.resources],
+        target=target,
+    )
 
 
-def _once(body: model.Body) -> model.Body:
-    if len(body) == 1 and isinstance(only := body[0], model.Query | Builtin):
-        only.multi = False
-        return body
-    return (model.Once(body),)
+def _tracer_if_needed(procedures: Procedures, report: Report) -> Tracer | None:
+    trace_on = procedures["trace on"]
+    if not trace_on.modes:
+        return None
+    report.note("(trace on) makes the story larger and slower", trace_on.queried_at[0], "remove it for a release")
+    return Tracer()
 
 
-def _fails_at_once(body: Body) -> bool:
-    first = body[0] if body else None
-    if isinstance(first, Group) and first.kind == "block":
-        return _fails_at_once(first.bodies[0])
-    return isinstance(first, Call) and first.procedure.fails and not first.negated
-
-
-def _is_slashes(goal: Goal) -> bool:
-    return isinstance(goal, Call) and goal.slashes
+def _unused_rules(checked: CheckedProgram) -> list[tuple[str, Span]]:
+    unused = [(procedure.name, rule.span) for procedure, rule in checked.failing_rules]
+    for procedure in checked.procedures.values():
+        if not procedure.modes and not procedure.builtin:
+            unused += [(procedure.name, rule.span) for rule in procedure.rules]
+    return unused

@@ -24,13 +24,18 @@ from dgz.resolve.draft import (
 _INHERITED, _COLLECTED = False, True
 
 
-def find_reached(procedures: Procedures) -> tuple[list[Procedure], list[str]]:
-    """Sets `modes` and `live`. Returns the procedures, callers first, and the dictionary."""
+def find_reached(procedures: Procedures, *, from_anywhere: bool) -> tuple[list[Procedure], list[str]]:
+    """Sets `modes` and `live`. Returns the procedures, callers first, and the dictionary.
+
+    `from_anywhere` says that any predicate may be queried, as in a debugger, and not only the entry points.
+    """
     roots = [procedures[builtins.ENTRY], procedures[builtins.ERROR_ENTRY]]
     roots += [procedure for procedure in procedures.values() if procedure.kind is not Kind.RULES]
+    if from_anywhere:
+        roots += [procedure for procedure in procedures.values() if procedure.rules and not procedure.builtin]
     reached, dictionary = _reach(roots)
     closures = procedures.get(builtins.CLOSURES)
-    if closures and closures.modes & COLLECTING:
+    if closures and closures.modes & COLLECTING and not from_anywhere:
         closures.never_collecting = frozenset(closures.rules).difference(collecting_closures(roots, closures))
         if closures.never_collecting:
             for procedure in reached:

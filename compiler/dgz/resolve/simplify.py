@@ -2,18 +2,26 @@
 
 from dgz.language import builtins
 from dgz.program.model import Kind, Term, Var
-from dgz.program.terms import variable
 from dgz.resolve.draft import Call, Procedure, Procedures, Rule
 
 
-def bypass_forwarders(procedures: Procedures, keep_written: bool) -> None:
+def bypass_forwarders(procedures: Procedures) -> None:
     """Sends the outermost queries of each rule past a predicate that only passes its parameters on."""
     forwarders = {procedure for procedure in procedures.values() if _forwards(procedure)}
     for procedure in procedures.values():
         for rule in procedure.rules:
             for goal in rule.body:
                 if type(goal) is Call and goal.procedure in forwarders and not goal.negated:
-                    _forward(goal, rule, keep_written)
+                    _forward(goal, rule)
+
+
+def forget_forwarders(procedures: Procedures) -> None:
+    """Makes the bypasses final. Otherwise the story still makes each query as it was written, for a debugger to see."""
+    for procedure in procedures.values():
+        for rule in procedure.rules:
+            for goal in rule.body:
+                if type(goal) is Call:
+                    goal.forwarded_from = None
 
 
 def _forwards(procedure: Procedure) -> bool:
@@ -35,19 +43,17 @@ def _is_anonymous(term: Term, rule: Rule, call: Call) -> bool:
     return isinstance(term, Var) and not rule.variables[term.index] and call.args.count(term) == 1
 
 
-def _forward(call: Call, caller: Rule, keep_written: bool) -> None:
+def _forward(call: Call, caller: Rule) -> None:
     rule = call.procedure.rules[0]
     target = rule.body[0]
     assert isinstance(target, Call)
-    if keep_written:
-        call.forwarded_from = Call(call.procedure, call.args, call.multi, False, call.span)
+    call.forwarded_from = Call(call.procedure, call.args, call.multi, False, call.span)
     given = dict(zip(rule.head, call.args, strict=True))
     for arg in target.args:
         if arg not in given:
-            given[arg] = variable(len(caller.variables))
-            caller.variables.append("")
+            given[arg] = caller.new_variable()
     call.procedure, call.args = target.procedure, tuple([given[arg] for arg in target.args])
-    call.multi &= target.multi
+    call.multi = call.multi and target.multi
 
 
 def drop_failing_rules(procedures: Procedures) -> list[tuple[Procedure, Rule]]:

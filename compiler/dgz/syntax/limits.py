@@ -3,6 +3,8 @@
 from typing import Final
 
 from dgz.diagnostics import Span
+from dgz.language.limits import MAX_NUMBER as MAX_NUMBER
+from dgz.language.limits import MAX_PARAMETERS as MAX_PARAMETERS
 
 MAX_SOURCE_BYTES: Final = 8 * 1024 * 1024  # all the files of a build together
 MAX_TOKENS: Final = 500_000  # queries, brackets and runs of text, in all the files together
@@ -10,8 +12,6 @@ MAX_WORDS: Final = 1_000_000  # words, punctuation marks and values, in one file
 MAX_DIFFERENT_WORDS: Final = 200_000
 MAX_NESTING: Final = 200
 MAX_ELSEIFS: Final = 1000  # around any one statement
-MAX_NUMBER: Final = 16383
-MAX_PARAMETERS: Final = 12
 MAX_ERRORS: Final = 100  # then the rest of the file goes unread
 MAX_CONTROLS: Final = 1000  # a file with more control characters is not text
 

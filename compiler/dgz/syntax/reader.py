@@ -1,4 +1,4 @@
-"""From paths to trees."""
+"""From paths or texts to trees."""
 
 import re
 from collections.abc import Sequence
@@ -15,23 +15,35 @@ _CONTROL: Final = re.compile(r"[\x01-\x08\x0b\x0e-\x1f\x7f]")
 _BEYOND_ASCII: Final = re.compile(r"[^\x00-\x7f]")
 
 
+class SourceText(NamedTuple):
+    """A source that is not read from a file, such as an editor's unsaved text."""
+
+    path: str  # what messages call it
+    text: str
+
+
 class SourceFile(NamedTuple):
     path: str
     tree: File
+    text: str  # what the spans point into: lines end in "\n", and accents are composed
 
 
-def read_sources(paths: Sequence[Path], separators: str, report: Report) -> list[SourceFile] | None:
+def read_sources(sources: Sequence[Path | SourceText], separators: str, report: Report) -> list[SourceFile] | None:
     """Returns None if a file cannot be read or is past a limit, because checking the rest would only mislead."""
     files = []
     bytes_left, tokens_left = MAX_SOURCE_BYTES, MAX_TOKENS
-    for path in paths:
-        name = str(path)
-        data = _read(path, bytes_left + 1, report)
+    for source in sources:
+        data: bytes | None
+        if isinstance(source, SourceText):
+            # It goes the same way as a file's bytes, so that saving it changes nothing.
+            name, data = source.path, source.text.encode("utf-8", "replace")
+        else:
+            name, data = str(source), _read(source, bytes_left + 1, report)
         if data is None:
             continue
         bytes_left -= len(data)
         if bytes_left < 0:
-            message = f"with {name}, the source files come to more than {MAX_SOURCE_BYTES >> 20} MB"
+            message = f"with {name}, the source files come to more than {MAX_SOURCE_BYTES // (1024 * 1024)} MB"
             report.error(message, help="no story file can hold that much: check that this is the file you meant")
             return None
         text = _decode(name, data, report)
@@ -41,8 +53,8 @@ def read_sources(paths: Sequence[Path], separators: str, report: Report) -> list
         if not tree.complete:
             return None
         tokens_left -= tree.tokens
-        files.append(SourceFile(name, tree))
-    return files if len(files) == len(paths) else None
+        files.append(SourceFile(name, tree, text))
+    return files if len(files) == len(sources) else None
 
 
 def _tree(name: str, text: str, separators: str, report: Report, budget: int) -> File:

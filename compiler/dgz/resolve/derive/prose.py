@@ -2,74 +2,90 @@
 
 from __future__ import annotations
 
+from enum import Enum, auto
 from typing import Final
 
 from dgz.diagnostics import Span
 from dgz.program import model
 from dgz.program.terms import lower_case
 from dgz.resolve.draft import Body, Call, Goal, Prose
+from dgz.syntax.tree import GLUE
 from dgz.syntax.words import NO_SPACE_AFTER, NO_SPACE_BEFORE
 
-_NONE, _AUTOMATIC, _FORCED = range(3)
 _WIDEST_STATIC_SPACE: Final = 100
+
+
+class _Space(Enum):
+    """What stands between the run so far and its next word."""
+
+    NONE = auto()
+    AUTOMATIC = auto()  # a space, unless the word begins with a mark such as a comma
+    FORCED = auto()
 
 
 class TextRuns:
     """Gathers what is printed in a row into one Text, and appends that to `goals` when the run ends."""
 
-    __slots__ = ("_collecting", "_goals", "_parts", "_space", "_span", "_words")
+    __slots__ = ("_collecting", "_forced_at", "_goals", "_parts", "_space", "_start", "_words")
 
     def __init__(self, goals: list[model.Goal], collecting: bool) -> None:
         self._goals = goals
         self._collecting = collecting
         self._parts: list[str] = []
         self._words: list[str] = []
-        self._space = _NONE
-        self._span: Span | None = None  # of the (space) that is pending
+        self._space = _Space.NONE
+        self._start: Span | None = None  # of the run
+        self._forced_at: Span | None = None  # the (space) that is pending
 
     def add(self, prose: Prose) -> None:
-        parts, space = self._parts, self._space
         for item in prose.items:
-            if not isinstance(item, str):
-                if not parts or self._collecting or not isinstance(item, model.Number):
-                    self._space = space
-                    self.end()
-                    self._goals.append(model.Print(item))
-                    continue
-                item = str(item.value)
-            elif not item:
-                self._space = space
+            if item == GLUE:
                 if not self.no_space():
                     self._goals.append(model.Builtin("no space", (), False, prose.span))
-                space = self._space
-                continue
-            if space and parts and (space == _FORCED or item[0] not in NO_SPACE_BEFORE):
-                parts.append(" ")
-            parts.append(item)
-            space = _NONE if item[-1] in NO_SPACE_AFTER else _AUTOMATIC
-            if self._collecting and prose.collectable:
-                self._words.append(lower_case(item))
-        self._space = space
+            elif isinstance(item, str):
+                self._add_word(item, prose)
+            elif isinstance(item, model.Number) and self._parts and not self._collecting:
+                self._add_word(str(item.value), prose)
+            else:
+                self.end()
+                self._goals.append(model.Print(item, prose.span))
+
+    def _add_word(self, word: str, prose: Prose) -> None:
+        if not self._parts:
+            self._start = prose.span
+        elif self._space is _Space.FORCED or (self._space is _Space.AUTOMATIC and word[0] not in NO_SPACE_BEFORE):
+            self._parts.append(" ")
+        self._parts.append(word)
+        self._space = _Space.NONE if word[-1] in NO_SPACE_AFTER else _Space.AUTOMATIC
+        if self._collecting and prose.collectable:
+            self._words.append(lower_case(word))
 
     def no_space(self) -> bool:
         """Returns whether there is a run to take it."""
-        if self._space == _AUTOMATIC:
-            self._space = _NONE
+        if self._space is _Space.AUTOMATIC:
+            self._space = _Space.NONE
         return bool(self._parts)
 
     def space(self, span: Span) -> bool:
-        self._space, self._span = _FORCED, span
+        """Returns whether there is a run to take it."""
+        self._space, self._forced_at = _Space.FORCED, span
         return bool(self._parts)
 
     def end(self) -> None:
-        parts = self._parts
-        if parts:
-            spaced = parts[0][0] not in NO_SPACE_BEFORE
-            self._goals.append(model.Text("".join(parts), tuple(self._words), spaced, self._space != _NONE))
-            if self._space == _FORCED and self._span:
-                self._goals.append(model.Builtin("space", (), False, self._span))
-            parts.clear()
-            self._words.clear()
+        if not self._parts:
+            return
+        text = model.Text(
+            text="".join(self._parts),
+            words=tuple(self._words),
+            space_before=self._parts[0][0] not in NO_SPACE_BEFORE,
+            space_after=self._space is not _Space.NONE,
+            span=self._start,
+        )
+        self._goals.append(text)
+        if self._space is _Space.FORCED and self._forced_at:
+            self._goals.append(model.Builtin("space", (), False, self._forced_at))
+        self._parts.clear()
+        self._words.clear()
 
 
 class NotStatic(Exception):
@@ -87,9 +103,13 @@ def static_text(body: Body) -> str:
                 word = str(item.value) if isinstance(item, model.Number) else item
                 if not isinstance(word, str):
                     raise NotStatic(goal)
-                if word:
-                    parts.append(" " * (space and word[0] not in NO_SPACE_BEFORE and word[0] != "/") + word)
-                space = bool(word) and word[-1] not in NO_SPACE_AFTER and word[-1] != "/"
+                if word == GLUE:
+                    space = False
+                    continue
+                if space and word[0] not in NO_SPACE_BEFORE and word[0] != "/":
+                    parts.append(" ")
+                parts.append(word)
+                space = word[-1] not in NO_SPACE_AFTER and word[-1] != "/"
         else:
             parts.append(_static_layout(goal))
             space = False

@@ -1,38 +1,46 @@
-"""Resources as the Z-machine shows them: it can embed none, and prints the alternative text in brackets."""
+"""Reads the (define resource $) declarations."""
 
 import re
+from typing import NamedTuple
 
 from dgz.diagnostics import Report
 from dgz.language import builtins
-from dgz.program.terms import variable
+from dgz.program.model import Resource
 from dgz.resolve.derive.prose import NotStatic, static_text
-from dgz.resolve.draft import Procedures, Prose, Rule
+from dgz.resolve.draft import Procedures, Rule
 
 
-def add_resource_rules(procedures: Procedures, report: Report) -> None:
-    for rule in procedures["define resource $"].rules:
-        span = rule.span
+class ResourceDefinition(NamedTuple):
+    resource: Resource
+    rule: Rule  # its head matches the values that name the resource
+
+
+def read_resources(procedures: Procedures, report: Report) -> list[ResourceDefinition]:
+    """Also gives the built-in that recognises a resource's name a fact for each."""
+    definitions = []
+    for rule in procedures[builtins.DEFINE_RESOURCE].rules:
         try:
-            shown = Prose((f"[{_alternative_text(static_text(rule.body))}]",), span, collectable=False)
+            definitions.append(ResourceDefinition(_resource(rule), rule))
         except NotStatic as fault:
             help = "write a file name or URL, then optionally `;` and a description; escape $, #, @, * and ~ with \\"
             report.error("a resource definition can only hold plain text", fault.goal.span, help)
             continue
-        body = procedures.call("just", (), span), shown
-        procedures["embed resource $"].rules.append(Rule(rule.head, body, rule.variables, span))
-        procedures[builtins.RESOURCES].rules.append(Rule(rule.head, (), rule.variables, span))
-    can_embed = procedures["interpreter can embed $"]
-    for span in can_embed.queried_at[:1]:
-        # The lookup changes no outcome, but it puts the resources' names in the dictionary, as dialogc does.
-        lookup = procedures.call(builtins.RESOURCES, (variable(0),), span), procedures.call("fail", (), span)
-        can_embed.rules.append(Rule((variable(0),), lookup, [""], span))
+        procedures[builtins.IS_RESOURCE].add_rule(Rule(rule.head, (), rule.variables, rule.span))
+    return definitions
 
 
-def _alternative_text(definition: str) -> str:
-    location, described, description = definition.partition(";")
-    if described:
-        return description.lstrip(" ")
-    location = location.partition(",")[0].strip(" ")
+def _resource(rule: Rule) -> Resource:
+    """The body has the form `location, options; alt text`, where only the location is required."""
+    before_alt_text, semicolon, alt_text = static_text(rule.body).partition(";")
+    location, _, options = before_alt_text.partition(",")
+    location = location.strip(" ")
+    alt_text = alt_text.lstrip(" ") if semicolon else _default_alt_text(location)
+    return Resource(rule.head[0], location, options.strip(" "), alt_text, rule.span)
+
+
+def _default_alt_text(location: str) -> str:
     if location.startswith(("http:", "https:")):
         return location
-    return location.removeprefix("mailto:") if location.startswith("mailto:") else re.split(r"[/\\:]", location)[-1]
+    if location.startswith("mailto:"):
+        return location.removeprefix("mailto:")
+    return re.split(r"[/\\:]", location)[-1]

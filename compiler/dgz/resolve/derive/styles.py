@@ -14,7 +14,8 @@ def read_styles(
     styles: dict[str, StyleClass] = {}
     for (name, keyword), span in used.items():
         if name not in styles:
-            styles[name] = StyleClass(name, _declarations(rules[name], report) if name in rules else [])
+            written = _declarations(rules[name], report) if name in rules else []
+            styles[name] = StyleClass(name, [(key.lower(), value.lower()) for key, value in written], written)
             if name not in rules and len(styles) <= len(rules) + MAX_SEARCHES:
                 _undefined(name, places.find(f"@{name}", span), rules, report)
         if keyword == "span $" and ("display", "none") in styles[name].declarations:
@@ -30,7 +31,7 @@ def _declarations(rule: Rule, report: Report) -> list[tuple[str, str]]:
         help = "put a backslash before #, $, @, * and parentheses, as in `color: \\#c0c0c0;`"
         report.warning("this style class is ignored, because it is not plain text", fault.goal.span, help)
         return []
-    return [(name.strip().lower(), value.strip().lower()) for name, _, value in declarations if value.strip()]
+    return [(name.strip(), value.strip()) for name, _, value in declarations if value.strip()]
 
 
 def _undefined(name: str, span: Span, rules: dict[str, Rule], report: Report) -> None:

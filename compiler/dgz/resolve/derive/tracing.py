@@ -6,6 +6,7 @@ import re
 from typing import Final
 
 from dgz.diagnostics import Span
+from dgz.language import builtins
 from dgz.program import model
 from dgz.program.model import Body, Builtin, Kind, Predicate, Query, Term, Text
 from dgz.program.terms import variable
@@ -21,7 +22,7 @@ def is_traced(call: Call) -> bool:
     procedure = call.procedure
     if not call.live or call.slashes or procedure.name in _UNTRACED:
         return False
-    if procedure.kind is Kind.OBJECT_FLAG or procedure.members is not None or procedure.name == "object $":
+    if procedure.kind is Kind.OBJECT_FLAG or procedure.members is not None or procedure.name == builtins.OBJECT:
         return not call.negated or call.may_be_unbound(0)
     return not call.negated or (procedure.kind is not Kind.GLOBAL_FLAG and procedure.name not in _TYPE_TESTS)
 

@@ -26,7 +26,7 @@ class _Flag(NamedTuple):
     listed: list[int] | None  # what the rules give for an unbound argument; None: it takes running them
 
 
-class FlagFacts:
+class FlagPredicates:
     def __init__(self, evaluator: Evaluator | None, by_rules: Callable[[Procedure, str], Predicate]) -> None:
         """Without an evaluator, objects are always listed by the flag's own rules, which `by_rules` supplies."""
         self.predicates: list[Predicate] = []

@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import Final
 
 from dgz.diagnostics import Report
+from dgz.language import builtins
 from dgz.program.model import NIL, Kind, List, Object, Term, Var
 from dgz.program.terms import every_object, object_bits
 from dgz.resolve.draft import Body, Call, Group, Procedure
@@ -71,11 +72,11 @@ def _tests_only(body: Body, parameter: Term, needs: set[Procedure]) -> bool:
                 return False
         elif not isinstance(goal, Call):
             return False
-        elif goal.procedure.name in ("fail", "just", "object $"):
+        elif goal.procedure.name in ("fail", "just", builtins.OBJECT):
             continue
         elif not isinstance(parameter, Var) or goal.args[:1] != (parameter,):
             return False
-        elif goal.procedure.name != "$ is one of $":
+        elif goal.procedure.name != builtins.IS_ONE_OF:
             needs.add(goal.procedure)
         elif not _lists_objects(goal.args[1]):
             return False
@@ -121,8 +122,8 @@ def _passing(body: Body, objects: int) -> tuple[int, int]:
 
 def _holds(call: Call) -> int:
     match call.procedure.name, call.args:
-        case "object $", (Var() | Object(),):
+        case builtins.OBJECT, (Var() | Object(),):
             return -1
-        case "$ is one of $", (_, List(items)):
+        case builtins.IS_ONE_OF, (_, List(items)):
             return object_bits(items)
     return call.procedure.members or 0

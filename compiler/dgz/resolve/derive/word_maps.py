@@ -9,6 +9,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Final
 
+from dgz.language import builtins
 from dgz.program.model import NIL, Kind, List, Object, Term, Var, Word, WordMap
 from dgz.program.terms import every_object, lower_case, object_bits, object_numbers
 from dgz.resolve.draft import Body, Call, Goal, Group, Procedure, Prose, Rule, RuleIndex
@@ -164,7 +165,7 @@ class _Outcomes:
             return _ALL
         if not call.args or call.args[0] != variable:
             return 0
-        if procedure.name == "$ is one of $":
+        if procedure.name == builtins.IS_ONE_OF:
             among = call.args[1]
             closed = isinstance(among, List) and among.tail == NIL and not any(type(x) is Var for x in among.items)
             return ~object_bits(among.items) if closed and isinstance(among, List) else 0
@@ -175,7 +176,7 @@ class _Outcomes:
     def _holds(self, call: Call, variable: Term | None, depth: int) -> int:
         if depth <= 0 or not call.args or call.args[0] != variable:
             return 0
-        if call.procedure.name == "$ is one of $" and isinstance(among := call.args[1], List):
+        if call.procedure.name == builtins.IS_ONE_OF and isinstance(among := call.args[1], List):
             return object_bits(among.items)
         members = call.procedure.members
         return 0 if members is None else members & self._accepted(call.procedure, depth - 1, True)

@@ -9,9 +9,9 @@ from typing import Final
 
 from dgz.diagnostics import Span
 from dgz.language import builtins
+from dgz.language.limits import MAX_NUMBER, MAX_OBJECTS
 from dgz.program.model import NIL, List, Number, Object, Var
 from dgz.program.terms import leaves
-from dgz.resolve.derive.resources import add_resource_rules
 from dgz.resolve.desugar.access import Expander, ExpansionFailed
 from dgz.resolve.desugar.closures import PARAMETER
 from dgz.resolve.desugar.declarations import Declarations
@@ -23,10 +23,8 @@ from dgz.resolve.places import Places
 from dgz.resolve.scope import Names, Scope
 from dgz.syntax import tree
 from dgz.syntax.keywords import DECLARATIONS, SPECIAL
-from dgz.syntax.limits import MAX_NUMBER
 from dgz.syntax.reader import SourceFile
 
-MAX_OBJECTS: Final = 16383
 MAX_VARIABLES: Final = 10_000  # in one rule
 _TAKEN: Final = (SPECIAL - DECLARATIONS) | builtins.RESERVED
 
@@ -61,7 +59,6 @@ class ClauseReader:
             if clause.kind == "rule":
                 self._clause(clause, Scope(self._names, topic))
         self._closure_rules()
-        add_resource_rules(self._procedures, self._report)
         # No source can name a generated object, but a story can print one. dialogc counts on from its own variables.
         for number in range(len(self._generated)):
             self._names.add_object(f"*{self._heads.variables_made + self._declarations.anonymous + number + 1}")
@@ -174,9 +171,9 @@ class ClauseReader:
             body += self._procedures.call("just", (), span), self._procedures.call("fail", (), span)
         if len(scope.variables) > MAX_VARIABLES:
             self._report.error(f"this rule has more than {MAX_VARIABLES:,} variables", span, "split it")
-        elif scope.lone and head.procedure.name != "define resource $":
+        elif scope.lone and head.procedure.name != builtins.DEFINE_RESOURCE:
             self._lint.check(scope)
-        head.procedure.rules.append(Rule(head.args, body, scope.variables, span))
+        head.procedure.add_rule(Rule(head.args, body, scope.variables, span))
 
     def _taken(self, name: str, span: Span) -> None:
         what = "special syntax" if name in SPECIAL else "built in"
@@ -194,4 +191,4 @@ class ClauseReader:
             value = List((number, *(scope.named(name, span) for name in closure.shared)), NIL)
             head = value, scope.named(PARAMETER, span)
             rule = Rule(head, self._bodies.body(closure.source.body, scope), scope.variables, span)
-            self._procedures[builtins.CLOSURES].rules.append(rule)
+            self._procedures[builtins.CLOSURES].add_rule(rule)

@@ -1,6 +1,7 @@
 """Takes the slashes and nested queries out of a rule head."""
 
 from dgz.diagnostics import Span
+from dgz.language import builtins
 from dgz.program.model import NIL, List, Term, Var
 from dgz.program.terms import make_list
 from dgz.resolve.desugar.statements import BodyReader
@@ -39,7 +40,7 @@ class HeadReader:
             self._report.error("`/` can only separate objects, words, numbers and []", slashes.span, help)
         chosen = scope.fresh()
         self.variables_made += 1
-        one_of = self._names.procedures["$ is one of $"]
+        one_of = self._names.procedures[builtins.IS_ONE_OF]
         guards.append(Call(one_of, (chosen, List(options, NIL)), True, False, slashes.span, slashes=True))
         return chosen
 

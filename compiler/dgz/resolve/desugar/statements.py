@@ -57,7 +57,7 @@ class BodyReader:
                 self._report.warning("(repeat forever) only repeats as a multi-query", span, "write *(repeat forever)")
         elif name == "body style $":
             self._style(query.args[0], name, span)
-        elif name in DECLARATIONS or name == "define resource $":
+        elif name in DECLARATIONS or name == builtins.DEFINE_RESOURCE:
             self._report.error(f"({name}) is a declaration, not a query", span, "move it to the left margin")
         elif name not in SPECIAL:
             self.check_arity(query)
@@ -116,11 +116,6 @@ class BodyReader:
         match kind:
             case "now":
                 return self._updates.read(statement.bodies[0][0], bodies[0], scope)
-            case "log":
-                return (Group(kind, (), (), span),)  # only the debugger runs it
-            case "link resource $":
-                link = Group("link", (), bodies, span)
-                return (Group("block", (), ((self._procedures.call(builtins.RESOURCES, args, span), link),), span),)
             case "determine object $" if not isinstance(args[0], Var) or args[0].index in scope.anonymous:
                 help = "name the variable that the generator binds, as in (determine object $Obj)"
                 self._report.error("(determine object $) needs a named variable", span, help)
@@ -135,4 +130,4 @@ class BodyReader:
         return ""
 
 
-_NEED_CARE = SPECIAL | {"query $", "repeat forever", "body style $", "define resource $"}
+_NEED_CARE = SPECIAL | {"query $", "repeat forever", "body style $", builtins.DEFINE_RESOURCE}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from dgz.language import builtins
 from dgz.program.model import Kind, Term, Var
 from dgz.resolve.draft import Body, Call, Goal, Group, Update
 from dgz.resolve.scope import Names, Scope
@@ -61,8 +62,8 @@ class Updates:
             self._report.error(message, span, "a variable is unset whatever it holds; test its value first with (if)")
         if procedure.kind is Kind.PARENT and args[0] is None:
             each = scope.fresh()
-            loop = self._procedures.call("object $", (each,), span, True), Update(procedure, (each, None), False, span)
-            return Group("exhaust", (), (loop,), span)
+            every_object = self._procedures.call(builtins.OBJECT, (each,), span, multi=True)
+            return Group("exhaust", (), ((every_object, Update(procedure, (each, None), False, span)),), span)
         return _noted(Update(procedure, tuple(args), False, span))
 
 

@@ -6,22 +6,15 @@ from collections import deque
 from typing import Final
 
 from dgz.diagnostics import Label, Report, Span
+from dgz.language.builtins import BUILTINS
 from dgz.program.model import Kind, Term, Var
-from dgz.program.terms import variable_bits
+from dgz.program.terms import bits_of, variable_bits
 from dgz.resolve.draft import TRANSPARENT, Body, Call, Group, Procedure, Rule, Update
 
 _MOST_VIOLATIONS: Final = 10
 _EVERYTHING: Final = -1  # what counts as bound where control never gets
 # The parameters that are unbound when the initial state is computed.
 _ASKED_FOR: Final = {Kind.GLOBAL_VARIABLE: 0b1, Kind.OBJECT_VARIABLE: 0b10, Kind.PARENT: 0b11}
-# For built-ins that only pass values on: if one of these arguments is bound, then all of those are.
-_PASSED_ON: Final = {
-    "$ = $": (0b11, 0b11),
-    "$ is one of $": (0b10, 0b1),
-    "split $ by $ into $ and $": (0b1, 0b1100),
-    "append $ $ $": (0b110, 0b110),
-    "bound $": (0, 0),
-}
 
 
 def check_bindings(reached: list[Procedure], report: Report) -> None:
@@ -98,9 +91,9 @@ class _Analysis:
                 message = f"the first argument of ({procedure.name}) can be unbound, so this loops over all objects"
                 self._report.warning(message, call.span, "bind it first, if only with *(object $)")
             return bound | _bind(call.args, unbound)
-        if procedure.name in _PASSED_ON:
-            sources, targets = _PASSED_ON[procedure.name]
-            binds = targets if sources & ~unbound else 0
+        passed_on = BUILTINS[procedure.name].flow if procedure.builtin else None
+        if passed_on:
+            binds = bits_of(passed_on.targets) if bits_of(passed_on.sources) & ~unbound else 0
         else:
             binds = ~self._enter(call, self._flows[procedure])
         return bound if call.negated else bound | _bind(call.args, binds & unbound)

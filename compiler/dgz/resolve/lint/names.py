@@ -33,7 +33,7 @@ def check_predicates(procedures: Procedures, excused: set[str], report: Report) 
     if not undefined and not unused:
         return
     known = [name for name, procedure in procedures.items() if _is_defined(procedure) or procedure.interface]
-    candidates = [*unused, *known, *sorted((builtins.ALL | SPECIAL) - {builtins.RESOURCES})]
+    candidates = [*unused, *known, *sorted(builtins.PUBLIC | SPECIAL)]
     for procedure in undefined:
         if report.is_full("warning"):
             return

@@ -12,7 +12,7 @@ from dgz.codegen.abi.callees import Callee, define
 from dgz.codegen.abi.symbols import SPANS
 from dgz.codegen.emit.output.collecting import define_unless_collecting
 from dgz.codegen.emit.output.styles import DEFAULT_COLOUR, INHERITED_COLOUR, INVISIBLE, REVERSE, Look, look_of
-from dgz.language.system_builtins import BUILTINS
+from dgz.language.builtins import SYSTEM_BUILTINS
 from dgz.program.model import Area, BodyStyle, Builtin, Print, StyleClass, Text
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import LOCALS, STACK, Code, Instr, Operand
@@ -124,6 +124,6 @@ def _ignores_spans(link: Area) -> bool:
     """A link shows nothing on the Z-machine. It only forbids what a span forbids, and most hold nothing like that."""
     return all(
         isinstance(goal, Text | Print)
-        or (isinstance(goal, Builtin) and goal.name in BUILTINS and goal.name not in _REFUSED_IN_SPAN)
+        or (isinstance(goal, Builtin) and goal.name in SYSTEM_BUILTINS and goal.name not in _REFUSED_IN_SPAN)
         for goal in link.body
     )

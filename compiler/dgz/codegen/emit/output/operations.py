@@ -2,7 +2,7 @@
 
 from dgz.codegen.emit.builder import Builder
 from dgz.ir import nodes, types
-from dgz.language.system_builtins import BUILTINS
+from dgz.language.builtins import SYSTEM_BUILTINS
 from dgz.optimise.survey import ALLOCATES
 from dgz.zcode.instructions import Temp
 
@@ -21,7 +21,7 @@ def emit_body_style(builder: Builder, node: nodes.BodyStyle) -> None:
 
 
 def emit_system(builder: Builder, node: nodes.System) -> None:
-    facts = BUILTINS[node.name]
+    facts = SYSTEM_BUILTINS[node.name]
     result = builder.target(node.target) if node.target else Temp() if facts.result == "truth" else None
     builder.extend(
         builder.io.builtin(

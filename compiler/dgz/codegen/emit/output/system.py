@@ -20,7 +20,6 @@ from dgz.codegen.emit.output.prose import Prose
 from dgz.codegen.emit.output.styles import BOLD, FIXED_PITCH, ITALIC, REVERSE
 from dgz.codegen.passes.spacing.simplify import tidy
 from dgz.codegen.plan.vocabulary import Vocabulary
-from dgz.language.system_builtins import BUILTINS
 from dgz.options import Options
 from dgz.program.model import Area, BodyStyle, Program, Text
 from dgz.version import VERSION
@@ -153,9 +152,6 @@ class InputOutput:
         self, name: str, args: Sequence[Operand], store: Place | None, printing: bool, collecting: bool
     ) -> Code:
         """`args` are the inputs. `store` gets the truth or the value, for a built-in that has one."""
-        known = BUILTINS[name].known
-        if known is not None:
-            return [] if store is None else [Instr("move", (int(known),), store)]
         if name in _LAYOUT_ROUTINES:
             return self._layout(name, args, collecting) if printing else []
         match name:

@@ -1,0 +1,264 @@
+"""Turns draft procedures into the predicates of a Program, each when something first queries it."""
+
+from __future__ import annotations
+
+from typing import Final, cast
+
+from dgz.diagnostics import Span
+from dgz.language import builtins
+from dgz.language.capabilities import Target
+from dgz.program import model
+from dgz.program.model import NIL, Builtin, Kind, Predicate, StyleClass, Term
+from dgz.program.terms import lower_case, object_numbers
+from dgz.resolve.derive.prose import TextRuns
+from dgz.resolve.derive.tracing import Tracer, is_traced
+from dgz.resolve.derive.trait_facts import FlagPredicates
+from dgz.resolve.derive.word_maps import WordMaps
+from dgz.resolve.draft import COLLECTING, Body, Call, Goal, Group, Procedure, Prose, Rule, Update
+from dgz.resolve.evaluation.evaluator import Evaluator
+from dgz.syntax.keywords import SELECT_FORMS
+
+_AREAS: Final[dict[str, model.AreaKind]] = {
+    "div $": "div",
+    "span $": "span",
+    "status bar $": "status bar",
+    "status bar $ with height $": "status bar",
+    "inline status bar $": "inline status bar",
+    "link": "link",
+    "link $": "link",
+    "link resource number $": "resource link",
+    "log": "log",
+}
+
+
+class PredicateBuilder:
+    """Unless the program is wanted as written, what cannot run is left out, and fixed flags become facts."""
+
+    def __init__(
+        self,
+        *,
+        target: Target,
+        styles: dict[str, StyleClass],
+        word_maps: WordMaps,
+        evaluator: Evaluator,
+        tracer: Tracer | None,
+        as_written: bool,
+        keeps_exit_status: bool,
+    ) -> None:
+        self._target = target
+        self._styles = styles
+        self._word_maps = word_maps
+        self._tracer = tracer
+        self._as_written = as_written
+        self._keeps_exit_status = keeps_exit_status
+        self._pending: list[Procedure] = []
+        self._select_count = 0
+        self.flags = FlagPredicates(None if tracer else evaluator, self._declare)
+        self.styles_used: dict[StyleClass, None] = {}  # an ordered set
+        self.predicates: dict[Procedure, Predicate] = {}
+
+    def predicate(self, procedure: Procedure) -> Predicate:
+        """It has no rules until `build_rules` is called."""
+        return self.predicates.get(procedure) or self._declare(procedure, procedure.name)
+
+    def _declare(self, procedure: Procedure, name: str) -> Predicate:
+        predicate = self.predicates[procedure] = Predicate(name, procedure.arity, procedure.kind)
+        if self._as_written and procedure.members is not None:
+            predicate.members = frozenset(object_numbers(procedure.members))
+        if procedure.kind is Kind.RULES or self._as_written:
+            self._pending.append(procedure)
+        return predicate
+
+    def build_rules(self) -> None:
+        """Gives rules to the predicates that were asked for, and to those that they query."""
+        for procedure in self._pending:  # which grows meanwhile
+            drafts = procedure.written_rules if self._as_written else procedure.rules
+            rules = [self._rule(procedure, rule) for rule in drafts]
+            if procedure.kind is Kind.RULES:
+                self.predicates[procedure].rules = rules
+            else:
+                self.predicates[procedure].initial_rules = rules
+
+    def _rule(self, procedure: Procedure, rule: Rule) -> model.Rule:
+        collecting = bool(procedure.modes & COLLECTING) and rule not in procedure.never_collecting
+        body = self._body(rule.body, collecting or self._as_written)
+        slashes = _count_slashes(rule.body)
+        if self._tracer:
+            entry = self._tracer.point("ENTER", procedure.name, rule.head, rule.span)
+            body = body[:slashes] + entry + body[slashes:]
+        return model.Rule(rule.head, body, rule.variables, rule.span, slashes)
+
+    def _body(self, body: Body, collecting: bool) -> model.Body:
+        """`collecting` says whether it may run inside (collect words)."""
+        if not body:
+            return ()
+        goals: list[model.Goal] = []
+        text = TextRuns(goals, collecting)
+        self._extend(body, goals, text, collecting)
+        text.end()
+        return tuple(goals)
+
+    def _extend(self, body: Body, goals: list[model.Goal], text: TextRuns, collecting: bool) -> bool:
+        """Appends to `goals`. Returns False if what follows the body is to be left out, as it cannot run."""
+        for goal in body:
+            if type(goal) is Prose:
+                text.add(goal)
+            elif type(goal) is Call:
+                if not self._call(goal.forwarded_from or goal, goals, text):
+                    return False
+            elif type(goal) is Update:
+                text.end()
+                goals.append(model.Now(self.predicate(goal.procedure), goal.args, goal.truth, goal.span))
+            elif isinstance(goal, Group):
+                if goal.kind == "block" or (len(goal.bodies) == 1 and goal.kind in SELECT_FORMS):
+                    if not self._extend(goal.bodies[0], goals, text, collecting):
+                        return False
+                elif goal.kind != "log" or self._target.debugs:
+                    text.end()
+                    goals += self._group(goal, collecting)
+        return True
+
+    def _call(self, call: Call, goals: list[model.Goal], text: TextRuns) -> bool:
+        """Like `_extend`, for one query."""
+        if self._joins_text(call, text):
+            return True
+        text.end()
+        live = call.live or self._as_written
+        fails = call.procedure.fails and not self._as_written
+        if fails and call.negated:
+            return True
+        if self._tracer and is_traced(call):
+            goals += self._tracer.point("QUERY", call.procedure.name, call.args, call.span)
+        query = self._query(call) if live and not fails else _fail(call.span)
+        if call.negated and live:
+            goals.append(_negation(() if query is None else (query,), call.span))
+            return True
+        if query is None:
+            return True
+        goals.append(query)
+        ends_body = type(query) is Builtin and query.name in ("fail", "stop")
+        return self._as_written or not ends_body
+
+    def _joins_text(self, call: Call, text: TextRuns) -> bool:
+        """Lets the run of text take in a (space) or (no space), unless a trace may have to show that query."""
+        if not call.procedure.builtin or not call.live or call.negated or self._tracer or self._as_written:
+            return False
+        if call.procedure.name == "no space":
+            return text.no_space()
+        return call.procedure.name == "space" and text.space(call.span)
+
+    def _query(self, call: Call) -> model.Goal | None:
+        procedure, args, span = call.procedure, call.args, call.span
+        if procedure.members is not None and not self._as_written:
+            bound = not call.may_be_unbound(0)
+            return model.Query(self.flags.predicate(procedure, bound, call.multi), args, call.multi and not bound, span)
+        if procedure.name in builtins.DIRECT:
+            return self._builtin(call)
+        return model.Query(self.predicate(procedure), args, call.multi, span)
+
+    def _builtin(self, call: Call) -> model.Goal | None:
+        """None if it has no effect on this target."""
+        name, args, span = call.procedure.name, call.args, call.span
+        match name, args:
+            case builtins.IS_ONE_OF, (chosen, model.List(options)) if call.slashes:
+                return model.Or(tuple((Builtin(builtins.UNIFY, (chosen, option), False, span),) for option in options))
+            case "trace on" | "trace off", _ if not self._as_written:
+                return model.Now(self._tracer.flag, (), name == "trace on", span) if self._tracer else None
+            case _ if name in self._target.fixed_outcomes:
+                return None if self._target.fixed_outcomes[name] else _fail(span)
+            case "interpreter supports colour", _:
+                return Builtin("interpreter supports color", (), False, span)
+            case "quit $", _ if not self._keeps_exit_status:
+                return Builtin("quit", (), False, span)
+            case "reset body style", _:
+                return model.BodyStyle(None)
+            case "body style $", (value,):
+                return model.BodyStyle(self._body_style(value))
+        return Builtin(name, args, call.multi and builtins.BUILTINS[name].nondeterministic, span)
+
+    def _body_style(self, value: Term) -> StyleClass | None:
+        for name in self._styles:
+            if model.Word(lower_case(name)) == value:
+                return self._style(name)
+        return None
+
+    def _style(self, name: str) -> StyleClass | None:
+        style = self._styles.get(name)
+        if style:
+            self.styles_used[style] = None
+        return style
+
+    def _group(self, group: Group, collecting: bool) -> model.Body:
+        kind, args = group.kind, group.args
+        if kind in ("if", "exhaust") and not self._as_written and _fails_at_once(group.bodies[0]):
+            return self._body(group.bodies[2], collecting) if kind == "if" else ()
+        if kind == "determine object $":
+            generator = self._body(group.bodies[0], collecting)
+            words = self._body(group.bodies[1], collecting=True)
+            return (model.DetermineObject(args[0], generator, words, args[1], self._word_maps.map_for(group)),)
+        bodies = tuple([self._body(body, collecting or kind == "collect words") for body in group.bodies])
+        goal: model.Goal
+        match kind:
+            case "if":
+                condition, then, otherwise = bodies
+                goal = model.If(condition, then, otherwise)
+            case "or":
+                goal = model.Or(bodies)
+            case "not":
+                goal = _negation(bodies[0], group.span)
+            case "at most once":
+                return _once(bodies[0])
+            case "exhaust":
+                goal = model.Exhaust(bodies[0])
+            case "stoppable":
+                goal = model.Stoppable(bodies[0])
+            case "collect $":
+                goal = model.Collect("values", args[0], bodies[0], args[1])
+            case "accumulate $":
+                goal = model.Collect("sum", args[0], bodies[0], args[1])
+            case "collect words":
+                goal = model.Collect("words", NIL, bodies[0], args[0])
+            case _ if kind in _AREAS:
+                goal = self._area(group, bodies[0])
+            case _:
+                goal = model.Select(cast(model.SelectForm, kind), bodies, self._select_count, group.span)
+                self._select_count += 1
+        return (goal,)
+
+    def _area(self, group: Group, body: model.Body) -> model.Area:
+        area = model.Area(_AREAS[group.kind], self._style(group.style), None, body, span=group.span)
+        if group.kind == "status bar $ with height $":
+            area.height = group.args[0]
+        elif group.kind == "link resource number $" or (group.kind == "link $" and self._target.links):
+            area.destination = group.args[0]
+        return area
+
+
+def _fail(span: Span) -> Builtin:
+    return Builtin("fail", (), False, span)
+
+
+def _negation(body: model.Body, span: Span) -> model.If:
+    return model.If(body, (_fail(span),), (), is_negation=True)
+
+
+def _once(body: model.Body) -> model.Body:
+    if len(body) == 1 and isinstance(body[0], model.Query | Builtin):
+        body[0].multi = False
+        return body
+    return (model.Once(body),)
+
+
+def _fails_at_once(body: Body) -> bool:
+    first = body[0] if body else None
+    if isinstance(first, Group) and first.kind == "block":
+        return _fails_at_once(first.bodies[0])
+    return isinstance(first, Call) and first.procedure.fails and not first.negated
+
+
+def _count_slashes(body: tuple[Goal, ...]) -> int:
+    """How many goals at the start of a body stand for slashes in the head."""
+    for count, goal in enumerate(body):
+        if type(goal) is not Call or not goal.slashes:
+            return count
+    return len(body)
