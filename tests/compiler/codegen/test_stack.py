@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dgz.codegen.abi.library import support_library
-from dgz.codegen.passes.stack_bound import DRIVER_WORDS, budget_for_rules, frame_overhead, plan_regions
+from dgz.codegen.passes.stack_bound import DRIVER_WORDS, budget_for_rules, frame_overhead, plan_recursion_groups
 from dgz.options import STACK_SIZES
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Instr, Symbol
@@ -149,11 +149,11 @@ def call_graphs(draw):
 def test_no_path_of_calls_outgrows_the_budget(drawn, stack):
     graph, words = drawn
     budget = budget_for_rules(stack)
-    region_of = {member: region for region in plan_regions(graph, words, budget) for member in region.members}
+    group_of = {member: group for group in plan_recursion_groups(graph, words, budget) for member in group.members}
     deepest = {}
 
     def depth(name, counted, charged):
-        """`counted` calls of the routine's region are open, and `charged` is the total of a pooled stack."""
+        """`counted` calls of the routine's group are open, and `charged` is the total of a pooled stack."""
         state = name, counted, charged
         if state not in deepest:
             deepest[state] = budget + 1  # what a cycle without a counted call comes to
@@ -161,19 +161,19 @@ def test_no_path_of_calls_outgrows_the_budget(drawn, stack):
         return deepest[state]
 
     def below(name, counted, charged, callee):
-        region = region_of.get(name)
-        if region is None or region is not region_of.get(callee):
+        group = group_of.get(name)
+        if group is None or group is not group_of.get(callee):
             yield depth(callee, 0, charged)
-        elif (name, callee) not in region.counted:
+        elif (name, callee) not in group.counted:
             yield depth(callee, counted, charged)
-        elif region.charges:
-            charge = region.charges[name, callee]
+        elif group.charges:
+            charge = group.charges[name, callee]
             if charged + charge.words <= charge.ceiling:
                 yield depth(callee, 1, charged + charge.words)
             if not counted:
-                for _, deferred in region.counted:
+                for _, deferred in group.counted:
                     yield DRIVER_WORDS + depth(deferred, 1, charged + charge.words + DRIVER_WORDS)
-        elif counted < region.limit:
+        elif counted < group.limit:
             yield depth(callee, counted + 1, 0) + DRIVER_WORDS * (counted == 0)
 
     assert depth("r0", 0, 0) <= budget

@@ -33,7 +33,7 @@ queries leave frames among the terms, so the heap cannot be read without followi
 
 The auxiliary heap is the word array AUX. Collected values fill it from index 0; `aux` is the first free
 index. The trail fills it from the other end; `trail` is the lowest index in use. Each entry is the pair value
-of a word that has been bound. choices.py says which bindings are trailed.
+of a word that has been bound. emit/backtracking.py says which bindings are trailed.
 """
 
 from dataclasses import dataclass

@@ -1,9 +1,9 @@
 """Works out where calls must be counted, so that no story can outgrow the call stack that it is built for.
 
-Routines that can reach each other form a region. Some of its calls are counted, enough to break every cycle, and
-only so many of those may be open at once. `overflow` has the code that goes on from there.
+Routines that can reach each other form a recursion group. Some of its calls are counted, enough to break every
+cycle, and only so many of those may be open at once. stack_spill.py has the code that goes on from there.
 
-That divides the stack among the regions beforehand. In a large story the parts would be tiny, so there the regions
+That divides the stack among the groups beforehand. In a large story the parts would be tiny, so there the groups
 pool it: each counted call adds the words of its chain to one total, which costs three more instructions.
 """
 
@@ -24,11 +24,11 @@ RESERVED_FRAMES: Final = 14
 RESERVED_LOCALS: Final = 97
 DRIVER_WORDS: Final = 8  # the frame of `drive`
 ROUNDS: Final = 4
-FEWEST_CALLS: Final = 6  # if a region's part has room for fewer, the stack is pooled
+FEWEST_CALLS: Final = 6  # if a group's part has room for fewer, the stack is pooled
 # For paths that are too long. These were tuned on the benchmark games.
 SHORT_CHAIN: Final = 0.12  # the share of the budget that one chain may then take
-INNER_SHARE: Final = 0.6  # a routine that needs more than this share joins the outer region
-OUTER_CHAINS: Final = 4  # how many of its chains the outer region has room for
+INNER_SHARE: Final = 0.6  # a routine that needs more than this share joins the outer group
+OUTER_CHAINS: Final = 4  # how many of its chains the outer group has room for
 
 Graph = dict[str, Counter[str]]  # how many calls each routine makes to each other one
 
@@ -39,12 +39,12 @@ class Charge(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Region:
+class RecursionGroup:
     members: list[str]  # a call that is not counted goes to a later one
     counted: set[tuple[str, str]] = field(default_factory=set)
     chain: int = 0  # the most words that can pile up between two counted calls
     limit: int = 1
-    level: int = 0  # regions on one level never nest, so they share a counter
+    level: int = 0  # groups on one level never nest, so they share a counter
     charges: dict[tuple[str, str], Charge] = field(default_factory=dict)  # in a pooled stack, in place of `limit`
 
 
@@ -62,98 +62,98 @@ def budget_for_rules(stack_words: int) -> int:
     return stack_words - RESERVED_LOCALS - RESERVED_FRAMES * frame_overhead(stack_words)
 
 
-def plan_regions(graph: Graph, frame_words: dict[str, int], budget: int) -> list[Region]:
-    """The regions that have counted calls. No path of calls then takes more than `budget` words."""
+def plan_recursion_groups(graph: Graph, frame_words: dict[str, int], budget: int) -> list[RecursionGroup]:
+    """The groups that have counted calls. No path of calls then takes more than `budget` words."""
     orders = [_callers_first(members, graph) for members in components(graph, graph.__getitem__)]
     for longest in (budget, int(budget * SHORT_CHAIN)):
-        regions = [_region(members, graph, frame_words, longest) for members in orders]
-        paths = _Paths(regions, graph, frame_words)
+        groups = [_group(members, graph, frame_words, longest) for members in orders]
+        paths = _Paths(groups, graph, frame_words)
         if max(paths.below().values(), default=0) <= budget:
             break
     else:
-        regions = _with_outer_region(regions, paths, graph, frame_words, budget)
-        paths = _Paths(regions, graph, frame_words)
-    counting = [region for region in regions if region.counted]
-    home = {member: region for region in regions for member in region.members}
-    for region in regions:
-        callees = {home[callee] for member in region.members for callee in graph[member]} - {region}
-        region.level = max((callee.level for callee in callees), default=0) + bool(region.counted)
+        groups = _with_outer_group(groups, paths, graph, frame_words, budget)
+        paths = _Paths(groups, graph, frame_words)
+    counting = [group for group in groups if group.counted]
+    home = {member: group for group in groups for member in group.members}
+    for group in groups:
+        callees = {home[callee] for member in group.members for callee in graph[member]} - {group}
+        group.level = max((callee.level for callee in callees), default=0) + bool(group.counted)
     least_needed = paths.below()
     _divide(counting, paths, budget)
-    if any(region.limit < FEWEST_CALLS for region in counting):
-        _pool(regions, least_needed, graph, frame_words, budget)
+    if any(group.limit < FEWEST_CALLS for group in counting):
+        _pool(groups, least_needed, graph, frame_words, budget)
     return counting
 
 
-def _divide(counting: list[Region], paths: _Paths, budget: int) -> None:
-    """The regions on one path of calls share what is spare on it. Others then take what that leaves them."""
-    cost_of_a_step = paths.through({region: region.chain for region in counting})
+def _divide(counting: list[RecursionGroup], paths: _Paths, budget: int) -> None:
+    """The groups on one path of calls share what is spare on it. Others then take what that leaves them."""
+    cost_of_a_step = paths.through({group: group.chain for group in counting})
     for _ in range(ROUNDS):
         need = paths.through(paths.words())
-        for region in counting:
-            region.limit += (budget - need[region]) // cost_of_a_step[region]
+        for group in counting:
+            group.limit += (budget - need[group]) // cost_of_a_step[group]
 
 
 def _pool(
-    regions: list[Region], least_needed: dict[_Step, int], graph: Graph, frame_words: dict[str, int], budget: int
+    groups: list[RecursionGroup], least_needed: dict[_Step, int], graph: Graph, frame_words: dict[str, int], budget: int
 ) -> None:
     """Gives each counted call a charge, which leaves room for the frames that no charge covers.
 
-    Above the call, those are the last chain of each region. Below it, each region may need one counted call.
+    Above the call, those are the last chain of each group. Below it, each group may need one counted call.
     """
-    above: Counter[str] = Counter()  # the uncharged words when a routine is called from another region
-    for region in reversed(regions):
-        uncharged = max(above[member] for member in region.members)
-        before = dict.fromkeys(region.members, 0)  # within the region
-        for caller in region.members:
+    above: Counter[str] = Counter()  # the uncharged words when a routine is called from another group
+    for group in reversed(groups):
+        uncharged = max(above[member] for member in group.members)
+        before = dict.fromkeys(group.members, 0)  # within the group
+        for caller in group.members:
             chain = before[caller] + frame_words[caller]
             for callee in graph[caller]:
                 if callee not in before:
                     above[callee] = max(above[callee], uncharged + chain)
-                elif (caller, callee) not in region.counted:
+                elif (caller, callee) not in group.counted:
                     before[callee] = max(before[callee], chain)
                 else:
-                    ceiling = budget - uncharged - least_needed[_Frame(callee, True)]
-                    region.charges[caller, callee] = Charge(chain, ceiling)
+                    ceiling = budget - uncharged - least_needed[_Frame(callee, recursed=True)]
+                    group.charges[caller, callee] = Charge(chain, ceiling)
 
 
 class _Frame(NamedTuple):
     routine: str
-    recursed: bool  # whether a counted call of its region is open
+    recursed: bool  # whether a counted call of its group is open
 
 
-_Step = _Frame | Region
+_Step = _Frame | RecursionGroup
 
 
 class _Paths:
-    """Every path of calls, as a graph without cycles. Callees come first in `regions`.
+    """Every path of calls, as a graph without cycles. Callees come first in `groups`.
 
-    A region is one step, which stands for all that lies between its first counted call and its last.
+    A group is one step, which stands for all that lies between its first counted call and its last.
     """
 
-    def __init__(self, regions: list[Region], graph: Graph, frame_words: dict[str, int]) -> None:
+    def __init__(self, groups: list[RecursionGroup], graph: Graph, frame_words: dict[str, int]) -> None:
         self._frame_words = frame_words
         self._next: dict[_Step, list[_Step]] = {}  # each after those that it leads to
-        for region in regions:
-            if region.counted:
-                self._add_frames(region, graph, recursed=True)
-                self._next[region] = [_Frame(callee, True) for _, callee in region.counted]
-            self._add_frames(region, graph, recursed=False)
+        for group in groups:
+            if group.counted:
+                self._add_frames(group, graph, recursed=True)
+                self._next[group] = [_Frame(callee, recursed=True) for _, callee in group.counted]
+            self._add_frames(group, graph, recursed=False)
 
-    def _add_frames(self, region: Region, graph: Graph, recursed: bool) -> None:
-        members = set(region.members)
-        for caller in reversed(region.members):
+    def _add_frames(self, group: RecursionGroup, graph: Graph, recursed: bool) -> None:
+        members = set(group.members)
+        for caller in reversed(group.members):
             steps = self._next[_Frame(caller, recursed)] = []
             for callee in graph[caller]:
-                if (caller, callee) not in region.counted:
+                if (caller, callee) not in group.counted:
                     steps.append(_Frame(callee, recursed and callee in members))
                 elif not recursed:
-                    steps.append(region)
+                    steps.append(group)
 
     def words(self) -> dict[_Step, int]:
         return {
             step: DRIVER_WORDS + step.chain * (step.limit - 1)
-            if isinstance(step, Region)
+            if isinstance(step, RecursionGroup)
             else self._frame_words[step.routine]
             for step in self._next
         }
@@ -175,29 +175,29 @@ class _Paths:
         return {step: above[step] + below for step, below in self.below(weights).items()}
 
 
-def _with_outer_region(
-    regions: list[Region], paths: _Paths, graph: Graph, frame_words: dict[str, int], budget: int
-) -> list[Region]:
-    """Joins the regions at the start of the long paths into one, whose frames can then leave the stack together."""
+def _with_outer_group(
+    groups: list[RecursionGroup], paths: _Paths, graph: Graph, frame_words: dict[str, int], budget: int
+) -> list[RecursionGroup]:
+    """Joins the groups at the start of the long paths into one, whose frames can then leave the stack together."""
     below, inner_words = paths.below(), int(budget * INNER_SHARE)
-    inner: list[Region] = []
+    inner: list[RecursionGroup] = []
     outer: list[str] = []  # callees first
     is_outer: set[str] = set()
-    for region in regions:
+    for group in groups:
         if any(
-            below[_Frame(member, False)] > inner_words or not is_outer.isdisjoint(graph[member])
-            for member in region.members
+            below[_Frame(member, recursed=False)] > inner_words or not is_outer.isdisjoint(graph[member])
+            for member in group.members
         ):
-            outer += reversed(region.members)
-            is_outer.update(region.members)
+            outer += reversed(group.members)
+            is_outer.update(group.members)
         else:
-            inner.append(region)
-    return [*inner, _region(outer[::-1], graph, frame_words, (budget - inner_words - DRIVER_WORDS) // OUTER_CHAINS)]
+            inner.append(group)
+    return [*inner, _group(outer[::-1], graph, frame_words, (budget - inner_words - DRIVER_WORDS) // OUTER_CHAINS)]
 
 
-def _region(members: list[str], graph: Graph, frame_words: dict[str, int], longest: int) -> Region:
+def _group(members: list[str], graph: Graph, frame_words: dict[str, int], longest: int) -> RecursionGroup:
     """Counts the calls that go back in the order of the members, and those that would make a chain too long."""
-    region, is_member = Region(members), set(members)
+    group, is_member = RecursionGroup(members), set(members)
     heights: dict[str, int] = {}
     for caller in reversed(members):
         height = frame_words[caller]
@@ -205,10 +205,10 @@ def _region(members: list[str], graph: Graph, frame_words: dict[str, int], longe
             if callee in heights and frame_words[caller] + heights[callee] <= longest:
                 height = max(height, frame_words[caller] + heights[callee])
             elif callee in is_member:
-                region.counted.add((caller, callee))
+                group.counted.add((caller, callee))
         heights[caller] = height
-    region.chain = max(heights.values())
-    return region
+    group.chain = max(heights.values())
+    return group
 
 
 def _callers_first(members: list[str], graph: Graph) -> list[str]:

@@ -1,6 +1,6 @@
 """Adds to allocated routines the code that moves their frames to the heap when calls nest too deeply.
 
-A counted call that is one too many is not made, but noted. With `unwinding` set, each routine of the region then
+A counted call that is one too many is not made, but noted. With `unwinding` set, each routine of the group then
 saves its locals and returns, up to the outermost counted call. There `drive` makes the noted call on the short
 stack, and afterwards enters each saved routine again, with its locals, at the place where it was.
 """
@@ -8,7 +8,7 @@ stack, and afterwards enters each saved routine again, with its locals, at the p
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final
 
@@ -16,9 +16,28 @@ from dgz.codegen.abi import support
 from dgz.codegen.abi.callees import define
 from dgz.codegen.abi.convention import KEEPS_FRAME, MOST_ARGUMENTS, Summary
 from dgz.codegen.abi.symbols import RESUMED_SITE, RESUMED_WITH, SAVED_SITE, UNWINDING
-from dgz.codegen.passes.stack_bound import DRIVER_WORDS, Graph, Region, budget_for_rules, frame_overhead, plan_regions
+from dgz.codegen.passes.stack_bound import (
+    DRIVER_WORDS,
+    Graph,
+    RecursionGroup,
+    budget_for_rules,
+    frame_overhead,
+    plan_recursion_groups,
+)
 from dgz.zcode.image import Image
-from dgz.zcode.instructions import LOCALS, RETURN_FALSE, STACK, Code, Global, Instr, Label, Place, Routine, Symbol
+from dgz.zcode.instructions import (
+    LOCALS,
+    RETURN_FALSE,
+    STACK,
+    Code,
+    Global,
+    Instr,
+    Label,
+    Place,
+    Routine,
+    Symbol,
+    Variable,
+)
 from dgz.zcode.liveness import liveness
 
 CHARGED: Final = Global("stack_charged")
@@ -26,12 +45,14 @@ CHARGED: Final = Global("stack_charged")
 
 @dataclass(eq=False, slots=True)
 class Site:
+    """A call at which a routine may have to save its frame, and later go on."""
+
     result: Place | None
     save: Label
     resume: Label
 
 
-def bound_the_stack(image: Image, summaries: Mapping[str, Summary], stack_words: int) -> list[Region]:
+def bound_the_stack(image: Image, summaries: Mapping[str, Summary], stack_words: int) -> list[RecursionGroup]:
     """`summaries` names the routines that were generated from rules."""
     callees = _Callees(summaries)
     graph: Graph = {
@@ -43,15 +64,25 @@ def bound_the_stack(image: Image, summaries: Mapping[str, Summary], stack_words:
         # A call is counted if any of its callees needs that, so the driver may come before the others too.
         if any(len(callees.of(instr)) > 1 for _, instr in _calls(image.routines[name].code)):
             frame_words[name] += DRIVER_WORDS
-    regions = plan_regions(graph, frame_words, budget_for_rules(stack_words))
-    levels = sorted({region.level for region in regions})
-    for region in regions:
-        members = set(region.members)
-        for name in region.members:
-            _Rewriter(image.routines[name], region, members, region.level == levels[-1], callees, summaries).rewrite()
-    counters = [*map(_counter, levels), *[CHARGED] * any(region.charges for region in regions)]
+    groups = plan_recursion_groups(graph, frame_words, budget_for_rules(stack_words))
+    levels = sorted({group.level for group in groups})
+    for group in groups:
+        members = set(group.members)
+        for name in group.members:
+            rewriter = _Rewriter(
+                image.routines[name],
+                group,
+                members=members,
+                is_outermost=group.level == levels[-1],
+                callees=callees,
+                summaries=summaries,
+            )
+            rewriter.rewrite()
+    counters = [_counter(level) for level in levels]
+    if any(group.charges for group in groups):
+        counters.append(CHARGED)
     define(image, "reset_depths", [Instr("move", (0,), counter) for counter in counters])
-    return regions
+    return groups
 
 
 def _calls(code: Code) -> list[tuple[int, Instr]]:
@@ -80,14 +111,15 @@ class _Rewriter:
     def __init__(
         self,
         routine: Routine,
-        region: Region,
+        group: RecursionGroup,
+        *,
         members: set[str],
         is_outermost: bool,
         callees: _Callees,
         summaries: Mapping[str, Summary],
     ) -> None:
         self._routine = routine
-        self._region = region
+        self._group = group
         self._members = members
         self._is_outermost = is_outermost
         self._callees = callees
@@ -108,13 +140,16 @@ class _Rewriter:
             if not self._is_last(old, position, callees):
                 save = Label()
                 self._sites.append(Site(instr.store, save, resume))
-                live |= live_after[position] & ~getattr(instr.store, "bit", 0)
+                overwritten = instr.store.bit if isinstance(instr.store, Variable) else 0
+                live |= live_after[position] & ~overwritten
             calls = [(self._routine.name, callee) for callee in callees]
-            if not self._region.counted.isdisjoint(calls):
+            if not self._group.counted.isdisjoint(calls):
                 added = self._counted(instr, save, calls)
+            elif save is RETURN_FALSE:
+                added = [instr]
             else:
-                added = [instr] if save is RETURN_FALSE else [instr, _if_unwinding(save)]
-            code += [*old[copied:position], *_from(instr, added), resume]
+                added = [instr, _if_unwinding(save)]
+            code += [*old[copied:position], *_with_origin_of(instr, added), resume]
             copied = position + 1
         code += old[copied:]
         if self._sites:
@@ -122,7 +157,8 @@ class _Rewriter:
             results = [site.result for site in self._sites]
             self._sites.sort(key=lambda site: results.index(site.result))
             code.insert(0, _if_unwinding(reentry))
-            self._cold += [*self._saving(live.bit_length()), reentry, *self._resuming(live.bit_length())]
+            saved = LOCALS[: live.bit_length()]  # up to the last that is live
+            self._cold += [*self._saving(saved), reentry, *self._resuming(saved)]
         self._routine.code = code + self._cold
 
     def _is_last(self, code: Code, position: int, callees: list[str]) -> bool:
@@ -143,13 +179,15 @@ class _Rewriter:
         return False
 
     def _counted(self, instr: Instr, save: Label, calls: list[tuple[str, str]]) -> Code:
-        region, too_deep, returned, unwound = self._region, Label(), Label(), Label()
-        depth = _counter(region.level)
-        drive: Code = [support.DRIVE.call(*((STACK,) if instr.store is STACK else ()), store=instr.store)]
+        group, too_deep, returned, unwound = self._group, Label(), Label(), Label()
+        depth = _counter(group.level)
+        # `defer` has stored a result too. On the stack, that must be taken off again.
+        stale_result = [STACK] if instr.store is STACK else []
+        drive: Code = [support.DRIVE.call(*stale_result, store=instr.store)]
         opening: Code = [Instr("inc", (depth,))]
         closing: Code = [Instr("dec", (depth,))]
-        if region.charges:
-            charges = [region.charges[each] for each in calls if each in region.counted]
+        if group.charges:
+            charges = [group.charges[each] for each in calls if each in group.counted]
             words, ceiling = charges[0].words, min(charge.ceiling for charge in charges)
             if self._is_outermost:  # the total itself then shows whether one of its calls is open
                 depth, opening, closing = CHARGED, [], []
@@ -157,8 +195,8 @@ class _Rewriter:
             closing.append(_charge("sub", words))
             drive = [_charge("add", words + DRIVER_WORDS), *drive, _charge("sub", DRIVER_WORDS)]
         else:
-            check = [Instr("inc_chk", (depth, region.limit), target=too_deep)]
-        rare: Code = [
+            check = [Instr("inc_chk", (depth, group.limit), target=too_deep)]
+        cold: Code = [
             too_deep,
             support.DEFER.call(*instr.args, store=instr.store),
             Instr("jump", target=returned),
@@ -168,28 +206,28 @@ class _Rewriter:
             *drive,
             Instr("jump", target=returned),
         ]
-        self._cold += _from(instr, rare)
+        self._cold += _with_origin_of(instr, cold)
         return [*check, instr, returned, *closing, _if_unwinding(unwound)]
 
-    def _saving(self, count: int) -> Code:
+    def _saving(self, saved: Sequence[Variable]) -> Code:
         code: Code = []
         for site in reversed(self._sites[1:]):
             code += [site.save, Instr("inc", (SAVED_SITE,))]
         code += [
             self._sites[0].save,
-            support.SAVE_FRAME.call(Symbol(self._routine.name), *LOCALS[:count][:MOST_ARGUMENTS]),
+            support.SAVE_FRAME.call(Symbol(self._routine.name), *saved[:MOST_ARGUMENTS]),
         ]
-        for start in range(MOST_ARGUMENTS, count, MOST_ARGUMENTS):
-            code.append(support.SAVE_LOCALS.call(*LOCALS[:count][start : start + MOST_ARGUMENTS]))
+        for start in range(MOST_ARGUMENTS, len(saved), MOST_ARGUMENTS):
+            code.append(support.SAVE_LOCALS.call(*saved[start : start + MOST_ARGUMENTS]))
         return [*code, Instr("rfalse")]
 
-    def _resuming(self, count: int) -> Code:
+    def _resuming(self, saved: Sequence[Variable]) -> Code:
         code: Code = [Instr("move", (0,), UNWINDING)]
-        code += [support.POP_SAVED.call(store=local) for local in LOCALS[MOST_ARGUMENTS:count]]
+        code += [support.POP_SAVED.call(store=local) for local in saved[MOST_ARGUMENTS:]]
         start = 0
         while start < len(self._sites):
             result = self._sites[start].result
-            end = start + sum(site.result is result or site.result == result for site in self._sites)
+            end = start + sum(site.result == result for site in self._sites)
             others = Label()
             if end < len(self._sites):
                 code.append(Instr("jl", (RESUMED_SITE, end), target=others, when=False))
@@ -210,7 +248,7 @@ def _if_unwinding(target: Label) -> Instr:
     return Instr("jz", (UNWINDING,), target=target, when=False)
 
 
-def _from(original: Instr, code: Code) -> Code:
+def _with_origin_of(original: Instr, code: Code) -> Code:
     for instr in code:
         if isinstance(instr, Instr):
             instr.origin = original.origin

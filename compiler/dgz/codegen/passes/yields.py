@@ -17,6 +17,8 @@ from dgz.zcode.liveness import liveness, locals_in
 WORDS_PER_CALL: Final = 7
 MOST_COMPARISONS: Final = 6
 PLACE: Final = Global("suspended_at")
+_FIRST_ARGUMENT: Final = LOCALS[0]
+_FRAME: Final = LOCALS[1]
 
 
 def expand_yields(routine: Routine, image: Image) -> None:
@@ -29,34 +31,52 @@ def expand_yields(routine: Routine, image: Image) -> None:
     for at in yields:
         live |= live_after[at]
     targets = list(dict.fromkeys(instr.target for instr in yields.values() if instr.target))
-    saved: list[Place] = [*locals_in(live), *[PLACE] * (len(targets) > 1)]
+    saved: list[Place] = [*locals_in(live)]
+    if len(targets) > 1:
+        saved.append(PLACE)
     last_at, last = list(yields.items())[-1]
-    agree = all(instr.args == last.args for instr in yields.values())
+    same_result = all(instr.args == last.args for instr in yields.values())
     save, resume = Label(), Label()
-    flag, frame = LOCALS[:2]
-    result: Code = [Instr("jz", (flag,) if routine.params else (frame,), target=resume, when=bool(routine.params))]
+
+    result: Code = [_if_resumed(routine, resume)]
     for at, instr in enumerate(code):
         if not isinstance(instr, Instr) or at not in yields:
             result.append(instr)
             continue
         assert instr.target is not None
-        added: Code = [] if agree or instr.args == (SOLUTION,) else [Instr("move", instr.args, SOLUTION)]
-        added += [Instr("move", (targets.index(instr.target),), PLACE)] * (len(targets) > 1)
+        added: Code = []
+        if not same_result and instr.args != (SOLUTION,):
+            added.append(Instr("move", instr.args, SOLUTION))
+        if len(targets) > 1:
+            added.append(Instr("move", (targets.index(instr.target),), PLACE))
         if at != last_at:
             added.append(Instr("jump", target=save))
         else:
             added += [save, *_pushes(image, [Symbol(routine.name), *saved])]
-            added += [Instr("ret", last.args if agree else (SOLUTION,)), resume]
-            added.append(Instr("add", (frame, len(saved) + 1), HEAP))
-            for place in sorted(saved, key=lambda place: place is frame):
-                added.append(Instr("loadw", (Symbol("HEAD", 2 * saved.index(place) + 2), frame), place))
-            added += _go_to(targets, 0)
+            added.append(Instr("ret", last.args if same_result else (SOLUTION,)))
+            added += [resume, *_pops(saved), *_go_to(targets, 0)]
         for each in added:
             if isinstance(each, Instr):
                 each.origin = instr.origin
         result += added
     routine.code = result
-    routine.locals = max(routine.locals, 2)
+    routine.locals = max(routine.locals, _FRAME.number)
+
+
+def _if_resumed(routine: Routine, target: Label) -> Instr:
+    """No real argument is 0. A routine without parameters can only tell by being given a frame."""
+    if routine.params:
+        return Instr("jz", (_FIRST_ARGUMENT,), target=target)
+    return Instr("jz", (_FRAME,), target=target, when=False)
+
+
+def _pops(saved: list[Place]) -> Code:
+    """The local that points at the frame is overwritten last."""
+    code: Code = [Instr("add", (_FRAME, len(saved) + 1), HEAP)]
+    for place in sorted(saved, key=lambda place: place is _FRAME):
+        word = 1 + saved.index(place)
+        code.append(Instr("loadw", (Symbol("HEAD", 2 * word), _FRAME), place))
+    return code
 
 
 def _go_to(targets: list[Label], first: int) -> Code:

@@ -86,8 +86,9 @@ class Storage:
                 self._place_variable(predicate)
             elif predicate.kind is Kind.OBJECT_FLAG and predicate in survey.enumerated:
                 self._link(predicate)
-        self._plant_tree(program)
-        self._add("SELECT_COUNTERS", bytes(len(self.counters) << self.wide_counters), "select counters")
+        self._build_object_tree(program)
+        counter_bytes = 2 if self.wide_counters else 1
+        self._add("SELECT_COUNTERS", bytes(len(self.counters) * counter_bytes), "select counters")
 
     def holds_terms(self, variable: Predicate) -> bool:
         """Whether a variable may need the long-term heap."""
@@ -152,7 +153,7 @@ class Storage:
         table = self._add(f"({predicate.name}) list", bytes(links) if small else [*links], "flag lists")
         self.links[predicate] = Location(table, is_byte=small)
 
-    def _plant_tree(self, program: Program) -> None:
+    def _build_object_tree(self, program: Program) -> None:
         for predicate in program.predicates:
             if predicate.kind is Kind.PARENT:
                 for child, parent in reversed(predicate.initial):

@@ -96,10 +96,11 @@ class Prose:
         if name in self._image.routines:
             return made_to_order(name, count)
         room = Label()
-        growth = [Instr("add", (AUX, count), AUX)] if count > 1 else []
-        body: Code = [
-            *growth,
-            Instr("jg" if growth else "inc_chk", (AUX, TRAIL), target=room, when=False),
+        if count == 1:
+            body: Code = [Instr("inc_chk", (AUX, TRAIL), target=room, when=False)]
+        else:
+            body = [Instr("add", (AUX, count), AUX), Instr("jg", (AUX, TRAIL), target=room, when=False)]
+        body += [
             support.AUX_FULL.call(),
             room,
             *(Instr("storew", (Symbol("AUX", 2 * (at - count)), AUX, LOCALS[at])) for at in range(count)),
@@ -123,7 +124,8 @@ class Prose:
         if pairs:
             self._image.tables["CAPITALS"] = Table("CAPITALS", bytes(pairs), purpose="support tables")
             unchanged, pair = Label(), LOCALS[1]
-            body.append(Instr("scan_table", (letter, Symbol("CAPITALS"), len(pairs) // 2, 2), pair, unchanged, False))
+            search = (letter, Symbol("CAPITALS"), len(pairs) // 2, 2)  # for a byte, in entries of two
+            body.append(Instr("scan_table", search, store=pair, target=unchanged, when=False))
             body += [Instr("loadb", (pair, 1), letter), unchanged]
         define(
             self._image, "print_accented_capital", [*body, Instr("print_char", (letter,))], parameters=1, other_locals=1

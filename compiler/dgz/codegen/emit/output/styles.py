@@ -51,8 +51,9 @@ def look_of(style: StyleClass | None) -> Look:
     As with dialogc, an emphasis that a class turns both on and off is on, and an unknown colour is inherited.
     """
     values: defaultdict[str, list[str]] = defaultdict(list)
-    for name, value in style.declarations if style else ():
-        values[name].append(value)
+    if style is not None:
+        for name, value in style.declarations:
+            values[name].append(value)
 
     def keywords(name: str) -> list[str]:
         return [value.split()[0] for value in values[name]]
@@ -63,26 +64,37 @@ def look_of(style: StyleClass | None) -> Look:
         FIXED_PITCH: [_mention(value, "monospace") for value in values["font-family"]],
         REVERSE: [_mention(value, "reverse") for value in values["text-decoration"]],
     }
-    side = next((keyword for keyword in reversed(keywords("float")) if keyword in ("left", "right")), "")
+    floats: Literal["", "left", "right"] = ""
+    for keyword in keywords("float"):
+        if keyword == "left":
+            floats = "left"
+        elif keyword == "right":
+            floats = "right"
     return Look(
         added=INVISIBLE if "none" in keywords("display") else sum(bit for bit in switches if True in switches[bit]),
         removed=sum(bit for bit in switches if False in switches[bit]),
-        foreground=_colour(["inherit", *values["color"]][-1]),
-        background=_colour(["inherit", *values["background-color"]][-1]),
+        foreground=_colour(values["color"]),
+        background=_colour(values["background-color"]),
         margin_top=_length(values["margin-top"], ("em",), 0),
         margin_bottom=_length(values["margin-bottom"], ("em",), 0),
         width=_length(values["width"], ("em", "ch", "%"), -100),
         height=_length(values["height"], ("em", "%"), 1),
-        floats="left" if side == "left" else "right" if side == "right" else "",
+        floats=floats,
     )
 
 
 def _switch(keyword: str, on: tuple[str, ...]) -> bool | None:
-    return True if keyword in on else False if keyword == "normal" else None
+    """Whether a declaration turns an emphasis on or off; None if it does neither."""
+    if keyword in on:
+        return True
+    return False if keyword == "normal" else None
 
 
 def _mention(value: str, keyword: str) -> bool | None:
-    return True if keyword in value else None if value.split()[0] == "inherit" else False
+    """The same, for a property whose value is a list."""
+    if keyword in value:
+        return True
+    return None if value.split()[0] == "inherit" else False
 
 
 def _length(values: list[str], units: tuple[str, ...], default: int) -> int:
@@ -93,9 +105,12 @@ def _length(values: list[str], units: tuple[str, ...], default: int) -> int:
     return default
 
 
-def _colour(value: str) -> int:
+def _colour(values: list[str]) -> int:
+    if not values:
+        return INHERITED_COLOUR
+    value = values[-1]
     if match := _HEXADECIMAL.match(value):
         red, green, blue = (int(match[1], 16) & 0xFFFFFF).to_bytes(3)
-        return blue >> 3 << 10 | green >> 3 << 5 | red >> 3
+        return (blue // 8) << 10 | (green // 8) << 5 | red // 8  # five bits each
     name = value.split()[0]
     return -1 - _NUMBERED_COLOURS.index(name) if name in _NUMBERED_COLOURS else INHERITED_COLOUR

@@ -10,7 +10,7 @@ from dgz.codegen.abi.callees import Spacing
 from dgz.codegen.abi.symbols import SPACING
 from dgz.codegen.emit.output.collecting import name_unless_collecting
 from dgz.codegen.passes.spacing.states import AUTOMATIC, CAPITAL, NEW_LINE, TIGHT, SpacingStates
-from dgz.codegen.passes.spacing.windows import StatusCode
+from dgz.codegen.passes.spacing.windows import StatusBarCode
 from dgz.zcode.instructions import Code, Global, Instr, Label, Routine, Symbol, callee
 from dgz.zcode.text.charset import Charset
 
@@ -29,7 +29,7 @@ def tidy(routines: Sequence[Routine], find_other: Callable[[str], Routine | None
     by_name = {routine.name: routine for routine in routines}
     states = SpacingStates(by_name, lambda name: by_name.get(name) or find_other(name))
     characters = {code: character for character, code in charset.codes.items()}
-    status_code = StatusCode(routines, states.callees)
+    status_bar_code = StatusBarCode(routines, states.callees)
     for routine in routines:
         before = states.before(routine.name)
         if before is None:
@@ -38,7 +38,9 @@ def tidy(routines: Sequence[Routine], find_other: Callable[[str], Routine | None
         for position, (instr, known) in enumerate(zip(routine.code, before, strict=True)):
             if isinstance(instr, Label):
                 code.append(instr)
-            elif _parts_two_texts(routine.code, position, known) and not status_code.includes(routine, position):
+            elif _is_break_between_texts(routine.code, position, known) and not status_bar_code.includes(
+                routine, position
+            ):
                 _append(code, _like(instr, "print", text=_BREAKS[callee(instr)]))
                 before[position + 1] = _JOINED
             else:
@@ -47,7 +49,7 @@ def tidy(routines: Sequence[Routine], find_other: Callable[[str], Routine | None
         routine.code = code
 
 
-def _parts_two_texts(code: Code, position: int, known: int) -> bool:
+def _is_break_between_texts(code: Code, position: int, known: int) -> bool:
     instr, following = code[position], code[position + 1 : position + 2]
     if known != AUTOMATIC or isinstance(instr, Label) or callee(instr) not in _BREAKS:
         return False

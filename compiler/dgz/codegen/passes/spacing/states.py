@@ -195,9 +195,10 @@ def _after(effect: Spacing, states: int) -> int:
 
 
 def _given(states: int, on_entry: int) -> int:
+    """Fills in those of the states that depend on how the routine was entered."""
     spacing = on_entry & ~_CAPITALS if states & _SPACING_ON_ENTRY else 0
     capital = on_entry & _CAPITALS if states & _CAPITAL_ON_ENTRY else 0
-    return states & ANYTHING | spacing | capital
+    return (states & ANYTHING) | spacing | capital
 
 
 def _writes_state(instr: Instr) -> bool:
@@ -225,6 +226,7 @@ def _after_write(instr: Instr, states: int) -> int:
 def _leave(instr: Instr, if_true: int, if_false: int, at_label: dict[Label, int]) -> None:
     if instr.op in ("jump", "unreachable", "throw", "quit", "restart"):
         return
+    # None stands for a value that is not known.
     value = instr.args[0] if instr.op == "ret" else {"rfalse": 0, "rtrue": 1}.get(instr.op)
     if value != 0:
         at_label[RETURN_TRUE] |= if_true

@@ -15,7 +15,7 @@ _OPENINGS: Final = frozenset(name for name, each in ROUTINES.items() if each.sta
 _CLOSINGS: Final = frozenset(name for name, each in ROUTINES.items() if each.status_bar is StatusBar.CLOSES)
 
 
-class StatusCode:
+class StatusBarCode:
     """`callees` covers every routine that `routines` can reach. A bar is closed by the routine that opened it."""
 
     def __init__(self, routines: Iterable[Routine], callees: Mapping[str, list[str]]) -> None:
