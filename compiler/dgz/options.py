@@ -1,7 +1,8 @@
 """The settings of one build."""
 
+import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, Literal
 
@@ -36,6 +37,8 @@ class Options:
     resources: Path = Path()
     cover: Path | None = None
     cover_alt: str | None = None
+    # For work on the compiler: check each representation after every pass.
+    verify: bool = field(default_factory=lambda: os.environ.get("DGZ_VERIFY") == "1")
 
     @property
     def serves_tools(self) -> bool:

@@ -8,7 +8,6 @@ from typing import Final
 
 from dgz.codegen.abi.features import Feature
 from dgz.codegen.abi.library import support_library
-from dgz.codegen.abi.values import ZERO
 from dgz.codegen.emit.builder import UNDEFINED
 from dgz.codegen.emit.output.system import InputOutput
 from dgz.codegen.emit.routine import Routines
@@ -19,9 +18,9 @@ from dgz.codegen.plan.gc_points import find_gc_points
 from dgz.codegen.plan.storage import Storage
 from dgz.codegen.plan.story import StoryPlan
 from dgz.codegen.plan.tables import StaticData
-from dgz.ir.operands import Atom, Constants
+from dgz.ir.operands import Constants, WordCutting
 from dgz.lower.entry import lower, spare_flag_lists
-from dgz.optimise.survey import Survey
+from dgz.optimise.passes import optimise as optimise_ir
 from dgz.options import HEAP_SIZES, Options
 from dgz.program import model
 from dgz.program.usage import find_usage
@@ -90,12 +89,12 @@ class _Builder:
         self._io = InputOutput(program, options, image, usage.features)
         self._io.features |= {Feature.MAPS_IN_CODE} if frugal else set()
         self._add_heaps(frugal)
-        constants = Constants(self._encode, self._io.optional_part, uses_tables)
+        constants = Constants(WordCutting(key_of=self._io.word, ending_of=self._io.optional_part), uses_tables)
         if frugal and not options.optimise:
-            spare_flag_lists(program, usage, constants)
-        lowered = lower(program, usage, constants, options.optimise)
-        survey = Survey([lowered.entry, lowered.error_entry], options.optimise)
-        self._data = StaticData(image, self._io.space, constants, maps_in_code=frugal)
+            spare_flag_lists(program, usage, constants, options)
+        lowered = lower(program, usage, constants, options)
+        survey = optimise_ir(lowered, options)
+        self._data = StaticData(image, self._io.space, constants, self._io.word, maps_in_code=frugal)
         self._storage = Storage(program, usage, survey, lowered.stored_types, self._data, image)
         self._routines = Routines(
             StoryPlan(
@@ -150,16 +149,6 @@ class _Builder:
 
             shrink(image)
         return Generated(image, self._io.charset, self._program, self._routines)
-
-    def _encode(self, atom: Atom) -> int:
-        match atom:
-            case model.Number():
-                return ZERO + atom.value
-            case model.Object():
-                return atom.number
-            case model.Word():
-                return self._io.word(atom.text)
-        return self._io.space.nil
 
     def _add_heaps(self, frugal: bool) -> None:
         image, options, space = self._image, self._options, self._io.space

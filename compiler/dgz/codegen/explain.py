@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Final
 
-from dgz.codegen.abi.values import ZERO
 from dgz.codegen.emit.routine import Routines
 from dgz.ir import nodes, types
-from dgz.ir.dump import show, signature
+from dgz.ir.dump import signature, variant_lines
 from dgz.ir.nodes import Demand, Variant
-from dgz.ir.operands import Constant
 from dgz.program.model import Kind, Predicate, Program
 
 MOST_NAMES: Final = 4
@@ -25,7 +23,7 @@ def explain(name: str, program: Program, routines: Routines, with_code: bool = F
         lines += (f"  - {fact}" for fact in _form(variant, routines))
         lines += (f"  ! {cost}" for cost in _costs(variant, routines))
         if with_code:
-            lines += ("    " + line for line in show(variant, lambda atom: _atom(atom, program, routines))[1:])
+            lines += ("    " + line for line in variant_lines(variant, program.objects)[1:])
     return (
         "\n".join(lines) or f"({name}) needs no code of its own: nothing reaches it, or its queries were folded away."
     )
@@ -87,11 +85,3 @@ def _costs(variant: Variant, routines: Routines) -> Iterator[str]:
 def _some(names: set[str]) -> str:
     listed = ", ".join(f"({name})" for name in sorted(names)[:MOST_NAMES]) or "its own queries"
     return listed + f" and {len(names) - MOST_NAMES} more" * (len(names) > MOST_NAMES)
-
-
-def _atom(atom: Constant, program: Program, routines: Routines) -> str:
-    if atom.type == types.NUMBER:
-        return str(atom.value - ZERO)
-    if atom.type == types.OBJECT:
-        return "#" + program.objects[atom.value - 1]
-    return "[]" if atom.type == types.NIL else "@" + routines.plan.data.constants.spelling(atom)

@@ -2,36 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Final, NamedTuple
 
 from dgz.ir import types
 from dgz.program import model
+
+Atom = model.Number | model.Object | model.Word | model.Nil
 
 
 class Slot:
     """A value that is computed at run time."""
 
-    __slots__ = ("maybe_unbound", "on_heap")
+    __slots__ = ("on_heap", "type")
 
     def __init__(self, type: types.Type = types.ANY) -> None:
+        self.type = type  # when it is written; a test may tell more of it later
         self.on_heap = bool(type & types.ON_HEAP)  # whether it may point there
-        self.maybe_unbound = bool(type & types.FREE)  # when it is written
 
 
 class Constant:
-    """An atom with its run-time `value`, or a list of constants with its `parts`. Equal ones are identical.
+    """An `atom`, or a pair of constants with its `parts`, or with neither a blank. Equal ones are identical.
 
     A word that is too long for the dictionary is an extended word. It has an `ending`, and is compared as its `key`.
     """
 
-    __slots__ = ("ending", "key", "parts", "type", "value")
+    __slots__ = ("atom", "ending", "key", "parts", "type")
 
-    def __init__(self, type: types.Type, value: int = 0, parts: tuple[Constant, Constant] | None = None) -> None:
+    def __init__(
+        self, type: types.Type, atom: Atom | None = None, parts: tuple[Constant, Constant] | None = None
+    ) -> None:
         self.type = type
-        self.value = value
+        self.atom = atom
         self.parts = parts
         self.key = self
         self.ending: Constant | None = None
+
+    @property
+    def number(self) -> int:
+        assert isinstance(self.atom, model.Number)
+        return self.atom.value
 
     def items(self) -> Iterator[Constant]:
         rest = self
@@ -41,23 +51,31 @@ class Constant:
 
 
 Operand = Slot | Constant
-Atom = model.Number | model.Object | model.Word | model.Nil
-_KINDS = {model.Number: types.NUMBER, model.Object: types.OBJECT, model.Word: types.WORD, model.Nil: types.NIL}
+_KINDS = {model.Number: types.NUMBER, model.Object: types.OBJECT, model.Nil: types.NIL}
+
+
+class WordCutting(NamedTuple):
+    """How a target's dictionary cuts words short."""
+
+    key_of: Callable[[str], Hashable]  # equal for the words that it cannot tell apart
+    ending_of: Callable[[str], str]  # what it has no room for
+
+
+WHOLE_WORDS: Final = WordCutting(key_of=lambda word: word, ending_of=lambda word: "")
 
 
 class Constants:
-    """Makes the constants of one program. `encode` gives the run-time value of an atom, without a word's ending.
+    """Makes the constants of one program.
 
     Unless it `uses_tables`, constants take no addressable memory: the lists that rules spell out are built on the
     heap each time, and facts and sets of atoms are code.
     """
 
-    def __init__(self, encode: Callable[[Atom], int], ending_of: Callable[[str], str], uses_tables: bool) -> None:
+    def __init__(self, cutting: WordCutting = WHOLE_WORDS, uses_tables: bool = True) -> None:
         self.uses_tables = uses_tables
-        self._encode = encode
-        self._ending_of = ending_of
-        self._by_term: dict[Atom, Constant] = {}
-        self._by_value: dict[int, Constant] = {}
+        self._cutting = cutting
+        self._atoms: dict[Atom, Constant] = {}
+        self._word_keys: dict[Hashable, Constant] = {}
         self._pairs: dict[tuple[Constant, Constant], Constant] = {}
         # By identity, since hashing a list walks its shared parts again. The list is kept so that its id stays unique.
         self._lists: dict[int, tuple[model.List, Constant]] = {}
@@ -66,20 +84,22 @@ class Constants:
         self.zero = self.number(0)
 
     def atom(self, term: Atom) -> Constant:
-        constant = self._by_term.get(term)
+        constant = self._atoms.get(term)
         if constant is None:
-            value = self._encode(term)
-            constant = self._by_value.setdefault(value, Constant(_KINDS[type(term)], value))
-            if isinstance(term, model.Word) and (ending := self._ending_of(term.text)):
-                key, constant = constant, Constant(types.EXTENDED, value)
-                constant.key = key
-                constant.ending = self.list([self.atom(model.Word(character)) for character in ending])
-            self._by_term[term] = constant
+            constant = self._word(term) if isinstance(term, model.Word) else Constant(_KINDS[type(term)], term)
+            self._atoms[term] = constant
         return constant
 
-    def spelling(self, word: Constant) -> str:
-        terms = (term for term, each in self._by_term.items() if word in (each, each.key))
-        return next(term.text for term in terms if isinstance(term, model.Word))
+    def _word(self, word: model.Word) -> Constant:
+        """The first word that has a key spells that key."""
+        key = self._word_keys.setdefault(self._cutting.key_of(word.text), Constant(types.WORD, word))
+        ending = self._cutting.ending_of(word.text)
+        if not ending:
+            return key
+        extended = Constant(types.EXTENDED, word)
+        extended.key = key
+        extended.ending = self.list([self.atom(model.Word(character)) for character in ending])
+        return extended
 
     def number(self, value: int) -> Constant:
         return self.atom(model.Number(value))

@@ -11,6 +11,7 @@ from typing import Final
 
 Type = int
 
+NOTHING: Final = 0
 OBJECT: Final = 1
 NUMBER: Final = 2
 WORD: Final = 4
@@ -19,6 +20,7 @@ NIL: Final = 16
 PAIR: Final = 32
 KINDS: Final = 63
 ATOMS: Final = KINDS & ~PAIR
+SIMPLE_ATOMS: Final = ATOMS & ~EXTENDED  # two of these unify only if they are identical
 WORDS: Final = WORD | EXTENDED
 LIST: Final = NIL | PAIR
 
@@ -38,6 +40,7 @@ UNBOUND: Final = FREE | INNER_FREE | TAIL_FREE
 REFERENCES: Final = REFERENCE | INNER_REFERENCE
 GROUND: Final = ANY & ~UNBOUND
 CONTENTS: Final = ANY & ~(KINDS | FREE | REFERENCE)
+ANY_PAIR: Final = PAIR | CONTENTS
 ON_HEAP: Final = PAIR | EXTENDED | REFERENCE
 _OPEN: Final = CONTENTS & ~TAIL_FREE
 _EVERY_LEVEL: Final = 1 | 1 << _LEVEL | 1 << 2 * _LEVEL
@@ -79,6 +82,10 @@ def union(each: Iterable[Type]) -> Type:
 
 def list_of(item: Type) -> Type:
     return pair(item, NIL) | NIL if item & KINDS else NIL
+
+
+def is_within(narrow: Type, wide: Type) -> bool:
+    return not narrow & ~wide
 
 
 def meet(first: Type, second: Type) -> Type:

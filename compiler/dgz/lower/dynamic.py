@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Final
 
-from dgz.ir import nodes, types
+from dgz.ir import nodes, primitives, types
 from dgz.ir.nodes import Demand
 from dgz.ir.operands import Constant, Operand
 from dgz.language.runtime_errors import ErrorCode
@@ -158,6 +158,6 @@ def _insist_on_object(path: Path, value: Value) -> Operand:
         return path.operand(value)
     source = path.raw(value)
     checked = path.slot(types.OBJECT)
-    path.code.append(nodes.Helper("expect_object", (source,), checked, fails=False))
+    path.code.append(nodes.Apply(primitives.CHECK_OBJECT, (source,), checked))
     path.bindings[source] = checked
     return checked

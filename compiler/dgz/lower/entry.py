@@ -1,34 +1,42 @@
-"""Translates what a program can reach into the intermediate form."""
+"""Translates what a program can reach into the IR."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
-from dgz.ir import types
-from dgz.ir.nodes import Demand, Variant
+from dgz.ir import nodes, types
+from dgz.ir.module import Module, call_graph
+from dgz.ir.nodes import Demand
 from dgz.ir.operands import Constants
+from dgz.ir.verify import verify
 from dgz.lower.fixpoint import Variants
 from dgz.lower.indexing import Matcher
-from dgz.optimise.survey import Survey
-from dgz.program.model import Kind, Predicate, Program
+from dgz.options import Options
+from dgz.program.model import Kind, Program
 from dgz.program.usage import Usage
 
 
-@dataclass(eq=False, slots=True)
-class Lowered:
-    entry: Variant
-    error_entry: Variant
-    stored_types: dict[Predicate | None, types.Type]  # of the variables that are read or written
-
-
-def lower(program: Program, usage: Usage, constants: Constants, optimise: bool) -> Lowered:
-    variants = Variants(usage, constants, optimise, Matcher().translate)
-    entry = variants.request(program.entry, Demand.FIRST, (), ())
-    error_entry = variants.request(program.error_entry, Demand.FIRST, (False,), (types.NUMBER,))
+def lower(program: Program, usage: Usage, constants: Constants, options: Options) -> Module:
+    variants = Variants(usage, constants, options.optimise, Matcher().translate)
+    entry = variants.request(program.entry, Demand.FIRST, is_output=(), inputs=())
+    error_entry = variants.request(program.error_entry, Demand.FIRST, is_output=(False,), inputs=(types.NUMBER,))
     variants.settle()
-    return Lowered(entry, error_entry, variants.stored_types)
+    module = Module(
+        entry=entry,
+        error_entry=error_entry,
+        calls=call_graph([entry, error_entry]),
+        constants=constants,
+        stored_types=variants.stored_types,
+        object_names=program.objects,
+    )
+    if options.verify:
+        verify(module, after="lowering")
+    return module
 
 
-def spare_flag_lists(program: Program, usage: Usage, constants: Constants) -> None:
+def spare_flag_lists(program: Program, usage: Usage, constants: Constants, options: Options) -> None:
     """Without modes, every flag needs a list of its objects. This lets the modes decide that after all."""
-    flags = {predicate for predicate in program.predicates if predicate.kind is Kind.OBJECT_FLAG}
-    lowered = lower(program, usage, constants, True)
-    usage.never_searched = flags - Survey([lowered.entry, lowered.error_entry], False).enumerated
+    module = lower(program, usage, constants, replace(options, optimise=True))
+    usage.never_searched = {predicate for predicate in program.predicates if predicate.kind is Kind.OBJECT_FLAG}
+    for variant in module.variants:
+        for node in nodes.walk(variant.body):
+            if isinstance(node, nodes.EachFlagged | nodes.ClearAll):
+                usage.never_searched.discard(node.predicate)

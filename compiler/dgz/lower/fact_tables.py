@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dgz.ir import nodes, types
+from dgz.ir import nodes, primitives, types
 from dgz.ir.operands import Constant, Constants, Slot
 from dgz.lower.symbolic import Path, Unknown, Value
 from dgz.lower.unification import unify
@@ -49,5 +49,5 @@ def search(path: Path, key: Slot, rows: list[tuple[Constant, Cells]], outputs: S
     for output, target in zip(outputs, targets, strict=True):
         if path.types[target] & types.UNBOUND:
             template, target = target, path.slot(path.types[target])
-            path.code.append(nodes.Helper("fill_blanks", (template,), target, fails=False, allocates=True))
+            path.code.append(nodes.Apply(primitives.INSTANTIATE, (template,), target))
         unify(path, output, target)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from dgz.ir import nodes, types
+from dgz.ir import nodes, primitives, types
 from dgz.ir.nodes import Demand
 from dgz.ir.operands import Constant, Slot
 from dgz.language.builtins import APPEND, BUILTINS, IS_ONE_OF, SPLIT, SYSTEM_BUILTINS, Operator, calculate
@@ -82,7 +82,7 @@ def _require_fully_bound(path: Path, value: Value) -> None:
         for part in value.parts:
             _require_fully_bound(path, part)
     elif isinstance(value, Slot) and path.types[value] & types.UNBOUND:
-        path.code.append(nodes.Helper("fully_bound", (value,)))
+        path.code.append(nodes.Apply(primitives.IS_GROUND, (value,)))
         path.narrow(value, types.GROUND)
 
 
@@ -90,17 +90,16 @@ def _less(path: Path, first: Value, second: Value) -> None:
     low, high = path.require(first, types.NUMBER), path.require(second, types.NUMBER)
     if not isinstance(low, Constant) or not isinstance(high, Constant):
         path.code.append(nodes.Less(low, high))
-    elif low.value >= high.value:
+    elif low.number >= high.number:
         raise path.end()
 
 
 def _arithmetic(path: Path, operator: Operator, args: Sequence[Value]) -> None:
     first, second = path.require(args[0], types.NUMBER), path.require(args[1], types.NUMBER)
-    zero = path.constants.zero
-    if operator in ("divided", "modulo") and second is zero:
+    if operator in ("divided", "modulo") and second is path.constants.zero:
         raise path.end()
     if isinstance(first, Constant) and isinstance(second, Constant) and operator != "random":
-        number = calculate(operator, first.value - zero.value, second.value - zero.value)
+        number = calculate(operator, first.number, second.number)
         if number is None:
             raise path.end()
         unify(path, args[2], path.constants.number(number))

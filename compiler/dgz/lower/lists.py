@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from dgz.ir import nodes, types
+from dgz.ir import nodes, primitives, types
 from dgz.ir.nodes import Demand
-from dgz.ir.operands import Constant, Operand
-from dgz.ir.types import Type
+from dgz.ir.operands import Constant
 from dgz.lower.calls import call
 from dgz.lower.dynamic import each_row
 from dgz.lower.fixpoint import Variants
@@ -46,7 +45,9 @@ def append(variants: Variants, path: Path, args: Sequence[Value], demand: Demand
         type = path.type_of(second)
         if front_type & types.PAIR:
             type = types.pair(types.element(front_type), type) | (type if front_type & types.NIL else 0)
-        unify(path, whole, _computed(path, "append_copy", (first, second), type, allocates=True))
+        result = path.slot(type)
+        path.code.append(nodes.Apply(primitives.APPEND, (first, second), result))
+        unify(path, whole, result)
     else:
         call(variants, path, variants.prelude.append, args, Demand.FIRST)
 
@@ -66,7 +67,7 @@ def find_keyword(variants: Variants, path: Path, args: Sequence[Value], demand: 
         raise path.end()
     found = path.slot(types.only(type, types.PAIR) & ~types.REFERENCE)
     grows = bool((type | path.type_of(keywords)) & (types.FREE | types.TAIL_FREE))
-    path.code.append(nodes.Helper("split_at", (keywords, rest), found, binds=grows, allocates=grows))
+    path.code.append(nodes.Apply(primitives.FIND_KEYWORD, (keywords, rest), found, is_pure=not grows))
     unify(path, args[2], found)
 
 
@@ -74,7 +75,7 @@ def copy_until(variants: Variants, path: Path, args: Sequence[Value], demand: De
     """For the prelude: the elements of a list before one of its pairs."""
     whole, pair = path.operand(args[0]), path.operand(args[1])
     front = path.slot(types.list_of(types.element(path.type_of(whole))))
-    path.code.append(nodes.Helper("copy_until", (whole, pair), front, fails=False, allocates=True))
+    path.code.append(nodes.Apply(primitives.COPY_PREFIX, (whole, pair), front))
     unify(path, args[2], front)
 
 
@@ -82,19 +83,13 @@ def _test_membership(path: Path, item: Value, among: Value) -> None:
     operands = path.operand(item), path.operand(among)
     item_type, list_type = map(path.type_of, operands)
     element = types.element(list_type)
-    routine = "member"
+    test = primitives.MEMBER
     if not item_type & (types.PAIR | types.EXTENDED):
         plain = not list_type & types.REFERENCES and not (element & types.EXTENDED and item_type & types.WORD)
-        routine = "member_plain" if plain else "member_atom"
+        test = primitives.IDENTICAL_MEMBER if plain else primitives.ATOM_MEMBER
     elif not list_type & types.REFERENCES and not element & (types.PAIR | types.WORDS):
-        routine = "member_plain"
+        test = primitives.IDENTICAL_MEMBER
     changes = bool(list_type & types.UNBOUND)
-    path.code.append(nodes.Helper(routine, operands, binds=changes, allocates=changes))
+    path.code.append(nodes.Apply(test, operands, is_pure=not changes))
     if not changes:
         path.narrow(item, types.unifiable(element))
-
-
-def _computed(path: Path, routine: str, args: tuple[Operand, ...], type: Type, allocates: bool) -> Value:
-    result = path.slot(type)
-    path.code.append(nodes.Helper(routine, args, result, allocates=allocates))
-    return result

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
-from dgz.ir import nodes, types
+from dgz.ir import nodes, primitives, types
 from dgz.ir.nodes import Demand
 from dgz.ir.operands import Slot
 from dgz.language.builtins import IS_ONE_OF
@@ -183,7 +183,7 @@ class RuleTranslator:
             self._variants.store(None, types.copied(type))
         path.code.append(nodes.Print(operand, type))
 
-    def _at_most_once(self, path: Path, scope: nodes.Scope, body: Body, later: Later) -> list[Path]:
+    def _at_most_once(self, path: Path, scope: nodes.Once | nodes.Area, body: Body, later: Later) -> list[Path]:
         with path.inside(scope):
             return [path] if self._run_joined(path, body, Later(later.needed, Demand.FIRST)) else []
 
@@ -266,7 +266,7 @@ class RuleTranslator:
         words = path.raw(self._value(goal.input))
         narrowed, every = path.fork([]), path.fork([])
         candidates = narrowed.slot(types.list_of(types.OBJECT))
-        lookup = nodes.Helper("candidates", (goal.word_map, words), candidates, allocates=True)
+        lookup = nodes.Apply(primitives.LOOK_UP_WORDS, (words,), candidates, word_map=goal.word_map)
         path.code.append(nodes.If([lookup], narrowed.code, every.code))
         try:
             builtin(self._variants, narrowed, IS_ONE_OF, [self._value(goal.object), candidates], Demand.EACH)

@@ -19,7 +19,6 @@ from dgz.program import model
 # Terms may be long or share their parts, so a walk that only finds or narrows types gives up after this many pairs.
 MOST_PAIRS_WALKED: Final = 48
 MOST_SLOTS_JOINED: Final = 100  # older slots keep the types that they had at the fork
-_ANY_PAIR: Final = types.PAIR | types.CONTENTS
 
 
 class Unknown:
@@ -82,7 +81,7 @@ class Path:
         self.parts, self.among = other.parts, other.among
 
     @contextmanager
-    def inside(self, scope: nodes.Scope) -> Iterator[None]:
+    def inside(self, scope: nodes.Once | nodes.Area) -> Iterator[None]:
         """Appends an operation, and goes on in its body for a while."""
         outer = self.code
         outer.append(scope)
@@ -137,7 +136,7 @@ class Path:
         if isinstance(value, Unknown):
             return types.ANY
         if not self._may_enter_pair():
-            return self.types[self.made[value]] if value in self.made else _ANY_PAIR
+            return self.types[self.made[value]] if value in self.made else types.ANY_PAIR
         return types.pair(self._type_of(value.parts[0]), self._type_of(value.parts[1]))
 
     def _known_type(self, slot: Slot) -> Type:

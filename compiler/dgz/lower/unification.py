@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from dgz.ir import nodes, types
+from dgz.ir import nodes, primitives, types
 from dgz.ir.operands import Constant, Slot
 from dgz.lower.symbolic import MOST_PAIRS_WALKED, Cons, Path, Unknown, Value
 
@@ -76,15 +76,15 @@ def as_pair(path: Path, value: Value) -> Slot:
         assert isinstance(pair, Slot)
         return pair
     source = path.raw(value)
-    pair = path.bindings[source] = path.slot(types.PAIR | types.CONTENTS)
-    path.code.append(nodes.Helper("as_pair", (source,), pair, binds=True, allocates=True))
+    pair = path.bindings[source] = path.slot(types.ANY_PAIR)
+    path.code.append(nodes.Apply(primitives.UNIFY_WITH_PAIR, (source,), pair))
     return pair
 
 
 def _bind(path: Path, variable: Unknown, value: Value) -> None:
     if isinstance(value, Cons) and variable in path.leaves([value]):
         # A cyclic term can only exist on the heap.
-        path.code.append(nodes.Helper("unify", (path.raw(variable), path.raw(value)), binds=True))
+        path.code.append(nodes.Apply(primitives.UNIFY, (path.raw(variable), path.raw(value))))
     else:
         path.bindings[variable] = value
 
@@ -95,7 +95,8 @@ def _unify_slot(path: Path, slot: Slot, other: Value, seen: _Seen | None) -> Non
         raise path.end()
     if isinstance(other, Constant) and not other.parts:
         if own_type & types.FREE:
-            path.code.append(nodes.Helper("unify" if other.ending else "unify_atom", (slot, other), binds=True))
+            primitive = primitives.UNIFY if other.ending else primitives.UNIFY_WITH_ATOM
+            path.code.append(nodes.Apply(primitive, (slot, other)))
             learn_one_of(path, slot, (other.key,))
         else:
             require_one_of(path, slot, (other,))
@@ -130,9 +131,9 @@ def _unify_at_run_time(path: Path, first: Value, second: Value) -> None:
     if first_is_open or second_is_open:
         right = path.raw(second)
         if path.type_of(left) & (types.PAIR | types.EXTENDED):
-            path.code.append(nodes.Helper("unify", (left, right), binds=True))
+            path.code.append(nodes.Apply(primitives.UNIFY, (left, right)))
         else:
-            path.code.append(nodes.Helper("unify_atom", (right, left), binds=True))
+            path.code.append(nodes.Apply(primitives.UNIFY_WITH_ATOM, (right, left)))
     else:
         right = path.operand(second)
         path.code.append(nodes.Same(left, path.type_of(left), right, path.type_of(right)))

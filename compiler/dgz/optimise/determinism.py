@@ -1,69 +1,58 @@
-"""Finds the variants that cannot fail. Their callers need no test, and may drop their alternatives beforehand."""
+"""Marks the variants that cannot fail. Their callers need no test, and may drop their alternatives beforehand."""
 
-from collections.abc import Container
-from typing import Final
-
-from dgz.ir import nodes, types
-from dgz.language.builtins import SYSTEM_BUILTINS
-
-_SAFE: Final = frozenset(
-    {
-        *(nodes.Move, nodes.Deref, nodes.Stem, nodes.Load, nodes.MakePair, nodes.MakeList, nodes.MakeVariable),
-        *(nodes.SetFlag, nodes.Write, nodes.ClearAll, nodes.Text, nodes.Print, nodes.BodyStyle),
-        *(nodes.EnterRule, nodes.Exit, nodes.Stop, nodes.Error, nodes.Stoppable),
-    }
-)
+from dgz.base.graphs import components, settle
+from dgz.ir import nodes
+from dgz.ir.module import Module
+from dgz.ir.nodes import Demand, Variant
 
 
-def may_fail(variant: nodes.Variant, certain: Container[nodes.Variant]) -> bool:
-    """Given the variants that are `certain` not to."""
-    if variant.demand is not nodes.Demand.FIRST:
+def mark_never_failing(module: Module) -> None:
+    """Guesses that no variant of a recursion fails, and takes that back until what is left holds."""
+    for component in components(module.variants, module.callees):
+        for variant in component:
+            variant.never_fails = variant.demand is Demand.FIRST
+        settle(reversed(component), module.callees, _retract_if_it_may_fail)
+
+
+def _retract_if_it_may_fail(variant: Variant) -> bool:
+    if not variant.never_fails:
+        return False
+    search = _FailureSearch()
+    if search.block_may_fail(variant.body) or search.fails_after_just:
+        variant.never_fails = False
         return True
-    judge = _Judge(certain)
-    return judge.block(variant.body) or judge.fails_after_just
+    return False
 
 
-class _Judge:
-    def __init__(self, certain: Container[nodes.Variant]) -> None:
-        self._certain = certain
-        self.fails_after_just = False
+class _FailureSearch:
+    def __init__(self) -> None:
+        self.fails_after_just = False  # then no other branch or rule can make up for it
 
-    def block(self, block: nodes.Block) -> bool:
-        fails = False
-        leaves = bool(block) and isinstance(block[-1], nodes.Exit | nodes.Stop)
+    def block_may_fail(self, block: nodes.Block) -> bool:
+        rest_may_fail = False
+        leaves_variant = bool(block) and isinstance(block[-1], (nodes.Exit, nodes.Stop))
         for node in reversed(block):
             if isinstance(node, nodes.Just):
-                self.fails_after_just |= fails or not leaves
+                if rest_may_fail or not leaves_variant:
+                    self.fails_after_just = True
             elif isinstance(node, nodes.Repeat):
-                fails = False
-            else:
-                fails = self._node(node) or fails
-        return fails
+                rest_may_fail = False
+            elif self._node_may_fail(node):
+                rest_may_fail = True
+        return rest_may_fail
 
-    def _node(self, node: nodes.Node) -> bool:
-        inner = [self.block(block) for block in node.blocks()]
-        if type(node) in _SAFE:
-            return False
+    def _node_may_fail(self, node: nodes.Node) -> bool:
+        blocks = node.blocks()
+        if not blocks:
+            return node.can_fail()
+        # Every block is searched, whatever the answer, since any may hold a (just).
+        inner = [self.block_may_fail(block) for block in blocks]
         match node:
-            case nodes.Call():
-                return node.variant not in self._certain
             case nodes.Or():
                 return all(inner)
             case nodes.If():
-                return inner[1] or inner[2]
-            case nodes.Once() | nodes.Area() | nodes.Select():
-                return any(inner)
-            case nodes.Switch():
-                return any(inner) or not _covers_every_list(node)
-            case nodes.Collect():
-                return node.kind in ("sum", "match")
-            case nodes.Helper():
-                return node.fails
-            case nodes.System():
-                return SYSTEM_BUILTINS[node.name].result in ("truth", "value")
-        return True
-
-
-def _covers_every_list(switch: nodes.Switch) -> bool:
-    has_nil = any(atom.type == types.NIL for atoms, _ in switch.cases for atom in atoms)
-    return has_nil and switch.pair is not None and not switch.type & types.KINDS & ~types.LIST
+                _, then, otherwise = inner
+                return then or otherwise
+            case nodes.Stoppable() | nodes.Collect():
+                return node.can_fail()
+        return node.can_fail() or any(inner)

@@ -1,47 +1,58 @@
-"""Fuses the operations that build one list, so that a single call makes it, with its new variables in place."""
+"""Fuses the operations that build one list, so that a single one makes it, with its new variables in place."""
 
 from collections import Counter
-from collections.abc import Mapping
+from typing import Final
 
 from dgz.ir import nodes
-from dgz.ir.operands import Operand
-from dgz.optimise.tail_calls import TailCall
+from dgz.ir.module import Module
+from dgz.ir.operands import Operand, Slot
 
-LONGEST_FUSED = 6
-_BUILDING = (nodes.MakePair, nodes.MakeVariable, nodes.Deref)
+LONGEST_FUSED: Final = 6
+_BUILDING: Final = (nodes.MakePair, nodes.MakeVariable, nodes.Deref)
 
 
-def fuse_lists(block: nodes.Block, mentions: Counter[Operand], tail_calls: Mapping[nodes.Call, TailCall]) -> None:
+def fuse_lists(module: Module) -> None:
+    for variant in module.variants:
+        operations = nodes.walk(variant.body)
+        if any(isinstance(node, nodes.MakePair) for node in operations):
+            mentions = Counter(slot for node in operations for slot in nodes.slots(node))
+            read_once = {slot for slot, count in mentions.items() if count == 2}  # the other mention writes it
+            for block in nodes.all_blocks(variant.body):
+                _fuse_block(block, read_once)
+
+
+def _fuse_block(block: nodes.Block, read_once: set[Slot]) -> None:
     result: nodes.Block = []
     absorbed: set[nodes.Node] = set()
-    used_once: dict[Operand, nodes.MakeList | nodes.MakeVariable] = {}
+    absorbable: dict[Operand, nodes.MakeList | nodes.MakeVariable] = {}  # by target
     for index, node in enumerate(block):
-        if isinstance(node, nodes.Call) and node in tail_calls:
-            _fuse_heads(tail_calls[node], mentions)
+        if isinstance(node, nodes.Call) and node.tail:
+            # The operations after the call stay as they are, in case it does not become a loop.
+            _fuse_heads(node.tail, read_once)
             result += block[index:]
             break
         if not isinstance(node, _BUILDING):
-            used_once.clear()
-            for inner in node.blocks():
-                fuse_lists(inner, mentions, tail_calls)
+            absorbable.clear()
         elif isinstance(node, nodes.MakePair):
-            node = nodes.MakeList(node.target, (node.head,), node.tail)
-            if isinstance(variable := used_once.get(node.items[0] or node.target), nodes.MakeVariable):
+            head: Operand | None = node.head
+            variable, rest = absorbable.get(node.head), absorbable.get(node.tail)
+            if isinstance(variable, nodes.MakeVariable):
                 absorbed.add(variable)
-                node.items = (None,)
-            if isinstance(rest := used_once.get(node.tail), nodes.MakeList) and len(rest.items) < LONGEST_FUSED:
+                head = None
+            if isinstance(rest, nodes.MakeList) and len(rest.items) < LONGEST_FUSED:
                 absorbed.add(rest)
-                node.items, node.tail = node.items + rest.items, rest.tail
-        if isinstance(node, nodes.MakeList | nodes.MakeVariable) and mentions[node.target] == 2:
-            used_once[node.target] = node
+                node = nodes.MakeList(node.target, (head, *rest.items), rest.tail)
+            else:
+                node = nodes.MakeList(node.target, (head,), node.tail)
+        if isinstance(node, (nodes.MakeList, nodes.MakeVariable)) and node.target in read_once:
+            absorbable[node.target] = node
         result.append(node)
     block[:] = [node for node in result if node not in absorbed]
 
 
-def _fuse_heads(tail: TailCall, mentions: Counter[Operand]) -> None:
-    """The operations after the call stay as they are, in case it does not become a loop."""
+def _fuse_heads(tail: nodes.TailCall, read_once: set[Slot]) -> None:
     for node in tail.hoisted.copy():
-        if isinstance(node, nodes.MakeVariable) and mentions[node.target] == 2:
+        if isinstance(node, nodes.MakeVariable) and node.target in read_once:
             for heads in tail.heads.values():
                 if node.target in heads:
                     heads[heads.index(node.target)] = None

@@ -54,4 +54,4 @@ def test_variable_has_the_type_of_what_is_stored_in_it(tmp_path):
 )
 def test_which_recursive_predicates_cannot_fail(tmp_path, rules, is_certain):
     survey = survey_of(tmp_path, f"(program entry point) (walk 3)\n{rules}\n")
-    assert any(variant.predicate.name == "walk $" for variant in survey.certain) == is_certain
+    assert any(variant.predicate.name == "walk $" and variant.never_fails for variant in survey.facts) == is_certain

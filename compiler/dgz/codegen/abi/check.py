@@ -14,7 +14,7 @@ from dgz.codegen.abi import support
 from dgz.codegen.abi.callees import Result, Spacing, SupportRoutine
 from dgz.codegen.abi.features import Feature
 from dgz.codegen.abi.symbols import SHARED_GLOBALS, STORY_SYMBOLS
-from dgz.optimise.survey import ALLOCATES, BINDS
+from dgz.ir.effects import ALLOCATES, BINDS
 from dgz.zcode.errors import CodeError
 from dgz.zcode.image import LINKER_SYMBOLS
 from dgz.zcode.opcodes import BY_REFERENCE

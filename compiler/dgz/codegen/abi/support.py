@@ -3,7 +3,7 @@
 from typing import Final
 
 from dgz.codegen.abi.callees import Result, Spacing, StatusBar, SupportRoutine
-from dgz.optimise.survey import ALLOCATES, BINDS
+from dgz.ir.effects import ALLOCATES, BINDS
 
 ROUTINES: Final[dict[str, SupportRoutine]] = {}
 

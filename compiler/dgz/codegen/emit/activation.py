@@ -14,11 +14,11 @@ from dgz.codegen.abi.symbols import COLLECT_BELOW, HEAD, HEAP, HEAP_FLOOR, TAIL,
 from dgz.codegen.emit.backtracking import Choice, Mark, State
 from dgz.codegen.emit.builder import Builder, Frame
 from dgz.ir import nodes, types
-from dgz.ir.nodes import Demand
+from dgz.ir.effects import ALLOCATES, BINDS
+from dgz.ir.nodes import Demand, TailCall
 from dgz.ir.operands import Constant
 from dgz.lower.sections import Section
-from dgz.optimise.survey import ALLOCATES, BINDS, Facts
-from dgz.optimise.tail_calls import TailCall
+from dgz.optimise.survey import VariantFacts
 from dgz.zcode.instructions import Code, Label, Operand, Symbol, Temp
 
 MOST_ROOTS: Final = 16
@@ -51,7 +51,7 @@ def run_frame(builder: Builder, frame: Frame, args: Sequence[Operand]) -> None:
     builder.frame = outer
 
 
-def _begin_loop(builder: Builder, frame: Frame, facts: Facts) -> None:
+def _begin_loop(builder: Builder, frame: Frame, facts: VariantFacts) -> None:
     variant = frame.variant
     for hole in facts.holes if builder.options.optimise else ():
         frame.holes[hole] = _open_list(builder, frame)

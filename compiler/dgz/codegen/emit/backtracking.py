@@ -13,7 +13,7 @@ from typing import Final, NamedTuple
 
 from dgz.codegen.abi import support
 from dgz.codegen.abi.symbols import HEAP, STOPPING, TRAIL
-from dgz.optimise.survey import ALLOCATES, BINDS, STOPS
+from dgz.ir.effects import ALLOCATES, BINDS, STOPS
 from dgz.zcode.instructions import RETURN_FALSE, Code, Global, Instr, Label, Operand, Symbol, Temp
 
 TRAIL_NOTHING: Final = Symbol("FIRST_STATIC")  # the boundary that no variable is older than

@@ -12,9 +12,10 @@ from dgz.codegen.abi.symbols import HEAP, TRAIL
 from dgz.codegen.emit.backtracking import Choice, LastSolution, Level, Mark, Relay, State, Version, common_level
 from dgz.codegen.emit.origin import Origin
 from dgz.ir import nodes
+from dgz.ir.effects import ALLOCATES, BINDS, STOPS
 from dgz.ir.operands import Operand as Value
 from dgz.ir.operands import Slot
-from dgz.optimise.survey import ALLOCATES, BINDS, COLLECTING, PRINTING, STOPS
+from dgz.optimise.survey import COLLECTING, PRINTING
 from dgz.zcode.instructions import Code, Global, Instr, Label, Operand, Place, Temp
 from dgz.zcode.liveness import liveness, number_temps
 from dgz.zcode.regalloc.recycle import recycle_temps
@@ -98,7 +99,7 @@ class Builder:
         self.state = frame.entry
         self.reachable = True
         self.commits = False  # the choices that the present operation leaves are dropped right after it
-        self.modes = plan.survey.facts[frame.variant].modes
+        self.modes = plan.survey.facts[frame.variant].output
         self.barrier = frame.entry.fail
         self.cleanups: list[Code] = []  # what leaving each enclosing area or collection takes
         self.sum: Temp | None = None  # of the innermost collection, if that is an (accumulate)

@@ -35,8 +35,8 @@ def emit_node(builder: Builder, node: nodes.Node) -> None:
             terms.emit_stem(builder, node)
         case nodes.Load():
             terms.emit_load(builder, node)
-        case nodes.Helper():
-            terms.emit_helper(builder, node)
+        case nodes.Apply():
+            terms.emit_apply(builder, node)
         case nodes.IsKind():
             terms.emit_is_kind(builder, node)
         case nodes.HasFlag():

@@ -5,7 +5,7 @@ from dgz.codegen.emit.builder import Builder
 from dgz.codegen.emit.state import load
 from dgz.codegen.emit.terms import dereference
 from dgz.ir import nodes
-from dgz.optimise.survey import ALLOCATES, BINDS
+from dgz.ir.effects import ALLOCATES, BINDS
 from dgz.zcode.instructions import Label, Temp
 
 
@@ -58,7 +58,9 @@ def emit_each_match(builder: Builder, node: nodes.EachMatch) -> None:
     """The table has the keys, a 0, and then each column."""
     data, key, place, count = builder.data, builder.operand(node.key), Temp(), len(node.rows)
     columns = zip(*(cells for _, cells in node.rows), strict=True)
-    table = data.words([*(atom.value for atom, _ in node.rows), 0, *(data.value(c) for each in columns for c in each)])
+    table = data.words(
+        [*(data.key_value(atom) for atom, _ in node.rows), 0, *(data.value(c) for each in columns for c in each)]
+    )
     builder.fail_if("scan_table", key, table, count, when=False, store=place)
     if builder.commits or len({atom for atom, _ in node.rows}) == count:
         behind = 0
@@ -74,7 +76,7 @@ def emit_each_match(builder: Builder, node: nodes.EachMatch) -> None:
 
 def emit_each_if_unbound(builder: Builder, node: nodes.EachIfUnbound) -> None:
     value, turn, variable, ready = builder.target(node.target), builder.target(node.turn), Temp(), Label()
-    keys = builder.data.words([0 if atom is None else atom.value for atom in node.atoms])
+    keys = builder.data.words([0 if atom is None else builder.data.key_value(atom) for atom in node.atoms])
     dereference(builder, builder.operand(node.value), variable)
     builder.move(variable, value)
     builder.move(0, turn)

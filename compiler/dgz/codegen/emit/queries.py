@@ -25,16 +25,15 @@ from dgz.codegen.emit.activation import (
 from dgz.codegen.emit.builder import Builder, Frame
 from dgz.codegen.plan.inlining import should_inline
 from dgz.ir import nodes, types
-from dgz.ir.nodes import Demand
-from dgz.optimise.survey import ALLOCATES, STOPS
-from dgz.optimise.tail_calls import TailCall
+from dgz.ir.effects import ALLOCATES, STOPS
+from dgz.ir.nodes import Demand, TailCall
 from dgz.zcode.instructions import Instr, Label, Operand, Symbol, Temp
 
 RESUMING: Final = 0  # in place of the first argument, which no value can be
 
 
 def emit_call(builder: Builder, call: nodes.Call) -> None:
-    tail = builder.survey.tails.get(call)
+    tail = call.tail
     if not call.variant.succeeds and builder.state.fail is not builder.frame.entry.fail:
         tail = None
     if tail is not None and (frame := _frame_to_repeat(builder, call, tail)):
@@ -57,7 +56,7 @@ def emit_call(builder: Builder, call: nodes.Call) -> None:
     if can_hand_over_region(builder, call):
         args.append(region_top(builder.root))
     keeps_frame = not callee.succeeds and (
-        call.awaited or any(frame.keeps_frame for frame in builder.frame.and_enclosing())
+        call.keeps_caller or any(frame.keeps_frame for frame in builder.frame.and_enclosing())
     )
     builder.extend(
         [
@@ -79,7 +78,7 @@ def _frame_to_repeat(builder: Builder, call: nodes.Call, tail: TailCall) -> Fram
         if frame.variant is call.variant:
             if frame.head is None or not tail.heads.keys() <= frame.holes.keys():
                 return None
-            if builder.state.fail is frame.entry.fail or call.variant in builder.survey.certain:
+            if builder.state.fail is frame.entry.fail or call.variant.never_fails:
                 return frame
             builder.remarks.missed_loops.add(call.variant)
             return None
@@ -97,7 +96,7 @@ def _inline(builder: Builder, call: nodes.Call, args: list[Operand], is_tail: bo
     frame.exits = builder.junction()
     is_plain = not caller.holes and (caller is builder.root or caller.head is None)
     frame.owns_region = caller.owns_region and is_plain and call in builder.survey.keep_no_terms
-    frame.commits, frame.keeps_frame = builder.commits, call.awaited
+    frame.commits, frame.keeps_frame = builder.commits, call.keeps_caller
     frame.results = [builder.target(output) for output in call.outputs]
     builder.remarks.inlined.setdefault(variant, set()).add(caller.variant.predicate.name)
     run_frame(builder, frame, args)

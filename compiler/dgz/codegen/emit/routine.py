@@ -22,8 +22,8 @@ from dgz.codegen.emit.dispatch import emit_node
 from dgz.codegen.emit.remarks import Remarks
 from dgz.codegen.plan.inlining import LARGEST_TAIL_CYCLE
 from dgz.codegen.plan.story import StoryPlan
+from dgz.ir.effects import ALLOCATES, BINDS, STOPS, SideEffect
 from dgz.ir.nodes import Demand, Variant
-from dgz.optimise.survey import ALLOCATES, BINDS, STOPS
 from dgz.zcode.instructions import Code, Instr, Label, Operand, Routine, Symbol, Temp
 
 SMALLEST_WRAPPED: Final = 200  # a routine with so many ways out is cleaned up after once, by another around it
@@ -60,8 +60,8 @@ class Routines:
         each = variant.demand is Demand.EACH
         effects = failing = facts.effects & ~STOPS | ALLOCATES * each
         if _can_clean_up(variant) and not facts.tail_cycle:
-            effects, failing = effects & ALLOCATES * returns_terms(variant), 0
-        fails, stops = variant not in self.plan.survey.certain, bool(facts.effects & STOPS)
+            effects, failing = effects & ALLOCATES * returns_terms(variant), SideEffect.NONE
+        fails, stops = not variant.never_fails, bool(facts.effects & STOPS)
         worst = Summary(name, bool(variant.output_types), variant.succeeds, fails, stops, effects, failing, each, None)
         worst.reads_boundary = bool(facts.effects & BINDS) and not has_ground_inputs(variant)
         return worst
@@ -126,7 +126,7 @@ class Routines:
             builder.leave("unreachable")
         code = builder.finish()
         summary.reads_boundary = bool(boundary.code)
-        summary.fails = failure.failed_to and variant not in self.plan.survey.certain
+        summary.fails = failure.failed_to and not variant.never_fails
         summary.stops = bool(failure.effects & STOPS)
         summary.effects_of_failure |= failure.effects & (BINDS | ALLOCATES)
         routine = Routine(summary.name, code, params)

@@ -23,7 +23,7 @@ _SELECTORS: Final = {
 
 
 def emit_one_of(builder: Builder, node: nodes.OneOf) -> None:
-    require_among(builder, builder.operand(node.value), [atom.value for atom in node.atoms])
+    require_among(builder, builder.operand(node.value), [builder.data.key_value(atom) for atom in node.atoms])
 
 
 def emit_on_turn(builder: Builder, node: nodes.OnTurn) -> None:
@@ -51,17 +51,21 @@ def require_among(builder: Builder, value: Operand, atoms: Sequence[int]) -> Non
 def emit_switch(builder: Builder, node: nodes.Switch) -> None:
     value = builder.operand(node.value)
     if isinstance(value, int):
-        blocks = [block for atoms, block in node.cases if any(atom.value == value for atom in atoms)]
+        blocks = [block for atoms, block in node.cases if any(builder.data.key_value(atom) == value for atom in atoms)]
         chosen = node.pair if value > builder.space.nil else blocks[0] if blocks else None
         builder.block([nodes.Fail()] if chosen is None else chosen, builder.commits)
         return
     if node.pair is None and not builder.options.debug and all(_only_succeeds(block) for _, block in node.cases):
-        require_among(builder, value, [atom.value for atoms, _ in node.cases for atom in atoms])
+        require_among(builder, value, [builder.data.key_value(atom) for atoms, _ in node.cases for atom in atoms])
         builder.block([nodes.Exit(())])
         return
     ends = builder.junction()
     cases = [(Label(), block) for _, block in node.cases]
-    targets = {atom.value: label for (atoms, _), (label, _) in zip(node.cases, cases, strict=True) for atom in atoms}
+    targets = {
+        builder.data.key_value(atom): label
+        for (atoms, _), (label, _) in zip(node.cases, cases, strict=True)
+        for atom in atoms
+    }
     if node.pair is not None:
         cases.insert(0, (Label(), node.pair))
         if len(targets) > 1:

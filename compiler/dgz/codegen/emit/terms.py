@@ -7,9 +7,8 @@ from dgz.codegen.abi import support
 from dgz.codegen.abi.symbols import HEAD, TAIL
 from dgz.codegen.abi.values import FIRST_EXTENDED, LARGEST_VALUE, ZERO, ValueSpace
 from dgz.codegen.emit.builder import Builder
-from dgz.ir import nodes, types
-from dgz.optimise.survey import ALLOCATES, BINDS
-from dgz.program.model import WordMap
+from dgz.ir import nodes, primitives, types
+from dgz.ir.effects import SideEffect
 from dgz.zcode.instructions import Label, Operand, Temp
 
 PARTS: Final = (HEAD, TAIL)
@@ -50,19 +49,38 @@ def emit_load(builder: Builder, node: nodes.Load) -> None:
         builder.frame.older.add(node.target)
 
 
-def emit_helper(builder: Builder, node: nodes.Helper) -> None:
-    args = [builder.data.word_map(arg) if isinstance(arg, WordMap) else builder.operand(arg) for arg in node.args]
+def emit_apply(builder: Builder, node: nodes.Apply) -> None:
+    primitive = node.primitive
+    args: list[Operand] = [] if node.word_map is None else [builder.data.word_map(node.word_map)]
+    args += [builder.operand(arg) for arg in node.args]
     result = Temp() if node.target is None else builder.target(node.target)
-    routine = support.ROUTINES[node.routine]
+    routine = _ROUTINES[primitive]
     if "boundary" in routine.parameters:
         args += builder.boundary_argument()
     builder.call(routine, *args, store=result)
-    effects = BINDS * node.binds | ALLOCATES * node.allocates
-    if node.fails:
-        builder.branch("jz", result, to=builder.state.failure(0 if routine.fails_cleanly else effects))
-    builder.changed(effects)
-    if routine is support.FILL_BLANKS:
+    if primitive.can_fail:
+        to_undo = SideEffect.NONE if routine.fails_cleanly else node.effects()
+        builder.branch("jz", result, to=builder.state.failure(to_undo))
+    builder.changed(node.effects())
+    if primitive is primitives.INSTANTIATE:
         builder.made_variables()
+
+
+_ROUTINES: Final = {
+    primitives.UNIFY: support.UNIFY,
+    primitives.UNIFY_WITH_ATOM: support.UNIFY_ATOM,
+    primitives.UNIFY_WITH_PAIR: support.AS_PAIR,
+    primitives.IS_GROUND: support.FULLY_BOUND,
+    primitives.CHECK_OBJECT: support.EXPECT_OBJECT,
+    primitives.INSTANTIATE: support.FILL_BLANKS,
+    primitives.MEMBER: support.MEMBER,
+    primitives.ATOM_MEMBER: support.MEMBER_ATOM,
+    primitives.IDENTICAL_MEMBER: support.MEMBER_PLAIN,
+    primitives.APPEND: support.APPEND_COPY,
+    primitives.FIND_KEYWORD: support.SPLIT_AT,
+    primitives.COPY_PREFIX: support.COPY_UNTIL,
+    primitives.LOOK_UP_WORDS: support.CANDIDATES,
+}
 
 
 def emit_is_kind(builder: Builder, node: nodes.IsKind) -> None:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 from dgz.codegen.abi.convention import MOST_ARGUMENTS, has_ground_inputs, returns_terms
 from dgz.ir import nodes, types
+from dgz.ir.effects import ALLOCATES
 from dgz.ir.nodes import Demand, Variant
-from dgz.optimise.survey import ALLOCATES, Survey
+from dgz.optimise.survey import Survey
 
 _MAKING = nodes.MakePair | nodes.MakeList
 
@@ -84,7 +85,7 @@ def _find_leaving_frames(survey: Survey) -> set[Variant]:
     for variant, facts in survey.facts.items():
         for call in facts.calls:
             callee = call.variant
-            if callee.demand is Demand.EACH and call not in survey.tails:
+            if callee.demand is Demand.EACH and not call.tail:
                 pending.append(variant)
             elif survey.facts[callee].tail_cycle or returns_terms(callee) or not has_ground_inputs(callee):
                 callers[callee].append(variant)

@@ -6,7 +6,7 @@ from dgz.codegen.emit.builder import Builder
 from dgz.ir import nodes
 from dgz.ir.nodes import Demand
 from dgz.lower.sections import Section
-from dgz.optimise.survey import Facts, Survey
+from dgz.optimise.survey import Survey, VariantFacts
 
 NO_LARGER_THAN_A_CALL: Final = 2
 SMALL_GENERATOR: Final = 10  # in line it needs no frame, and its caller no code to resume it
@@ -23,7 +23,7 @@ FREE_COPIES: Final = 40
 MOST_MOVED_IN: Final = 4000
 
 
-def is_small_cycle(survey: Survey, facts: Facts) -> bool:
+def is_small_cycle(survey: Survey, facts: VariantFacts) -> bool:
     """Whether a variant is one of a few that call each other last. Inlining makes one loop of those."""
     cycle = facts.tail_cycle
     return 0 < len(cycle) <= MOST_IN_TAIL_CYCLE and sum(survey.facts[each].size for each in cycle) <= LARGEST_TAIL_CYCLE
@@ -59,7 +59,7 @@ def should_inline(builder: Builder, call: nodes.Call, is_tail: bool) -> bool:
     return is_worth_it and _spend(builder, facts, only_use)
 
 
-def _spend(builder: Builder, facts: Facts, only_use: bool) -> bool:
+def _spend(builder: Builder, facts: VariantFacts, only_use: bool) -> bool:
     """Takes a variant's operations from the routine's budget, if there are enough."""
     attempt = builder.attempt
     if only_use:

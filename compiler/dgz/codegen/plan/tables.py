@@ -1,23 +1,31 @@
 """Constant data in static memory: lists, tables and word maps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from dgz.codegen.abi.values import ValueSpace
+from dgz.codegen.abi.values import ZERO, ValueSpace
 from dgz.codegen.plan.tables_in_code import define_column, define_word_map
 from dgz.ir.operands import Constant, Constants
-from dgz.program.model import Object, Word, WordMap
+from dgz.program.model import Nil, Number, Object, Word, WordMap
 from dgz.zcode.errors import LimitError
 from dgz.zcode.image import Datum, Image, Table
 from dgz.zcode.instructions import Symbol
 
 
 class StaticData:
-    def __init__(self, image: Image, space: ValueSpace, constants: Constants, maps_in_code: bool) -> None:
+    def __init__(
+        self,
+        image: Image,
+        space: ValueSpace,
+        constants: Constants,
+        word_value: Callable[[str], int],
+        maps_in_code: bool,
+    ) -> None:
         self.space = space
         self.constants = constants
         # In words, for the constant lists. A long word's value reaches less far.
         self.room = space.first_reference - space.first_static
         self._image = image
+        self._word_value = word_value
         self._maps_in_code = maps_in_code
         self._words: list[Datum] = []
         self._pairs: dict[Constant, int] = {}
@@ -33,7 +41,7 @@ class StaticData:
                 self.room = min(self.room, self.space.largest_heap - self.space.heap)
             return value
         if constant.parts is None:
-            return constant.value
+            return self.key_value(constant)
         unplaced = []
         rest = constant
         while rest.parts and rest not in self._pairs:
@@ -44,6 +52,20 @@ class StaticData:
             self._pairs[pair] = self.space.first_static + len(self._words)
             self._words += parts
         return self._pairs[constant]
+
+    def key_value(self, constant: Constant) -> int:
+        """The value that an atom is compared as: for a word, without its ending."""
+        match constant.atom:
+            case Object(number):
+                return number
+            case Word(text):
+                return self._word_value(text)
+            case Number(value):
+                return ZERO + value
+            case Nil():
+                return self.space.nil
+            case None:
+                return 0  # a blank
 
     def column(self, values: Sequence[int]) -> tuple[str, Symbol]:
         """The instruction that gives a value by its index, and that instruction's first operand."""
@@ -61,7 +83,7 @@ class StaticData:
             always = self._objects(word_map.always or (), self.constants.nil)
             entries: dict[int, tuple[int, ...] | None] = {}
             for word, objects in word_map.objects_of.items():
-                key = self.constants.atom(Word(word)).value
+                key = self.key_value(self.constants.atom(Word(word)))
                 earlier = entries.get(key, ())  # words that the dictionary cuts short can share a key
                 entries[key] = None if objects is None or earlier is None else tuple(dict.fromkeys(earlier + objects))
             if self._maps_in_code:

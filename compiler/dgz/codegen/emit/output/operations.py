@@ -2,8 +2,8 @@
 
 from dgz.codegen.emit.builder import Builder
 from dgz.ir import nodes, types
+from dgz.ir.effects import ALLOCATES
 from dgz.language.builtins import SYSTEM_BUILTINS
-from dgz.optimise.survey import ALLOCATES
 from dgz.zcode.instructions import Temp
 
 
