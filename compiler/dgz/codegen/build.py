@@ -1,4 +1,4 @@
-"""From a resolved program to everything that the linker needs."""
+"""The steps from the IR to all that the linker needs, in order: plan, emit, tidy, allocate, complete and shrink."""
 
 from __future__ import annotations
 
@@ -9,28 +9,21 @@ from typing import Final
 from dgz.codegen.abi.features import Feature
 from dgz.codegen.abi.library import support_library
 from dgz.codegen.emit.builder import UNDEFINED
-from dgz.codegen.emit.output.system import InputOutput
 from dgz.codegen.emit.routine import Routines
+from dgz.codegen.passes.spacing.simplify import simplify_spacing
 from dgz.codegen.passes.spilled_locals import Spills
 from dgz.codegen.passes.stack_spill import bound_the_stack
 from dgz.codegen.passes.yields import expand_yields
-from dgz.codegen.plan.gc_points import find_gc_points
-from dgz.codegen.plan.storage import Storage
-from dgz.codegen.plan.story import StoryPlan
-from dgz.codegen.plan.tables import StaticData
-from dgz.ir.operands import Constants, WordCutting
-from dgz.lower.entry import lower, spare_flag_lists
-from dgz.optimise.passes import optimise as optimise_ir
-from dgz.options import HEAP_SIZES, Options
-from dgz.program import model
-from dgz.program.usage import find_usage
+from dgz.codegen.plan.economy import Economy
+from dgz.codegen.plan.story import Lowered, StoryPlan, plan_story
+from dgz.options import Options
+from dgz.program.model import Program
 from dgz.zcode.errors import LimitError
-from dgz.zcode.image import Image, Table
+from dgz.zcode.image import Image
 from dgz.zcode.instructions import STACK, Instr, Label, Routine, Symbol
 from dgz.zcode.link.memory import MOST_ADDRESSABLE, MOST_OBJECTS, OBJECT_BYTES
 from dgz.zcode.opt.passes import optimise
 from dgz.zcode.regalloc.allocate import allocate
-from dgz.zcode.text.charset import Charset
 from dgz.zcode.text.dictionary import ENTRY_BYTES
 
 OTHER_MEMORY: Final = 1800  # an allowance for the header, the globals, abbreviations and the support tables
@@ -39,131 +32,113 @@ OTHER_MEMORY: Final = 1800  # an allowance for the header, the globals, abbrevia
 @dataclass(eq=False)
 class Generated:
     image: Image
-    charset: Charset
-    program: model.Program
     routines: Routines
 
     def explain(self, name: str, with_code: bool = False) -> str:
         """How the predicate with this signature was compiled; `with_code` adds its intermediate form."""
         from dgz.codegen.explain import explain
 
-        return explain(name, self.program, self.routines, with_code)
+        return explain(name, self.routines, with_code)
 
 
-def generate(program: model.Program, options: Options) -> Generated:
-    """Raises LimitError if the program cannot fit."""
+def check_object_count(program: Program) -> None:
     if len(program.objects) > MOST_OBJECTS:
         raise LimitError("too many objects", "objects", len(program.objects), MOST_OBJECTS)
-    builder = _start(program, options)
-    if builder.is_crowded():
-        builder = _start(program, options, frugal=True)
-    if builder.is_crowded():
-        builder = _start(program, options, frugal=True, uses_tables=False)
-    return builder.finish()
 
 
-def _start(program: model.Program, options: Options, frugal: bool = False, uses_tables: bool = True) -> _Builder:
-    """Objects and pairs share a range of values, so the very largest heaps give up a word for each object."""
-    builder = _Builder(program, options, frugal, uses_tables)
-    lacking = builder.values_lacking()
-    if 0 < lacking <= min(len(program.objects) + 2, options.heap // 2):
-        return _Builder(program, replace(options, heap=options.heap - lacking), frugal, uses_tables)
-    return builder
+def generate(lowered: Lowered, options: Options) -> Generated | None:
+    """Returns None if memory is short, and the next Economy should be tried. Raises LimitError if nothing can help."""
+    plan = plan_story(lowered, options)
+    emitted = _emit(plan, lowered.economy)
+
+    # Objects and pairs share a range of values, so the very largest heaps give up a word for each object.
+    lacking = plan.data.words_lacking()
+    if 0 < lacking <= min(len(lowered.program.objects) + 2, options.heap // 2):
+        plan = plan_story(lowered, replace(options, heap=options.heap - lacking))
+        emitted = _emit(plan, lowered.economy)
+    if lowered.economy is not Economy.TABLES_IN_CODE and _is_short_of_memory(plan):
+        return None
+    plan.data.check()
+
+    routines = emitted.in_order()
+    features = _features(plan, lowered.economy)
+    if options.optimise:
+        _tidy_spacing(routines, plan, features)
+    _tidy(routines, emitted)
+    _allocate(routines, emitted)
+    _complete(emitted, features)
+    if options.optimise and not options.serves_tools:
+        from dgz.zcode.shrink.passes import shrink
+
+        shrink(plan.image)
+    return Generated(plan.image, emitted)
 
 
-class _Builder:
-    """A `frugal` build keeps object names and word maps in code, which is larger but needs no addressable memory.
-
-    At -O0 it also takes no more memory than an optimised one, at some cost in time.
-    """
-
-    def __init__(self, program: model.Program, options: Options, frugal: bool, uses_tables: bool) -> None:
-        self._program = program
-        self._options = options
-        metadata = program.metadata
-        self._image = image = Image(5 if options.format == "z5" else 8, "main")
-        image.release = 1 if metadata.release is None else metadata.release
-        image.serial = options.serial or image.serial
-        image.ifid = metadata.ifid
-        usage = find_usage(program)
-        self._io = InputOutput(program, options, image, usage.features)
-        self._io.features |= {Feature.MAPS_IN_CODE} if frugal else set()
-        self._add_heaps(frugal)
-        constants = Constants(WordCutting(key_of=self._io.word, ending_of=self._io.optional_part), uses_tables)
-        if frugal and not options.optimise:
-            spare_flag_lists(program, usage, constants, options)
-        lowered = lower(program, usage, constants, options)
-        survey = optimise_ir(lowered, options)
-        self._data = StaticData(image, self._io.space, constants, self._io.word, maps_in_code=frugal)
-        self._storage = Storage(program, usage, survey, lowered.stored_types, self._data, image)
-        self._routines = Routines(
-            StoryPlan(
-                options=options,
-                survey=survey,
-                image=image,
-                io=self._io,
-                data=self._data,
-                storage=self._storage,
-                gc_points=find_gc_points(survey, options.optimise),
-            )
-        )
-        image.constants["PROGRAM_ENTRY"] = Symbol(self._routines.generate_once(lowered.entry).name)
-        image.constants["ERROR_ENTRY"] = Symbol(self._routines.generate_once(lowered.error_entry).name)
-        self._io.finish(names_in_code=frugal)
-
-    def is_crowded(self) -> bool:
-        """Whether the tables may not fit in addressable memory."""
-        image = self._image
-        tables = sum(len(table.data) * (1 if isinstance(table.data, bytes) else 2) for table in image.tables.values())
-        size = tables + OBJECT_BYTES * len(image.objects) + ENTRY_BYTES * self._io.space.words + OTHER_MEMORY
-        return size > MOST_ADDRESSABLE or self.values_lacking() > 0
-
-    def values_lacking(self) -> int:
-        """By how many words the constant lists outrun the values that can point at them."""
-        return len(self._image.tables["CONSTANT_LISTS"].data) - self._data.room
-
-    def finish(self) -> Generated:
-        image, options = self._image, self._options
-        self._data.check()
-        summaries = {summary.name: summary for _, summary in self._routines.all}
-        routines = [routine for routine, _ in self._routines.all]
-        routines += (Routine(name, code, params) for name, (params, code) in self._routines.made_to_order.items())
-        if options.optimise:
-            self._io.tidy(routines)
-        spills = Spills(image, self._routines)
-        for routine in routines:
-            truth_only = routine.name in summaries and not summaries[routine.name].has_outputs
-            optimise(routine, quick=not options.optimise, truth_only=truth_only)
-            allocate(routine, partial(spills.place, routine), quick=not options.optimise)
-            routine.code = [item for item in routine.code if not _is_undefining(item)]
-            expand_yields(routine, image)
-            image.routines[routine.name] = routine
-        for region in bound_the_stack(image, summaries, options.stack):
-            self._routines.remarks.recursive.update(region.members)
-        features = set(self._io.features)
-        features |= {Feature.COLLECT_ALWAYS} if options.collect_always else set()
-        features |= {Feature.WIDE_COUNTERS} if self._storage.wide_counters else set()
-        support_library(features).supply(image)
-        if options.optimise and not options.serves_tools:
-            from dgz.zcode.shrink.passes import shrink
-
-            shrink(image)
-        return Generated(image, self._io.charset, self._program, self._routines)
-
-    def _add_heaps(self, frugal: bool) -> None:
-        image, options, space = self._image, self._options, self._io.space
-        if options.heap > space.largest_heap and Feature.MAKES_WORDS in self._io.features:
-            advice = "Each dictionary word lowers that limit by one."
-            raise LimitError("the heap (-H) is too large", "words", options.heap, space.largest_heap, advice=advice)
-        # Without the analysis that keeps most variables off the trail, any word of the heap may be on it.
-        aux = options.aux if options.optimise or frugal else min(options.aux + options.heap, HEAP_SIZES["aux"][-1])
-        # The word before the heap is where a loop hangs the list that it is building.
-        image.tables["HEAP"] = Table("HEAP", bytes(2 + 2 * options.heap), "last dynamic", "heap")
-        image.tables["AUX"] = Table("AUX", bytes(2 * aux), "dynamic", "auxiliary heap")
-        image.tables["LONG_TERM"] = Table("LONG_TERM", bytes(2 * options.long_term), "dynamic", "long-term heap")
-        image.constants.update(space.constants(), AUX_SIZE=aux, LONG_TERM_SIZE=options.long_term)
-        image.constants.update({name: Symbol("HEAP", 2 + offset) for name, offset in space.bases().items()})
+def _emit(plan: StoryPlan, economy: Economy) -> Routines:
+    """Writes a routine for each variant that the entries reach, unless it is compiled in line."""
+    emitted = Routines(plan)
+    for symbol, variant in (("PROGRAM_ENTRY", plan.module.entry), ("ERROR_ENTRY", plan.module.error_entry)):
+        plan.image.constants[symbol] = Symbol(emitted.generate_once(variant).name)
+    plan.io.finish(names_in_code=economy.saves_memory)
+    return emitted
 
 
-def _is_undefining(item: Instr | Label) -> bool:
+def _is_short_of_memory(plan: StoryPlan) -> bool:
+    image = plan.image
+    size = OTHER_MEMORY + OBJECT_BYTES * len(image.objects) + ENTRY_BYTES * plan.data.space.words
+    for table in image.tables.values():
+        size += len(table.data) if isinstance(table.data, bytes) else 2 * len(table.data)
+    return size > MOST_ADDRESSABLE or plan.data.words_lacking() > 0
+
+
+def _features(plan: StoryPlan, economy: Economy) -> set[Feature]:
+    features = set(plan.io.features)
+    if economy.saves_memory:
+        features.add(Feature.MAPS_IN_CODE)
+    if plan.options.collect_always:
+        features.add(Feature.COLLECT_ALWAYS)
+    if plan.storage.wide_counters:
+        features.add(Feature.WIDE_COUNTERS)
+    return features
+
+
+def _tidy_spacing(routines: list[Routine], plan: StoryPlan, features: set[Feature]) -> None:
+    library = support_library(features)
+
+    def find(name: str) -> Routine | None:
+        if name in plan.image.routines:
+            return plan.image.routines[name]
+        return library.routine(name) if name in library else None
+
+    simplify_spacing(routines, find, plan.io.charset)
+
+
+def _tidy(routines: list[Routine], emitted: Routines) -> None:
+    """Runs the optimisations that know nothing of Dialog."""
+    truth_only = {routine for routine, summary in emitted.all if not summary.has_outputs}
+    for routine in routines:
+        optimise(routine, quick=not emitted.plan.options.optimise, truth_only=routine in truth_only)
+
+
+def _allocate(routines: list[Routine], emitted: Routines) -> None:
+    """Gives each temporary a local. Only then is it known what a routine must save when it is suspended."""
+    image = emitted.plan.image
+    spills = Spills(image, emitted)
+    for routine in routines:
+        allocate(routine, partial(spills.place, routine), quick=not emitted.plan.options.optimise)
+        routine.code = [item for item in routine.code if not _only_bounds_a_lifetime(item)]
+        expand_yields(routine, image)
+        image.routines[routine.name] = routine
+
+
+def _complete(emitted: Routines, features: set[Feature]) -> None:
+    """Adds the code that bounds the call stack, and the support routines that the story uses."""
+    plan = emitted.plan
+    summaries = {summary.name: summary for _, summary in emitted.all}
+    for group in bound_the_stack(plan.image, summaries, plan.options.stack):
+        emitted.remarks.recursive.update(group.members)
+    support_library(features).supply(plan.image)
+
+
+def _only_bounds_a_lifetime(item: Instr | Label) -> bool:
     return isinstance(item, Instr) and item.op == "move" and item.args[0] == UNDEFINED and item.store is not STACK

@@ -9,12 +9,12 @@ from dgz.codegen.emit.routine import Routines
 from dgz.ir import nodes, types
 from dgz.ir.dump import signature, variant_lines
 from dgz.ir.nodes import Demand, Variant
-from dgz.program.model import Kind, Predicate, Program
+from dgz.program.model import Kind, Predicate
 
 MOST_NAMES: Final = 4
 
 
-def explain(name: str, program: Program, routines: Routines, with_code: bool = False) -> str:
+def explain(name: str, routines: Routines, with_code: bool = False) -> str:
     variants = [variant for variant in routines.plan.survey.facts if variant.predicate.name == name]
     stored = [predicate for predicate in routines.plan.survey.uses if predicate.name == name]
     lines = [f"({name}) {_storage(predicate, routines)}." for predicate in stored]
@@ -23,7 +23,7 @@ def explain(name: str, program: Program, routines: Routines, with_code: bool = F
         lines += (f"  - {fact}" for fact in _form(variant, routines))
         lines += (f"  ! {cost}" for cost in _costs(variant, routines))
         if with_code:
-            lines += ("    " + line for line in variant_lines(variant, program.objects)[1:])
+            lines += ("    " + line for line in variant_lines(variant, routines.plan.module.object_names)[1:])
     return (
         "\n".join(lines) or f"({name}) needs no code of its own: nothing reaches it, or its queries were folded away."
     )

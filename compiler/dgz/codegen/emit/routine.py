@@ -50,6 +50,11 @@ class Routines:
             self._assumed_by_callers.add(variant)
         return self.summaries[variant]
 
+    def in_order(self) -> list[Routine]:
+        """Those of the variants, callees first, and then those that were made to order."""
+        routines = [routine for routine, _ in self.all]
+        return routines + [Routine(name, code, params) for name, (params, code) in self.made_to_order.items()]
+
     def _worst_case(self, variant: Variant) -> Summary:
         """What holds of a routine that is still being generated."""
         name = f"({variant.predicate.name})"

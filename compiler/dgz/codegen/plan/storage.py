@@ -5,6 +5,7 @@ The most used get the Z-machine's attributes and globals, and the rest go in tab
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Final
 
@@ -21,6 +22,8 @@ MOST_GLOBALS: Final = 130  # the others serve the support routines, and hold muc
 MOST_LISTED: Final = 3  # objects in a set that is tested by comparing, however many attributes are free
 MOST_COMPARED: Final = 9  # the same, once the attributes have run out
 MOST_BRANCHES_IN_A_BYTE: Final = 127
+
+StoredTypes = Mapping[Predicate | None, types.Type]
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,36 +60,49 @@ class ObjectFlag:
         ]
 
 
+def place_state(
+    program: Program, usage: Usage, survey: Survey, stored_types: StoredTypes, *, data: StaticData, image: Image
+) -> Storage:
+    """Also puts the initial state in the image."""
+    storage = Storage(len(program.objects), usage.object_sets, stored_types, data=data, image=image)
+    image.objects = [ZObject() for _ in program.objects]
+    used = [predicate for predicate, _ in survey.uses.most_common()]
+    storage.place_globals([each for each in used if each.kind in (Kind.GLOBAL_FLAG, Kind.GLOBAL_VARIABLE)])
+    storage.place_flags([each for each in used if each.kind in (Kind.OBJECT_FLAG, Kind.RULES)])
+    for predicate in used:
+        if predicate.kind is Kind.OBJECT_VARIABLE:
+            storage.place_variable(predicate)
+        elif predicate.kind is Kind.OBJECT_FLAG and predicate in survey.enumerated:
+            storage.link_flagged(predicate)
+    storage.build_object_tree(program)
+    storage.place_counters(survey.selects)
+    return storage
+
+
 class Storage:
     def __init__(
         self,
-        program: Program,
-        usage: Usage,
-        survey: Survey,
-        stored_types: dict[Predicate | None, types.Type],
+        objects: int,
+        object_sets: Mapping[Predicate, tuple[int, ...]],
+        stored_types: StoredTypes,
+        *,
         data: StaticData,
         image: Image,
     ) -> None:
-        self.objects = len(program.objects)
-        self.object_sets = usage.object_sets
+        self.objects = objects
+        self.object_sets = object_sets
         self.locations: dict[Predicate, Location] = {}
         self.flags: dict[Predicate, ObjectFlag] = {}
         self.links: dict[Predicate, Location] = {}  # from each flagged object to the next; index 0 leads to the first
-        self.counters = {site: index for index, site in enumerate(survey.selects)}
-        self.wide_counters = any(branches > MOST_BRANCHES_IN_A_BYTE for branches in survey.selects.values())
+        self.counters: dict[int, int] = {}  # the index of each (select), by its site
+        self.wide_counters = False
         self._types = stored_types
         self._data = data
         self._image = image
-        image.objects = [ZObject() for _ in program.objects]
-        used = [predicate for predicate, _ in survey.uses.most_common()]
-        self._place_globals([each for each in used if each.kind in (Kind.GLOBAL_FLAG, Kind.GLOBAL_VARIABLE)])
-        self._place_flags([each for each in used if each.kind in (Kind.OBJECT_FLAG, Kind.RULES)])
-        for predicate in used:
-            if predicate.kind is Kind.OBJECT_VARIABLE:
-                self._place_variable(predicate)
-            elif predicate.kind is Kind.OBJECT_FLAG and predicate in survey.enumerated:
-                self._link(predicate)
-        self._build_object_tree(program)
+
+    def place_counters(self, branches_by_site: Mapping[int, int]) -> None:
+        self.counters = {site: index for index, site in enumerate(branches_by_site)}
+        self.wide_counters = any(branches > MOST_BRANCHES_IN_A_BYTE for branches in branches_by_site.values())
         counter_bytes = 2 if self.wide_counters else 1
         self._add("SELECT_COUNTERS", bytes(len(self.counters) * counter_bytes), "select counters")
 
@@ -94,7 +110,7 @@ class Storage:
         """Whether a variable may need the long-term heap."""
         return bool(self._types.get(variable, 0) & types.ON_HEAP)
 
-    def _place_globals(self, predicates: list[Predicate]) -> None:
+    def place_globals(self, predicates: list[Predicate]) -> None:
         for rank, predicate in enumerate(predicates):
             name = f"({predicate.name})"
             is_flag = predicate.kind is Kind.GLOBAL_FLAG
@@ -108,7 +124,7 @@ class Storage:
                 table = self._add(name, bytes([value]) if is_flag else [value], "global variables")
                 self.locations[predicate] = Location(table, is_byte=is_flag)
 
-    def _place_flags(self, predicates: list[Predicate]) -> None:
+    def place_flags(self, predicates: list[Predicate]) -> None:
         overflow: dict[bool, list[Predicate]] = {False: [], True: []}
         for predicate in predicates:
             members = self._members(predicate)
@@ -134,7 +150,7 @@ class Storage:
                 bits[number] |= 1 << index
         self._image.tables[name] = Table(name, bytes(bits), "static" if is_static else "dynamic", "flags")
 
-    def _place_variable(self, predicate: Predicate) -> None:
+    def place_variable(self, predicate: Predicate) -> None:
         values = [0] * (self.objects + 1)
         for subject, value in predicate.initial:
             assert isinstance(subject, Object)
@@ -144,7 +160,7 @@ class Storage:
         table = self._add(name, bytes(values) if small else [*values], "per-object variables")
         self.locations[predicate] = Location(table, is_byte=small)
 
-    def _link(self, predicate: Predicate) -> None:
+    def link_flagged(self, predicate: Predicate) -> None:
         links = [0] * (self.objects + 1)
         members = self._members(predicate)
         for previous, number in zip((0, *members), members, strict=False):
@@ -153,7 +169,7 @@ class Storage:
         table = self._add(f"({predicate.name}) list", bytes(links) if small else [*links], "flag lists")
         self.links[predicate] = Location(table, is_byte=small)
 
-    def _build_object_tree(self, program: Program) -> None:
+    def build_object_tree(self, program: Program) -> None:
         for predicate in program.predicates:
             if predicate.kind is Kind.PARENT:
                 for child, parent in reversed(predicate.initial):

@@ -93,6 +93,10 @@ class StaticData:
                 self._word_maps[word_map] = self._map_table(entries, always)
         return self._word_maps[word_map]
 
+    def words_lacking(self) -> int:
+        """By how many words the constant lists outrun the values that can point at them."""
+        return len(self._words) - self.room
+
     def check(self) -> None:
         if len(self._words) > self.room:
             advice = "A smaller -H leaves more room for them."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dgz.codegen.abi.values import FIRST_CHARACTER, MOST_WORDS, ValueSpace
+from dgz.codegen.abi.values import FIRST_CHARACTER, MOST_WORDS
 from dgz.codegen.plan.tables_in_code import define_object_names
 from dgz.options import Options
 from dgz.program.model import Program
@@ -39,31 +39,35 @@ class Vocabulary:
             optimize_alphabet=options.optimize_alphabet,
         )
         self.dictionary = Dictionary(listed, self.charset, options.word_separators)
-        self.space = ValueSpace(len(program.objects), len(self.dictionary), options.heap, options.long_term)
-        if self.space.words > MOST_WORDS:
-            raise LimitError("too many dictionary words", "words", self.space.words, MOST_WORDS)
+        self.has_cut_a_word = False  # if so, the story has extended words among its constants
+        self._first_word = FIRST_CHARACTER - len(self.dictionary)
+        if len(self.dictionary) > MOST_WORDS:
+            raise LimitError("too many dictionary words", "words", len(self.dictionary), MOST_WORDS)
 
     @property
     def reads_quickly(self) -> bool:
         """Whether a signed division finds the number of any entry, and padding is always padding."""
         confusing = [character for character, code in self.charset.codes.items() if code == _LIKE_PADDING]
         is_clear = not any(character in word for character in confusing for word in self._program.dictionary)
-        return is_clear and self.space.words * ENTRY_BYTES <= 0x7FFF
+        return is_clear and len(self.dictionary) * ENTRY_BYTES <= 0x7FFF
 
     def value(self, word: str) -> int:
         """Words that differ only beyond what the dictionary keeps of them have the same value."""
         if len(word) > 1:
-            return self.space.first_word + self.dictionary.index(word)
+            return self._first_word + self.dictionary.index(word)
         return FIRST_CHARACTER + (_KEY_CODES.get(word) or self.charset.zscii(word) or ord("?"))
 
     def optional_part(self, word: str) -> str:
         """The end of a long word, for which its dictionary entry has no room. It is printed, but not compared."""
-        return word[len(truncate_word(word, self.charset)) :]
+        ending = word[len(truncate_word(word, self.charset)) :]
+        if ending:
+            self.has_cut_a_word = True
+        return ending
 
     def add_tables(self, image: Image) -> None:
         image.charset = self.charset
         image.dictionary = self.dictionary
-        image.constants["WORD_ENTRIES"] = Symbol("DICTIONARY_ENTRIES", -ENTRY_BYTES * self.space.first_word)
+        image.constants["WORD_ENTRIES"] = Symbol("DICTIONARY_ENTRIES", -ENTRY_BYTES * self._first_word)
         image.constants["SHORT_ENTRY"] = _PADDED_END
         image.tables["ENDINGS"] = Table("ENDINGS", self._endings(), purpose="dictionary")
 

@@ -5,26 +5,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Final
 
 from dgz.codegen.abi import support
 from dgz.codegen.abi.callees import SupportRoutine
 from dgz.codegen.abi.features import Feature
-from dgz.codegen.abi.library import support_library
 from dgz.codegen.abi.symbols import CAPITAL_PENDING, SPACING, UNSHOWN_CAPITAL
 from dgz.codegen.abi.values import ZERO, is_number
 from dgz.codegen.emit.output.areas import Areas
 from dgz.codegen.emit.output.collecting import define_unless_collecting
 from dgz.codegen.emit.output.prose import Prose
 from dgz.codegen.emit.output.styles import BOLD, FIXED_PITCH, ITALIC, REVERSE
-from dgz.codegen.passes.spacing.simplify import tidy
 from dgz.codegen.plan.vocabulary import Vocabulary
 from dgz.options import Options
 from dgz.program.model import Area, BodyStyle, Program, Text
 from dgz.version import VERSION
 from dgz.zcode.image import Image
-from dgz.zcode.instructions import LOCALS, Code, Instr, Operand, Place, Routine, Symbol
+from dgz.zcode.instructions import LOCALS, Code, Instr, Operand, Place, Symbol
 
 _FLAGS_1: Final = 0x01
 _FLAGS_2: Final = 0x11  # its low byte
@@ -93,11 +91,12 @@ _VALUE_PRINTERS: Final = {"number": support.PRINT_NUMBER, "word": support.PRINT_
 class InputOutput:
     """`used` holds the reachable built-ins and kinds of area, and "collect words" and "determine object"."""
 
-    def __init__(self, program: Program, options: Options, image: Image, used: Collection[str]) -> None:
+    def __init__(
+        self, program: Program, options: Options, image: Image, vocabulary: Vocabulary, *, used: Collection[str]
+    ) -> None:
         self._options = options
         self._image = image
-        self._vocabulary = Vocabulary(program, options)
-        self.space = self._vocabulary.space
+        self._vocabulary = vocabulary
         self.charset = self._vocabulary.charset
         self.features = {feature for feature, causes in _FEATURES.items() if not causes.isdisjoint(used)}
         self._prose = Prose(self._vocabulary, image, Feature.UPPERCASE in self.features)
@@ -112,16 +111,6 @@ class InputOutput:
         }
         self.features.update(feature for feature, on in further.items() if on)
         image.flags2 |= _WANTS_UNDO
-
-    def word(self, text: str) -> int:
-        return self._vocabulary.value(text)
-
-    def optional_part(self, word: str) -> str:
-        """What a word of the source has beyond the value that `word` gives it."""
-        ending = self._vocabulary.optional_part(word)
-        if ending:
-            self.features.add(Feature.EXTENDED_WORDS)
-        return ending
 
     def text(self, goal: Text, printing: bool, collecting: bool) -> Code:
         return self._prose.code(goal, printing, collecting)
@@ -183,17 +172,10 @@ class InputOutput:
             return [define_unless_collecting(self._image, routine.name, body, len(operands)).call(*operands)]
         return [routine.call(*operands)]
 
-    def tidy(self, routines: Iterable[Routine]) -> None:
-        """Simplifies printing where the spacing state is known. Calls to routines not given here may do anything."""
-        library = support_library(self.features)
-
-        def find(name: str) -> Routine | None:
-            return self._image.routines.get(name) or (library.routine(name) if name in library else None)
-
-        tidy(list(routines), find, self.charset)
-
     def finish(self, names_in_code: bool) -> None:
         """Adds the tables and routines that the support routines expect. Call it before they are supplied."""
+        if self._vocabulary.has_cut_a_word:
+            self.features.add(Feature.EXTENDED_WORDS)
         self._vocabulary.add_tables(self._image)
         if Feature.OBJECT_NAMES in self.features:
             self._vocabulary.add_object_names(self._image, names_in_code)

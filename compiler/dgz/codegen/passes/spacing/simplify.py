@@ -24,7 +24,9 @@ _END_LINE: Final = (support.END_LINE.name, name_unless_collecting(support.END_LI
 _JOINED: Final = 128  # in place of the states after a break that has become part of the text: nothing is owed
 
 
-def tidy(routines: Sequence[Routine], find_other: Callable[[str], Routine | None], charset: Charset) -> None:
+def simplify_spacing(
+    routines: Sequence[Routine], find_other: Callable[[str], Routine | None], charset: Charset
+) -> None:
     """Rewrites the routines. `find_other` gives those that they call but that are not among them."""
     by_name = {routine.name: routine for routine in routines}
     states = SpacingStates(by_name, lambda name: by_name.get(name) or find_other(name))
