@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from dgz.zcode.disassembler.listing import StoryError, disassemble
 from dgz.zcode.link.linker import link
 from dgz.zcode.shrink.passes import shrink
+from dgzvm.disassembler.listing import StoryError, disassemble
 from tests.compiler.zcode.programs import compiled, random_image
 from tests.compiler.zcode.stories import image_of
 

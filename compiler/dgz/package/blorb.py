@@ -8,6 +8,10 @@ from dataclasses import dataclass
 from typing import Final, Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from dgzvm.formats.blorb import write_blorb
+from dgzvm.formats.iff import Chunk
+from dgzvm.formats.story import Header
+
 LARGEST_COVER: Final = 1200
 SMALLEST_COVER: Final = 120
 WIDEST_ASPECT: Final = 2
@@ -84,30 +88,21 @@ def _jpeg_size(data: bytes) -> tuple[int, int]:
 
 
 def blorb(story: bytes, metadata: Metadata, cover: Cover | None = None) -> bytes:
-    resources = [(b"Exec", 0, _chunk(b"ZCOD", story))]
-    others = _chunk(b"IFmd", ifiction(story, metadata, cover))
+    resources = [(b"Exec", 0, Chunk(b"ZCOD", story))]
+    others = [Chunk(b"IFmd", ifiction(story, metadata, cover))]
     if cover is not None:
-        resources.append((b"Pict", COVER_NUMBER, _chunk(b"PNG " if cover.format == "png" else b"JPEG", cover.data)))
-        others += _chunk(b"Fspc", COVER_NUMBER.to_bytes(4))
+        resources.append((b"Pict", COVER_NUMBER, Chunk(b"PNG " if cover.format == "png" else b"JPEG", cover.data)))
+        others.append(Chunk(b"Fspc", COVER_NUMBER.to_bytes(4)))
         if cover.description:
             text = cover.description.encode(errors="replace")
-            others += _chunk(b"RDes", struct.pack(">I4sII", 1, b"Pict", COVER_NUMBER, len(text)) + text)
-    index = len(resources).to_bytes(4)
-    offset = 12 + 12 + 12 * len(resources)  # the form's header, then the index
-    for usage, number, chunk in resources:
-        index += struct.pack(">4sII", usage, number, offset)
-        offset += len(chunk)
-    return _chunk(b"FORM", b"".join([b"IFRS", _chunk(b"RIdx", index), *(chunk for _, _, chunk in resources), others]))
-
-
-def _chunk(kind: bytes, data: bytes) -> bytes:
-    return kind + len(data).to_bytes(4) + data + bytes(len(data) % 2)
+            others.append(Chunk(b"RDes", struct.pack(">I4sII", 1, b"Pict", COVER_NUMBER, len(text)) + text))
+    return write_blorb(resources, others)
 
 
 def ifiction(story: bytes, metadata: Metadata, cover: Cover | None = None) -> bytes:
     root = Element("ifindex", version="1.0", xmlns="http://babel.ifarchive.org/protocol/iFiction/")
     record = SubElement(root, "story")
-    release = int.from_bytes(story[2:4])
+    release = int.from_bytes(story[Header.RELEASE : Header.RELEASE + 2])
     _section(record, "identification", ifid=metadata.ifid, format="zcode")
     bibliographic = _section(
         record,
@@ -141,8 +136,8 @@ def ifiction(story: bytes, metadata: Metadata, cover: Cover | None = None) -> by
         "zcode",
         version=story[0],
         release=release,
-        serial=story[0x12:0x18].decode("ascii"),
-        checksum=story[0x1C:0x1E].hex(),
+        serial=story[Header.SERIAL : Header.SERIAL + 6].decode("ascii"),
+        checksum=story[Header.CHECKSUM : Header.CHECKSUM + 2].hex(),
         compiler=f"{metadata.compiler} {metadata.compiler_version}",
         coverpicture=None if cover is None else COVER_NUMBER,
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from dgz.codegen.passes.stack_bound import on_frotz
-from dgzvm.cpu.decoder import FIRST_GLOBAL
+from dgzvm.formats.opcodes import FIRST_GLOBAL
 from dgzvm.formats.story import Header
 
 if TYPE_CHECKING:

@@ -46,6 +46,8 @@ def show(routine: Routine) -> str:
         if instr.store is not None:
             words += ["->", name(instr.store)]
         if instr.target is not None:
-            words.append(("" if instr.op == "jump" else "?" if instr.when else "?~") + labels[instr.target])
+            sense = "?" if instr.when else "?~"
+            label = labels.get(instr.target, "elsewhere")  # in another routine, after cross-jumping
+            words.append(label if instr.op == "jump" else sense + label)
         lines.append("    " + " ".join(words))
     return "\n".join(lines)

@@ -14,7 +14,7 @@ class Temp:
 
     __slots__ = ("bit",)
 
-    bit: int  # its place in sets of variables; given by `flow.number_temps`
+    bit: int  # its place in sets of variables; given by `liveness.number_temps`
 
 
 class Variable:
@@ -24,7 +24,7 @@ class Variable:
 
     def __init__(self, number: int) -> None:
         self.number = number
-        self.bit = 1 << number >> 1  # the stack is in no set
+        self.bit = 1 << (number - 1) if number else 0  # the stack is in no set
 
 
 class Global(NamedTuple):
@@ -57,7 +57,7 @@ Operand = int | Symbol | Place
 
 
 class Instr:
-    """One instruction, named as in the Standard, with these conveniences.
+    """One instruction, named as in the Standard, or one of these pseudo-instructions.
 
     - "call" stands for all eight call opcodes; `args[0]` is the routine, and `store` may be None.
     - "move" copies `args[0]` to `store`; it becomes store, push, pull or nothing.
@@ -108,7 +108,10 @@ Code = list[Instr | Label]
 
 
 def callee(instr: Instr) -> str | None:
-    return routine.name if instr.op == "call" and type(routine := instr.args[0]) is Symbol else None
+    """The routine that an instruction calls by name, if any."""
+    if instr.op == "call" and type(instr.args[0]) is Symbol:
+        return instr.args[0].name
+    return None
 
 
 @dataclass(eq=False, slots=True)

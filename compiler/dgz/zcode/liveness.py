@@ -25,6 +25,11 @@ def number_temps(code: Code, params: list[Temp]) -> list[Temp]:
     return list(found)
 
 
+def first_variables(count: int) -> int:
+    """The set of the first so many locals, or numbered temporaries: the parameters of a routine."""
+    return (1 << count) - 1
+
+
 def written(instr: Instr) -> object:
     """The place that an instruction writes, if any."""
     return instr.args[0] if instr.op in UPDATES else instr.store
@@ -78,14 +83,14 @@ def _sweep(code: Code, at_label: dict[Label, int]) -> tuple[list[int], bool]:
 def _settle(code: Code, at_label: dict[Label, int]) -> None:
     """Carries the sets from label to label. Sweeps would take one round for each link in a chain of choices."""
     labels = [item for item in code if isinstance(item, Label)]
-    ways_in = _ways_in(code)
+    predecessors = _predecessors(code)
     for first in range(len(labels)):
         pending, queued = [-first], {first}  # the last label first, so that a set is whole before it is passed on
         while pending:
             index = -heappop(pending)
             queued.remove(index)
             live = at_label[labels[index]]
-            for source, overwritten in ways_in.get(labels[index], ()):
+            for source, overwritten in predecessors.get(labels[index], ()):
                 if new := live & ~overwritten & ~at_label[labels[source]]:
                     at_label[labels[source]] |= new
                     if source not in queued:
@@ -93,23 +98,23 @@ def _settle(code: Code, at_label: dict[Label, int]) -> None:
                         heappush(pending, -source)
 
 
-def _ways_in(code: Code) -> dict[Label, list[tuple[int, int]]]:
+def _predecessors(code: Code) -> dict[Label, list[tuple[int, int]]]:
     """For each label, the numbers of the labels that lead straight to it, and the variables written on the way."""
-    ways_in: dict[Label, list[tuple[int, int]]] = defaultdict(list)
+    predecessors: dict[Label, list[tuple[int, int]]] = defaultdict(list)
     source, overwritten, is_reached = -1, 0, False
     for instr in code:
         if isinstance(instr, Label):
             if is_reached:
-                ways_in[instr].append((source, overwritten))
+                predecessors[instr].append((source, overwritten))
             source, overwritten, is_reached = source + 1, 0, True
         elif is_reached:
             store = instr.store
             if type(store) is Temp or type(store) is Variable:
                 overwritten |= store.bit
             if instr.target is not None:
-                ways_in[instr.target].append((source, overwritten))
+                predecessors[instr.target].append((source, overwritten))
             is_reached = instr.op not in ENDS_FLOW
-    return ways_in
+    return predecessors
 
 
 def locals_in(variables: int) -> list[Variable]:

@@ -43,17 +43,13 @@ from dgz.zcode.instructions import (
     Symbol,
     Variable,
 )
-from dgz.zcode.opcodes import BY_REFERENCE, ENDS_FLOW, OPCODES, Opcode
+from dgz.zcode.opcodes import BY_REFERENCE, ENDS_FLOW, SHAPES
 from dgz.zcode.reach import references
+from dgzvm.formats.zscii import NEWLINE
 
 _TOKEN: Final = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^\\]|\\.)'|;.*|[^\s;]+""")
 _SYMBOL: Final = re.compile(r"(@?[A-Za-z_][\w.]*)([+-](?:0x[0-9A-Fa-f]+|\d+))?")
 KINDS: Final = frozenset({"routine", "table", "constant", "global", "string"})
-_SHAPES: Final = OPCODES | {
-    "call": Opcode("call", "", 0, 1, 8, False, False),
-    "move": Opcode("move", "", 0, 1, 1, True, False),
-    "unreachable": Opcode("unreachable", "", 0, 0, 0, False, False),
-}
 
 Condition = frozenset[tuple[str, bool]]  # features, and whether each must be on
 
@@ -113,7 +109,9 @@ class Library:
         for line in lines:
             words = line.text.split(None, 2)
             if words[0] in KINDS and len(words) > 1:
-                name = "@" * (words[0] == "global") + words[1].partition(";")[0]
+                name = words[1].partition(";")[0]
+                if words[0] == "global":
+                    name = "@" + name
                 if name in self._definitions:
                     first = self._definitions[name][0]
                     raise line.error(f"{name} is already defined at {first.file}:{first.number}")
@@ -232,7 +230,7 @@ def _datum(token: str, line: Line) -> Datum:
     if symbol := _SYMBOL.fullmatch(token):
         return Symbol(symbol[1], int(symbol[2] or "0", 0))
     if token[0] == token[-1] == "'" and len(character := _unescape(token[1:-1])) == 1:
-        return 13 if character == "\n" else ord(character)
+        return NEWLINE if character == "\n" else ord(character)
     try:
         number = int(token, 0)
     except ValueError:
@@ -274,8 +272,8 @@ class _RoutineParser:
 
     def _instruction(self, tokens: list[str], line: Line) -> Instr:
         op, *rest = tokens
-        shape = _SHAPES.get(op)
-        if shape is None:
+        shape = SHAPES.get(op)
+        if shape is None or op == "yield":
             raise line.error(f"there is no instruction {op}")
         if op in ("jump", "print", "print_ret"):
             if len(rest) != 1:
@@ -295,10 +293,10 @@ class _RoutineParser:
             raise line.error(f"{op} cannot take {len(rest)} operands")
         if shape.branches != (instr.target is not None):
             raise line.error(f"{op} {'needs a' if shape.branches else 'takes no'} ?label")
-        if op != "call" and shape.stores != (instr.store is not None):
+        if shape.stores is not None and shape.stores != (instr.store is not None):
             raise line.error(f"{op} {'needs a' if shape.stores else 'takes no'} -> variable")
         if op in BY_REFERENCE:
-            return _with_conveniences(instr, self._place(rest[0], line))
+            return _as_move(instr, self._place(rest[0], line))
         if op == "push":
             return Instr("move", instr.args, STACK)
         return Instr("call", instr.args, instr.store) if op.startswith("call_") else instr
@@ -320,7 +318,7 @@ class _RoutineParser:
         return place
 
 
-def _with_conveniences(instr: Instr, variable: Place) -> Instr:
+def _as_move(instr: Instr, variable: Place) -> Instr:
     """Turns store, load and pull into moves, except where they work on the top of the stack in place."""
     if variable is not STACK:
         if instr.op == "store":

@@ -3,8 +3,8 @@
 import re
 
 from dgzvm.core.memory import Memory, signed
+from dgzvm.core.text import Text
 from dgzvm.formats.story import Header, Story
-from dgzvm.formats.text import Text
 
 
 class Dictionary:

@@ -10,12 +10,12 @@ from dgzvm.core.memory import Memory
 from dgzvm.core.operations import Operations
 from dgzvm.core.randomness import Generator
 from dgzvm.core.saving import UNDO_LEVELS, Moment, Saving
+from dgzvm.core.text import Text
 from dgzvm.cpu.frames import STACK_LIMIT, Meter
 from dgzvm.cpu.interpreter import Request
 from dgzvm.cpu.processor import Processor
 from dgzvm.errors import Fault
 from dgzvm.formats.story import Story
-from dgzvm.formats.text import Text
 from dgzvm.formats.zscii import NEWLINE, printable
 from dgzvm.io.files import Files
 from dgzvm.io.keyboard import Keyboard, Prompt, Replay, key_of_line, recorded

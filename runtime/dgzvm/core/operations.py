@@ -11,9 +11,9 @@ from dgzvm.core.dictionary import Tokeniser
 from dgzvm.core.memory import Memory, signed
 from dgzvm.core.objects import Objects
 from dgzvm.core.randomness import Generator
+from dgzvm.core.text import Text
 from dgzvm.errors import Fault
 from dgzvm.formats.story import Header, Story
-from dgzvm.formats.text import Text
 from dgzvm.io.output import Output
 from dgzvm.io.screen import Screen
 

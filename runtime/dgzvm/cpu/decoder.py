@@ -6,12 +6,18 @@ from typing import NamedTuple
 from dgzvm.core.memory import Memory, signed
 from dgzvm.cpu.opcodes import EXT, ONE, VAR, ZERO, opcodes
 from dgzvm.errors import Fault
+from dgzvm.formats.opcodes import (
+    EXTENDED_PREFIX,
+    FIRST_GLOBAL,
+    LARGE_CONSTANT,
+    OMITTED,
+    SMALL_CONSTANT,
+    VARIABLE_OPERAND,
+)
 from dgzvm.formats.story import Story
 
-LARGE, SMALL, VARIABLE, OMITTED = range(4)
 STACK = 0  # the variable
 POP = ~STACK  # the operand
-FIRST_GLOBAL = 16
 NOWHERE = -1  # an address that faults only if a branch to it is taken
 
 # The operands that some instructions imply, so that they need no handling of their own.
@@ -89,10 +95,10 @@ class Decoder:
                 break
             value = byte(at)
             at += 1
-            if operand_type == LARGE:
+            if operand_type == LARGE_CONSTANT:
                 value = value << 8 | byte(at)
                 at += 1
-            operands.append(~value if operand_type == VARIABLE else value)
+            operands.append(~value if operand_type == VARIABLE_OPERAND else value)
 
         results_at, store, branch_when, target = at, None, None, NOWHERE
         if stores:
@@ -122,10 +128,13 @@ class Decoder:
         """Returns the opcode's number, the types of the operands, and their address."""
         first = byte(address)
         if first < ONE:
-            return first & 31, (SMALL + (first >> 6), SMALL + (first >> 5 & 1)), address + 1
+            # The long form has one bit for each operand, which is set for a variable.
+            left = VARIABLE_OPERAND if first & 0x40 else SMALL_CONSTANT
+            right = VARIABLE_OPERAND if first & 0x20 else SMALL_CONSTANT
+            return first & 31, (left, right), address + 1
         if first < ZERO:
             return ONE + (first & 15), (first >> 4 & 3,), address + 1
-        if first == 0xBE and self._story.version >= 5:
+        if first == EXTENDED_PREFIX and self._story.version >= 5:
             return EXT + byte(address + 1), _OPERAND_TYPES[byte(address + 2)], address + 3
         if first < 0xC0:
             return first, (), address + 1

@@ -5,10 +5,11 @@ from typing import Protocol
 
 from dgzvm.core.memory import Memory, signed
 from dgzvm.core.operations import Operation
-from dgzvm.cpu.decoder import FIRST_GLOBAL, NOWHERE, STACK, Decoder, Instruction, jump_target
+from dgzvm.cpu.decoder import NOWHERE, STACK, Decoder, Instruction, jump_target
 from dgzvm.cpu.frames import FRAME_MASK, UNWIND, Frame, Meter
 from dgzvm.cpu.opcodes import CALL, FRAME, JUMP, OPERATION, RETURN, VARIABLE
 from dgzvm.errors import Fault
+from dgzvm.formats.opcodes import FIRST_GLOBAL
 from dgzvm.formats.story import Story
 from dgzvm.probes import Probes
 

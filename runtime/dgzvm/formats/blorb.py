@@ -1,15 +1,26 @@
-"""Finds the story in a Blorb file."""
+"""Writes Blorb files, and finds the story in one."""
 
 import struct
 
 from dgzvm.errors import FormatError
-from dgzvm.formats.iff import form_type, read_chunks
+from dgzvm.formats.iff import FORM_HEADER_BYTES, Chunk, form_type, read_chunks, write_form
 
 INDEX_ENTRY = struct.Struct(">4sII")
 
 
 def is_blorb(data: bytes) -> bool:
     return form_type(data) == b"IFRS"
+
+
+def write_blorb(resources: list[tuple[bytes, int, Chunk]], others: list[Chunk]) -> bytes:
+    """Each resource has a usage and a number, under which the index lists it."""
+    index = len(resources).to_bytes(4)
+    blank_index = Chunk(b"RIdx", index + bytes(INDEX_ENTRY.size * len(resources)))
+    offset = FORM_HEADER_BYTES + blank_index.size
+    for usage, number, chunk in resources:
+        index += INDEX_ENTRY.pack(usage, number, offset)
+        offset += chunk.size
+    return write_form(b"IFRS", [Chunk(b"RIdx", index), *(chunk for _, _, chunk in resources), *others])
 
 
 def extract_story(data: bytes) -> bytes:

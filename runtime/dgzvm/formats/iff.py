@@ -5,11 +5,18 @@ from typing import NamedTuple
 
 from dgzvm.errors import FormatError
 
+FORM_HEADER_BYTES = 12
+
 
 class Chunk(NamedTuple):
     name: bytes
     body: bytes
     offset: int = 0
+
+    @property
+    def size(self) -> int:
+        """In a file, with its name, its length and its padding."""
+        return 8 + len(self.body) + len(self.body) % 2
 
 
 def form_type(data: bytes) -> bytes | None:
@@ -20,14 +27,15 @@ def read_chunks(data: bytes) -> Iterator[Chunk]:
     end = 8 + int.from_bytes(data[4:8])
     if end > len(data) + 1:  # Some writers count a final pad byte and leave it out.
         raise FormatError(f"it is cut short: {len(data)} of {end} bytes")
-    offset = 12
+    offset = FORM_HEADER_BYTES
     while offset + 8 <= end:
         name, length = data[offset : offset + 4], int.from_bytes(data[offset + 4 : offset + 8])
         body = data[offset + 8 : offset + 8 + length]
         if len(body) < length:
             raise FormatError(f"the chunk at byte {offset} runs past the end of the file")
-        yield Chunk(name, body, offset)
-        offset += 8 + length + length % 2
+        chunk = Chunk(name, body, offset)
+        yield chunk
+        offset += chunk.size
 
 
 def write_form(kind: bytes, chunks: Iterable[Chunk]) -> bytes:

@@ -29,11 +29,13 @@ class WideStory(bytes):
 class Header(IntEnum):
     FLAGS_1 = 0x01
     RELEASE = 0x02
+    HIGH_BASE = 0x04
     START = 0x06
     DICTIONARY = 0x08
     OBJECTS = 0x0A
     GLOBALS = 0x0C
     STATIC_BASE = 0x0E
+    FLAGS_2_WORD = 0x10
     FLAGS_2 = 0x11  # the low byte, which holds every flag outside version 6
     SERIAL = 0x12
     ABBREVIATIONS = 0x18

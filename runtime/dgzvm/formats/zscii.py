@@ -1,14 +1,22 @@
 """The story's character set. ZSCII text is held in a `str` whose code points are ZSCII codes."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
+from typing import TYPE_CHECKING
 
-from dgzvm.formats.story import Story
+if TYPE_CHECKING:
+    from dgzvm.formats.story import Story
 
 DELETE, NEWLINE, ESCAPE = 8, 13, 27
 FIRST_EXTRA, LAST_EXTRA = 155, 251
+MOST_EXTRAS = LAST_EXTRA - FIRST_EXTRA + 1
 UNKNOWN = ord("?")
 DEFAULT_EXTRAS = "äöüÄÖÜß»«ëïÿËÏáéíóúýÁÉÍÓÚÝàèìòùÀÈÌÒÙâêîôûÂÊÎÔÛåÅøØãñõÃÑÕæÆçÇþðÞÐ£œŒ¡¿"
+# The default alphabets: A0 and A1, and A2 after its two fixed places (Standard 1.1, section 3.5.3).
+LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+DIGITS_AND_PUNCTUATION = "0123456789.,!?_#'\"/\\-:()"
 UNICODE_TABLE = 3  # its place in the header extension
 
 KEYS = {
@@ -36,7 +44,7 @@ class Charset:
         extras = DEFAULT_EXTRAS
         field = story.extension(UNICODE_TABLE)
         if field and (table := story.word(field)):
-            count = min(story.word(table) >> 8, LAST_EXTRA - FIRST_EXTRA + 1)
+            count = min(story.word(table) >> 8, MOST_EXTRAS)
             extras = printable("".join(chr(story.word(table + 1 + 2 * index)) for index in range(count)))
         known = {code: chr(code) for code in range(32, 127)} | {NEWLINE: "\n"} | dict(enumerate(extras, FIRST_EXTRA))
         self._codes = {character: code for code, character in sorted(known.items(), reverse=True)}

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from dgzvm.core.memory import Memory, signed
+from dgzvm.core.text import Text
 from dgzvm.errors import Fault
 from dgzvm.formats.story import Header, Story
-from dgzvm.formats.text import Text
 from dgzvm.formats.zscii import Charset, printable
 from dgzvm.io.files import FileKind, Files
 from dgzvm.io.screen import Screen

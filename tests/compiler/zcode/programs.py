@@ -154,7 +154,7 @@ class RoutineWriter:
 
 
 def random_image(seed, routines=6):
-    """The same seed gives the same program. Some routines are twins, and some differ only in how they begin."""
+    """The same seed gives the same program. Some routines are identical, and some differ only in how they begin."""
     rng = random.Random(seed)
     disturb = [Instr("inc", (GLOBALS[0],)), Instr("storew", (CELLS, 0, GLOBALS[0])), Instr("ret", (GLOBALS[1],))]
     made = [Routine("disturb", disturb)]
@@ -245,7 +245,7 @@ def _through_table(instr, table, slots):
 
 def compiled(image, quick=False):
     for routine in list(image.routines.values()):
-        optimise(routine, quick)
-        allocate(routine, spill_to_table(image, routine.name), quick)
+        optimise(routine, quick, verify=True)
+        allocate(routine, spill_to_table(image, routine.name), quick, verify=True)
         expand_yields(routine)
     return image

@@ -17,7 +17,7 @@ def shrunk(source):
     """Checks that the story says the same and is no larger."""
     image = image_of(source.replace(" / ", "\n"))
     text, size = play(image), len(link(image).data)
-    shrink(image)
+    shrink(image, verify=True)
     assert play(image) == text
     assert len(link(image).data) <= size
     return image
@@ -26,7 +26,7 @@ def shrunk(source):
 @pytest.mark.parametrize("seed", range(100, 140))
 def test_random_programs_print_the_same(seed):
     image = compiled(random_image(seed, routines=10))
-    shrink(image)
+    shrink(image, verify=True)
     assert play(image) == play(keep_temps_in_memory(random_image(seed, routines=10)))
 
 
@@ -46,7 +46,7 @@ def countdown(name, other, last="rtrue"):
     return f"routine {name} n / print_num n / dec_chk n 0 ?done / call {other} n / print_num n / done: {last} / "
 
 
-def test_twins_that_call_each_other_merge():
+def test_identical_routines_that_call_each_other_merge():
     source = countdown("a", "b") + countdown("b", "a") + countdown("c", "c")
     assert len(shrunk(source + "routine main / call a 3 / call b 3 / call c 3 / rtrue").routines) == 2
 
@@ -79,7 +79,7 @@ def test_a_story_that_just_fits_still_does():
     image = image_of(MANY_USES.replace("ret 4321", " / ".join([*lines, "rtrue"])).replace(" / ", "\n"))
     image.tables["HEAP"] = Table("HEAP", bytes(65452), "last dynamic")
     text = play(image)
-    shrink(image)
+    shrink(image, verify=True)
     assert play(image) == text
 
 

@@ -5,14 +5,15 @@ from hypothesis import strategies as st
 from dgz.zcode.errors import LimitError
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Instr, Routine
-from dgz.zcode.text.charset import DEFAULT_ALPHABET, DEFAULT_EXTRA, Charset
+from dgz.zcode.text.charset import DEFAULT_ALPHABET, Charset
 from dgz.zcode.text.dictionary import Dictionary, encode_word, truncate_word
 from dgz.zcode.text.encoder import TextEncoder
+from dgzvm.formats.zscii import DEFAULT_EXTRAS
 from tests.compiler.zcode.stories import image_of, play
 
 ASCII = "".join(map(chr, range(32, 127)))
 GREEK = "αβγδεζηθικλμνξοπρστυφχψω"
-texts = st.text(ASCII + "\n" + DEFAULT_EXTRA + GREEK)
+texts = st.text(ASCII + "\n" + DEFAULT_EXTRAS + GREEK)
 
 
 def decode(data, charset, abbreviations=()):

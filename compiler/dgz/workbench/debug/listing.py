@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from dgz.workbench.debugmap import DebugMap
 from dgz.workbench.signatures import signature
-from dgz.zcode.disassembler.listing import disassemble
+from dgzvm.disassembler.listing import disassemble
 
 
 def routines_named(debug_map: DebugMap, name: str) -> set[int]:

@@ -11,12 +11,15 @@ from typing import Final
 from dgz.zcode.errors import CodeError
 from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, Code, Label, Routine
 from dgz.zcode.link.encode import Encoder
-from dgz.zcode.link.islands import with_islands
+from dgz.zcode.link.trampolines import with_trampolines
 
 SHORT_JUMP: Final = 0x9C
 LONG_JUMP: Final = 0x8C
 RTRUE: Final = b"\xb0"
 RFALSE: Final = b"\xb1"
+# Bits of the first byte of a branch. The rest is the offset, where 0 and 1 mean returning that value.
+BRANCH_ON_TRUE: Final = 0x80
+ONE_BYTE_BRANCH: Final = 0x40
 BRANCH_SPAN: Final = 0x2000
 FAR: Final = 4  # the size of a branch beyond that, which becomes the opposite branch over a jump
 
@@ -54,7 +57,7 @@ def assemble(routine: Routine, encoder: Encoder, placed: Mapping[Label, int], ad
         try:
             return _assemble(routine.code, routine.locals, encoder, address, placed)
         except _OutOfReach:
-            return _assemble(with_islands(routine.code, encoder), routine.locals, encoder, address, placed)
+            return _assemble(with_trampolines(routine.code, encoder), routine.locals, encoder, address, placed)
     except CodeError as error:
         raise CodeError(f"in {routine.name}: {error}") from None
 
@@ -74,16 +77,16 @@ def _assemble(code: Code, local_count: int, encoder: Encoder, address: int, plac
             origin = instr.origin
             origins.append((len(pieces), origin))
         target = instr.target
-        jumps = instr.op == "jump"
-        if not jumps:
+        is_jump = instr.op == "jump"
+        if not is_jump:
             pieces.append(encode(instr))
         if target is RETURN_FALSE:
-            pieces.append(RFALSE if jumps else b"\xc0" if instr.when else b"\x40")
+            pieces.append(RFALSE if is_jump else _encoded(0, instr.when, size=1))
         elif target is RETURN_TRUE:
-            pieces.append(RTRUE if jumps else b"\xc1" if instr.when else b"\x41")
+            pieces.append(RTRUE if is_jump else _encoded(1, instr.when, size=1))
         elif target is not None:
-            leaving.append((len(pieces), target, None if jumps else instr.when))
-            pieces.append(b"\0\0" if jumps else b"\0")
+            leaving.append((len(pieces), target, None if is_jump else instr.when))
+            pieces.append(b"\0\0" if is_jump else b"\0")
     try:
         transfers = [
             _Transfer(piece, when, places[target])
@@ -110,7 +113,7 @@ def _fill_in(pieces: list[bytes | bytearray], transfers: list[_Transfer]) -> lis
 
 
 def _relax(sizes: list[int], transfers: list[_Transfer]) -> list[int]:
-    """Grows transfers until all reach."""
+    """Branch relaxation: grows transfers until all reach. Returns the offsets."""
     grown = True
     while grown:
         grown = False
@@ -119,8 +122,12 @@ def _relax(sizes: list[int], transfers: list[_Transfer]) -> list[int]:
             distance = transfer.distance(offsets)
             if transfer.when is None:
                 size = 2 if 2 <= distance < 256 else 3
+            elif 2 <= distance < 64:
+                size = 1
+            elif -BRANCH_SPAN <= distance < BRANCH_SPAN:
+                size = 2
             else:
-                size = 1 if 2 <= distance < 64 else 2 if -BRANCH_SPAN <= distance < BRANCH_SPAN else FAR
+                size = FAR
             if size > sizes[transfer.piece]:
                 sizes[transfer.piece] = size
                 grown = True
@@ -141,7 +148,8 @@ def _share_jumps(sizes: list[int], offsets: list[int], transfers: list[_Transfer
         index = bisect_left(pieces, transfer.piece)
         for piece in reversed(pieces[max(0, index - 1) : index + 1]):
             if abs(offsets[piece] - offsets[transfer.piece]) < BRANCH_SPAN - FAR:
-                transfer.anchor, transfer.displacement = piece, int(sizes[piece] == FAR)
+                transfer.anchor = piece
+                transfer.displacement = 1 if sizes[piece] == FAR else 0  # past the opposite branch
                 sizes[transfer.piece] = 1
                 break
         else:
@@ -154,8 +162,10 @@ def _encoded(distance: int, when: bool | None, size: int) -> bytes:
         if not -0x8000 <= distance < 0x8000:
             raise _OutOfReach
         return bytes([SHORT_JUMP, distance]) if size == 2 else bytes([LONG_JUMP]) + distance.to_bytes(2, signed=True)
+    sense = BRANCH_ON_TRUE if when else 0
     if size == 1:
-        return bytes([when << 7 | 0x40 | distance])
+        return bytes([sense | ONE_BYTE_BRANCH | distance])
     if size == 2:
-        return (when << 15 | distance & 0x3FFF).to_bytes(2)
-    return _encoded(5, not when, 1) + _encoded(distance, None, 3)
+        return ((sense << 8) | (distance & 0x3FFF)).to_bytes(2)
+    over_the_jump = _encoded(5, not when, size=1)
+    return over_the_jump + _encoded(distance, None, size=3)

@@ -7,15 +7,23 @@ from typing import Final
 
 from dgz.zcode.errors import CodeError
 from dgz.zcode.instructions import STACK, Global, Instr, Operand, Place, Symbol, Variable
-from dgz.zcode.opcodes import BY_REFERENCE, OPCODES, WIDE_CALLS, Opcode
+from dgz.zcode.opcodes import BY_REFERENCE, OPCODES
 from dgz.zcode.text.encoder import TextEncoder
+from dgzvm.formats.opcodes import (
+    EXTENDED_PREFIX,
+    LARGE_CONSTANT,
+    OMITTED,
+    SMALL_CONSTANT,
+    VARIABLE_OPERAND,
+    WIDE_CALLS,
+    Opcode,
+)
 
-LARGE: Final = 0
-SMALL: Final = 1
-VARIABLE: Final = 2
-OMITTED: Final = 3
-
-_CALLS: Final = ("call_1", "call_2", "call_v", "call_v")
+# By the number of operands, the routine included. An "s" follows if the result is stored, and an "n" if not.
+_CALLS: Final = {1: "call_1", 2: "call_2", 3: "call_v", 4: "call_v"}
+# The high bits of the first byte. Those of a 2OP are for its variable form.
+_FORM_BITS: Final = {"1OP": 0x80, "0OP": 0xB0, "2OP": 0xC0, "VAR": 0xE0}
+_SHORT_RETURNS: Final[dict[Operand, str]] = {0: "rfalse", 1: "rtrue", STACK: "ret_popped"}
 _OPPOSITES: Final = {"add": "sub", "sub": "add"}
 
 
@@ -56,14 +64,14 @@ class Encoder:
             raise CodeError(f"{op} {'needs a' if opcode.branches else 'takes no'} target")
         if op in BY_REFERENCE:
             args[0] = self._variable(args[0])
-        kinds = [_kind(arg) for arg in args]
-        buffer = _opening(opcode, kinds)
+        kinds = [_operand_type(arg) for arg in args]
+        buffer = _opcode_bytes(opcode, kinds)
         for arg, kind in zip(args, kinds, strict=True):
             if isinstance(arg, Symbol):
                 self._patches.append((buffer, len(buffer), arg))
                 buffer += b"\0\0"
             elif isinstance(arg, int):
-                buffer += arg.to_bytes(2 - kind)
+                buffer += arg.to_bytes(2 if kind == LARGE_CONSTANT else 1)
             else:
                 buffer.append(self._variable(arg))
         if store is not None:
@@ -87,44 +95,49 @@ class Encoder:
 
 
 def _select(op: str, args: list[Operand], store: Place | None) -> tuple[str, list[Operand], Place | None]:
-    """Replaces the conveniences of `Instr` by opcodes, and an opcode by a shorter one that does the same."""
+    """Replaces pseudo-instructions by opcodes, and an opcode by a shorter one that does the same."""
     if op == "call":
         suffix = "n" if store is None else "s"
-        return (_CALLS[len(args) - 1] + suffix if len(args) <= 4 else f"call_v{suffix}2"), args, store
+        name = _CALLS[len(args)] + suffix if len(args) in _CALLS else f"call_v{suffix}2"
+        return name, args, store
     if op == "move" and store is not None:
         if args[0] == store:
             return "unreachable", [], None
         return ("push", args, None) if store is STACK else ("store", [store, *args], None)
-    if op == "ret" and args[0] in (0, 1, STACK):
-        return ("ret_popped" if args[0] is STACK else "rtrue" if args[0] else "rfalse"), [], None
+    if op == "ret" and args[0] in _SHORT_RETURNS:
+        return _SHORT_RETURNS[args[0]], [], None
     if op == "je" and len(args) == 2 and 0 in args:
-        return "jz", [args[args[0] == 0]], None
+        tested = args[1] if args[0] == 0 else args[0]
+        return "jz", [tested], None
     if op in _OPPOSITES and len(args) == 2:
-        if isinstance(args[1], int) and args[1] > 0xFF00:
+        if isinstance(args[1], int) and args[1] > 0xFF00:  # from -255 to -1, so its negation takes one byte
             op, args = _OPPOSITES[op], [args[0], 0x10000 - args[1]]
         if args[1] == 1 and args[0] == store and store is not STACK:
             return ("inc" if op == "add" else "dec"), args[:1], None
     return op, args, store
 
 
-def _kind(arg: Operand) -> int:
+def _operand_type(arg: Operand) -> int:
     if isinstance(arg, int):
-        return SMALL if arg < 256 else LARGE
-    return LARGE if isinstance(arg, Symbol) else VARIABLE
+        return SMALL_CONSTANT if arg < 256 else LARGE_CONSTANT
+    return LARGE_CONSTANT if isinstance(arg, Symbol) else VARIABLE_OPERAND
 
 
-def _opening(opcode: Opcode, kinds: list[int]) -> bytearray:
+def _opcode_bytes(opcode: Opcode, kinds: list[int]) -> bytearray:
     """The opcode and the types of its operands."""
     number = opcode.number
     if opcode.form == "0OP":
-        return bytearray([0xB0 | number])
+        return bytearray([_FORM_BITS["0OP"] | number])
     if opcode.form == "1OP":
-        return bytearray([0x80 | kinds[0] << 4 | number])
-    if opcode.form == "2OP" and len(kinds) == 2 and LARGE not in kinds:
-        return bytearray([(kinds[0] == VARIABLE) << 6 | (kinds[1] == VARIABLE) << 5 | number])
+        return bytearray([_FORM_BITS["1OP"] | kinds[0] << 4 | number])
+    if opcode.form == "2OP" and len(kinds) == 2 and LARGE_CONSTANT not in kinds:
+        # The long form has one bit for each operand, which is set for a variable.
+        left = 0x40 if kinds[0] == VARIABLE_OPERAND else 0
+        right = 0x20 if kinds[1] == VARIABLE_OPERAND else 0
+        return bytearray([left | right | number])
     type_bytes = 2 if opcode.name in WIDE_CALLS else 1
     types = 0
     for kind in kinds + [OMITTED] * (4 * type_bytes - len(kinds)):
         types = types << 2 | kind
-    first = [0xBE, number] if opcode.form == "EXT" else [(0xC0 if opcode.form == "2OP" else 0xE0) | number]
+    first = [EXTENDED_PREFIX, number] if opcode.form == "EXT" else [_FORM_BITS[opcode.form] | number]
     return bytearray(first) + types.to_bytes(type_bytes)

@@ -12,11 +12,12 @@ from dgz.zcode.image import Image
 from dgz.zcode.instructions import Instr, Label, Routine, Symbol
 from dgz.zcode.link.assemble import Assembly, assemble
 from dgz.zcode.link.encode import Encoder
-from dgz.zcode.link.memory import HEADER_BYTES, MOST_ADDRESSABLE, Loose, Memory, filled_in
+from dgz.zcode.link.memory import MOST_ADDRESSABLE, Filler, Memory, filled_in
 from dgz.zcode.link.placement import Placement
 from dgz.zcode.link.printing import with_encodable_text
 from dgz.zcode.reach import reachable
 from dgz.zcode.text.encoder import TextEncoder
+from dgzvm.formats.story import HEADER_SIZE, Header, WideStory
 
 # Routines and strings start at multiples of this, and the header counts the file in these units.
 PACKING: Final = {5: 4, 8: 8}
@@ -50,8 +51,6 @@ def link(image: Image, may_outgrow: bool = False) -> Story:
     except TooLarge as too_large:
         if not may_outgrow:
             raise
-        from dgzvm.formats.story import WideStory
-
         try:
             story = _Linker(image, WideStory.PACKING).link()
         except TooLarge:
@@ -84,14 +83,18 @@ class _Linker:
         name, offset = symbol
         for _ in range(len(self.image.constants) + 1):
             if name in addresses:
-                packed = name in self.image.routines or name in self.image.strings
-                unit = self.packing if packed else 2 if name in self.memory.abbreviations else 1
-                return addresses[name] // unit + offset & 0xFFFF
+                return (addresses[name] // self._address_unit(name) + offset) & 0xFFFF
             value = self.image.constants.get(name)
             if not isinstance(value, Symbol):
-                return None if value is None else value + offset & 0xFFFF
+                return None if value is None else (value + offset) & 0xFFFF
             name, offset = value.name, offset + value.offset
         raise CodeError(f"the constant {name} is defined by itself")
+
+    def _address_unit(self, name: str) -> int:
+        """Routines and strings have packed addresses, abbreviations word addresses, and tables byte addresses."""
+        if name in self.image.routines or name in self.image.strings:
+            return self.packing
+        return 2 if name in self.memory.abbreviations else 1
 
     def link(self) -> Story:
         image = self.image
@@ -114,7 +117,7 @@ class _Linker:
         data = self.memory.contents(self.value_of)
         for address, part in placement.parts:
             data += bytes(address - len(data))
-            data += filled_in(part.data, self.value_of) if isinstance(part, Loose) else b"".join(part.pieces)
+            data += filled_in(part.data, self.value_of) if isinstance(part, Filler) else b"".join(part.pieces)
         data += bytes(size - len(data))
         self._write_header(data)
         return self._story(bytes(data), routines)
@@ -126,7 +129,7 @@ class _Linker:
             if name in self.needed:
                 routines[name] = placement.add(name, partial(assemble, routine, self.encoder, labels))
                 labels.update((label, self.addresses[name] + at) for label, at in routines[name].labels.items())
-        placement.add_loose()
+        placement.add_fillers()
         return routines
 
     def _place_strings(self, placement: Placement) -> None:
@@ -156,7 +159,8 @@ class _Linker:
             version = self.image.version
             largest = describe_largest({name: assembly.size for name, assembly in routines.items()})
             advice = f"Largest routines, with their text: {largest}."
-            advice += " The z8 format holds twice as much." if version == 5 else ""
+            if version == 5:
+                advice += " The z8 format holds twice as much."
             raise TooLarge(
                 f"the story is too large for the z{version} format", "bytes", size, limit, self.sizes, advice
             )
@@ -166,14 +170,14 @@ class _Linker:
         if len(image.serial) != 6 or not image.serial.isascii():
             raise CodeError(f"the serial number {image.serial!r} is not six ASCII characters")
         data[0] = image.version
-        data[0x12:0x18] = image.serial.encode()
+        data[Header.SERIAL : Header.SERIAL + 6] = image.serial.encode()
         words = self.memory.header_words | {
-            0x02: image.release,
-            0x04: self.memory.size,
-            0x06: self.memory.size + 1,
-            0x10: image.flags2,
-            0x1A: len(data) // self.packing,
-            0x1C: sum(data[HEADER_BYTES:]),
+            Header.RELEASE: image.release,
+            Header.HIGH_BASE: self.memory.size,
+            Header.START: self.memory.size + 1,
+            Header.FLAGS_2_WORD: image.flags2,
+            Header.LENGTH: len(data) // self.packing,
+            Header.CHECKSUM: sum(data[HEADER_SIZE:]),
         }
         for address, word in words.items():
             data[address : address + 2] = (word & 0xFFFF).to_bytes(2)

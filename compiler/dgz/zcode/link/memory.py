@@ -3,7 +3,7 @@
     header, globals, dynamic tables, objects, the "last dynamic" table
     the "first static" table, static tables, dictionary, character tables, abbreviations, IFID
 
-Small static tables and the texts of abbreviations are left loose, for the linker to fill the gaps between routines.
+Small static tables and the texts of abbreviations are fillers, which the linker puts in the gaps between routines.
 Only the globals in use take room, and the default property values, which nothing reads, overlap what precedes them.
 """
 
@@ -19,21 +19,21 @@ from dgz.zcode.image import Datum, Image, ZObject
 from dgz.zcode.instructions import Symbol
 from dgz.zcode.text.dictionary import Dictionary
 from dgz.zcode.text.encoder import TextEncoder, pack
+from dgzvm.formats.opcodes import FIRST_GLOBAL
+from dgzvm.formats.story import HEADER_SIZE, Header
 
-HEADER_BYTES: Final = 64
-FIRST_GLOBAL: Final = 16
 MOST_GLOBALS: Final = 240
 ATTRIBUTES: Final = 48
 OBJECT_BYTES: Final = 14
 PROPERTY_DEFAULT_BYTES: Final = 126
 MOST_DYNAMIC: Final = 0xFFFE
 MOST_ADDRESSABLE: Final = 0xFFFF
-MOST_LOOSE_BYTES: Final = 8000
-MOST_OBJECTS: Final = (MOST_DYNAMIC - HEADER_BYTES - PROPERTY_DEFAULT_BYTES) // OBJECT_BYTES
+MOST_FILLER_BYTES: Final = 8000
+MOST_OBJECTS: Final = (MOST_DYNAMIC - HEADER_SIZE - PROPERTY_DEFAULT_BYTES) // OBJECT_BYTES
 
 
-class Loose(NamedTuple):
-    """It has an even size, and needs an even address."""
+class Filler(NamedTuple):
+    """A small table that may go between two routines. It has an even size, and needs an even address."""
 
     name: str
     data: bytes | list[Datum]
@@ -51,13 +51,13 @@ class Memory:
         self.addresses: dict[str, int] = {}
         self.header_words: dict[int, int] = {}
         self._tables = [image.tables[name] for name in names if name in image.tables]
-        self.loose: list[Loose] = []
-        self.loose_bytes = 0
+        self.fillers: list[Filler] = []
+        self.filler_bytes = 0
         self.abbreviations = {f"abbreviation {number}": each for number, each in enumerate(image.abbreviations)}
-        self._add("header", bytes(HEADER_BYTES))
+        self._add("header", bytes(HEADER_SIZE))
         self.global_numbers = self._add_globals([name[1:] for name in names if name.startswith("@")])
         self._add_dynamic()
-        self.header_words[0x0E] = self.size
+        self.header_words[Header.STATIC_BASE] = self.size
         self.dynamic_sizes = dict(+self.sizes)
         if self.size > MOST_DYNAMIC:
             raise LimitError("dynamic memory is full", "bytes", self.size, MOST_DYNAMIC, self.dynamic_sizes)
@@ -65,15 +65,15 @@ class Memory:
 
     @property
     def addressable_bytes(self) -> int:
-        return self.size + self.loose_bytes
+        return self.size + self.filler_bytes
 
     def contents(self, value_of: Callable[[Symbol], int]) -> bytearray:
         return bytearray(b"".join([filled_in(part, value_of) for part in self._parts]))
 
-    def _add_loose(self, name: str, data: bytes | list[Datum], purpose: str) -> None:
+    def _add_filler(self, name: str, data: bytes | list[Datum], purpose: str) -> None:
         size = _size(data)
-        self.loose.append(Loose(name, data, size))
-        self.loose_bytes += size
+        self.fillers.append(Filler(name, data, size))
+        self.filler_bytes += size
         self.sizes[purpose] += size
 
     def _add(self, purpose: str, data: bytes | list[Datum]) -> int:
@@ -98,7 +98,7 @@ class Memory:
     def _add_globals(self, names: list[str]) -> dict[str, int]:
         if len(names) > MOST_GLOBALS:
             raise LimitError("too many global variables", "globals", len(names), MOST_GLOBALS)
-        self.header_words[0x0C] = self.size
+        self.header_words[Header.GLOBALS] = self.size
         for name in names:
             self.addresses["@" + name] = self._add("globals", [self._image.globals.get(name, 0)])
         return {name: number for number, name in enumerate(names, FIRST_GLOBAL)}
@@ -108,12 +108,12 @@ class Memory:
         self._add_objects(self._image.objects)
         # Interpreters write to the header extension, so it is dynamic. Without one, Bocfel refuses a small story.
         unicode_table = self._image.charset.unicode_table()
-        self.header_words[0x36] = self._add("header", [3, 0, 0, self.size + 8 if unicode_table else 0])
+        self.header_words[Header.EXTENSION] = self._add("header", [3, 0, 0, self.size + 8 if unicode_table else 0])
         if unicode_table:
             self._add("character tables", unicode_table)
         # Bocfel refuses a story whose dynamic memory could not hold all 240 globals and the default properties.
         last = sum(_size(table.data) for table in self._tables if table.memory == "last dynamic")
-        self._pad_to(HEADER_BYTES + 2 * MOST_GLOBALS + PROPERTY_DEFAULT_BYTES - last)
+        self._pad_to(HEADER_SIZE + 2 * MOST_GLOBALS + PROPERTY_DEFAULT_BYTES - last)
         self._pad_to(self.size + self.size % 2)
         self._add_tables("last dynamic")
 
@@ -121,12 +121,12 @@ class Memory:
         if len(objects) > MOST_OBJECTS:
             raise LimitError("too many objects", "objects", len(objects), MOST_OBJECTS)
         if not objects:
-            self.header_words[0x0A] = self.addresses["OBJECT_ENTRIES"] = HEADER_BYTES
+            self.header_words[Header.OBJECTS] = self.addresses["OBJECT_ENTRIES"] = HEADER_SIZE
             return
-        self._pad_to(HEADER_BYTES + PROPERTY_DEFAULT_BYTES)
-        self.header_words[0x0A] = self.size - PROPERTY_DEFAULT_BYTES
+        self._pad_to(HEADER_SIZE + PROPERTY_DEFAULT_BYTES)
+        self.header_words[Header.OBJECTS] = self.size - PROPERTY_DEFAULT_BYTES
         # All share one empty property table. It follows them, which is how tools tell where they end.
-        properties = self.size + OBJECT_BYTES * len(objects) & 0xFFFF
+        properties = (self.size + OBJECT_BYTES * len(objects)) & 0xFFFF
         entries = b"".join(_object_entry(entry, properties) for entry in objects)
         self.addresses["OBJECT_ENTRIES"] = self._add("objects", entries + b"\0\0")
 
@@ -134,21 +134,25 @@ class Memory:
         image = self._image
         self._add_tables("first static")
         for name, abbreviation in self.abbreviations.items():
-            self._add_loose(name, pack(text.spell(abbreviation)), "abbreviations")
+            self._add_filler(name, pack(text.spell(abbreviation)), "abbreviations")
         for table in sorted(self._tables, key=lambda table: _size(table.data)):
             size = _size(table.data)
-            if table.memory == "static" and size and size % 2 == 0 and self.loose_bytes + size <= MOST_LOOSE_BYTES:
-                self._add_loose(table.name, table.data, table.purpose)
-        loose = {each.name for each in self.loose}
-        self._tables = [table for table in self._tables if table.name not in loose]
+            if table.memory == "static" and size and size % 2 == 0 and self.filler_bytes + size <= MOST_FILLER_BYTES:
+                self._add_filler(table.name, table.data, table.purpose)
+        fillers = {each.name for each in self.fillers}
+        self._tables = [table for table in self._tables if table.name not in fillers]
         self._add_tables("static")
         dictionary = image.dictionary if image.dictionary is not None else Dictionary((), image.charset)
-        self.header_words[0x08] = self.addresses["DICTIONARY"] = self._add("dictionary", dictionary.header())
+        self.header_words[Header.DICTIONARY] = self.addresses["DICTIONARY"] = self._add(
+            "dictionary", dictionary.header()
+        )
         self.addresses["DICTIONARY_ENTRIES"] = self._add("dictionary", b"".join(dictionary.entries))
         if alphabet_table := image.charset.alphabet_table():
-            self.header_words[0x34] = self._add("character tables", alphabet_table)
+            self.header_words[Header.ALPHABET] = self._add("character tables", alphabet_table)
         if image.abbreviations:
-            self.header_words[0x18] = self._add("abbreviations", [Symbol(name) for name in self.abbreviations])
+            self.header_words[Header.ABBREVIATIONS] = self._add(
+                "abbreviations", [Symbol(name) for name in self.abbreviations]
+            )
         if image.ifid:
             self._add("header", f"UUID://{image.ifid}//".encode("ascii"))
 
@@ -168,5 +172,5 @@ def _size(data: bytes | list[Datum]) -> int:
 def _object_entry(entry: ZObject, properties: int) -> bytes:
     if not all(0 <= attribute < ATTRIBUTES for attribute in entry.attributes):
         raise CodeError(f"attributes are numbered from 0 to {ATTRIBUTES - 1}")
-    attributes = sum(1 << ATTRIBUTES - 1 - attribute for attribute in entry.attributes)
+    attributes = sum(1 << (ATTRIBUTES - 1 - attribute) for attribute in entry.attributes)
     return attributes.to_bytes(6) + struct.pack(">4H", entry.parent, entry.sibling, entry.child, properties)

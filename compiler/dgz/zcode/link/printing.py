@@ -8,12 +8,11 @@ from typing import Final
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import LOCALS, RETURN_FALSE, Code, Instr, Label, Routine, Symbol
 from dgz.zcode.text.charset import LOOKALIKES, Charset
+from dgzvm.formats.story import Header
 
 PRINT_CHARACTER: Final = "print_unicode_character"
 # A longer text is cut, so that jumps can be relayed past it.
 LONGEST_TEXT: Final = 2000
-STANDARD_REVISION: Final = 0x32
-INTERPRETER: Final = 0x1E
 JZIP: Final = 6 << 8 | ord("B")  # its number and version
 
 
@@ -44,7 +43,10 @@ def _split(instr: Instr | Label, charset: Charset) -> Code:
         else:
             code += [Instr("print", text=part[at : at + LONGEST_TEXT]) for at in range(0, len(part), LONGEST_TEXT)]
     if instr.op == "print_ret":
-        code += [Instr("print_ret", text=code.pop().text)] if code[-1].text else [Instr("new_line"), Instr("rtrue")]
+        if code[-1].text:
+            code[-1] = Instr("print_ret", text=code[-1].text)
+        else:
+            code += [Instr("new_line"), Instr("rtrue")]
     for new in code:
         new.note, new.origin = instr.note, instr.origin
     return list(code)
@@ -55,10 +57,10 @@ def _printer(lookalikes: dict[int, str]) -> Routine:
     ask, cannot = Label(), Label()
     code: Code = [
         # Interpreters older than Standard 1.0 have no Unicode opcodes. Nor has jzip, although it claims 1.0.
-        Instr("loadw", (STANDARD_REVISION, 0), answer),
+        Instr("loadw", (Header.STANDARD.value, 0), answer),
         Instr("jg", (answer, 0x0100), target=ask),
         Instr("jl", (answer, 0x0100), target=cannot),
-        Instr("loadw", (INTERPRETER, 0), answer),
+        Instr("loadw", (Header.INTERPRETER.value, 0), answer),
         Instr("je", (answer, JZIP), target=cannot),
         ask,
         Instr("check_unicode", (character,), answer),

@@ -42,7 +42,7 @@ def _sweep(code: Code, at_label: dict[Label, int], assumed: dict[Label, int]) ->
             continue
         op, store, target = instr.op, instr.store, instr.target
         if target is not None:
-            if passed.get(target) == kept and (op == "jump" or op in TESTS) and _may_go(instr):
+            if passed.get(target) == kept and (op == "jump" or op in TESTS) and _is_removable(instr):
                 continue
             there = at_label.get(target, 0)
             if target not in passed:
@@ -52,16 +52,18 @@ def _sweep(code: Code, at_label: dict[Label, int], assumed: dict[Label, int]) ->
             live = 0
         if type(store) is Temp:
             if live & store.bit:
-                live ^= store.bit
+                live &= ~store.bit
                 if store is copied and target is None and instr.note is None:
                     move = result.pop()
                     assert isinstance(move, Instr)
                     instr = instr.with_operands(instr.args, move.store)
-            elif op in _ONLY_STORES and _may_go(instr):
+            elif op in _ONLY_STORES and _is_removable(instr):
                 continue
             elif op == "call" and instr.note is None:
                 instr = instr.with_operands(instr.args, None)
-        elif op in _COUNTS and type(counter := instr.args[0]) is Temp and not live & counter.bit and _may_go(instr):
+        elif (
+            op in _COUNTS and type(counter := instr.args[0]) is Temp and not live & counter.bit and _is_removable(instr)
+        ):
             continue
         copied = None
         for arg in instr.args:
@@ -74,5 +76,5 @@ def _sweep(code: Code, at_label: dict[Label, int], assumed: dict[Label, int]) ->
     return result
 
 
-def _may_go(instr: Instr) -> bool:
+def _is_removable(instr: Instr) -> bool:
     return instr.note is None and STACK not in instr.args

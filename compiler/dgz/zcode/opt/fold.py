@@ -18,7 +18,9 @@ def _remainder(a: int, b: int) -> int | None:
 
 
 def _shift(a: int, places: int) -> int | None:
-    return None if abs(places) > 15 else a << places if places >= 0 else a >> -places
+    if abs(places) > 15:
+        return None
+    return a << places if places >= 0 else a >> -places
 
 
 _OPERATIONS: Final[dict[str, Callable[..., int | None]]] = {

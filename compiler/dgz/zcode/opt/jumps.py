@@ -19,8 +19,11 @@ def destination(instr: Instr) -> Label | None:
         return None
     if instr.op == "jump":
         return instr.target
-    value = instr.args[0] if instr.op == "ret" else instr.op == "rtrue"
-    return RETURN_TRUE if value == 1 else RETURN_FALSE if value == 0 else None
+    if instr.op == "rtrue" or instr.args == (1,):
+        return RETURN_TRUE
+    if instr.op == "rfalse" or instr.args == (0,):
+        return RETURN_FALSE
+    return None
 
 
 def go_to(target: Label, origin: object) -> Instr:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from dgz.zcode.instructions import Code, Instr, Routine
 from dgz.zcode.liveness import number_temps
 from dgz.zcode.opt.dead_code import remove_dead_code
@@ -9,32 +12,53 @@ from dgz.zcode.opt.jumps import straighten
 from dgz.zcode.opt.layout import order_blocks, rotate_loops
 from dgz.zcode.opt.peephole import combine, drop_initial_zeros, return_truth
 from dgz.zcode.opt.propagate import propagate
+from dgz.zcode.verify import verify_routine
 
 
-def optimise(routine: Routine, quick: bool = False, truth_only: bool = False) -> None:
+def optimise(routine: Routine, quick: bool = False, truth_only: bool = False, verify: bool = False) -> None:
     """Improves a routine before allocation. An instruction with a note is removed only if it cannot be reached.
 
     `quick` only tidies the jumps. `truth_only` lets the routine return any other value than 0 in place of another.
     """
-    code = straighten(routine.code)
-    if not quick:
-        number_temps(code, routine.params)
-        code = straighten(remove_dead_code(propagate(code)))
-        if truth_only:
-            code = return_truth(code)
-    routine.code = code
+    if verify:
+        verify_routine(routine, "emission", allocated=False)
+    run = partial(_run_pass, routine, verify=verify, allocated=False)
+    run(straighten)
+    if quick:
+        return
+    number_temps(routine.code, routine.params)
+    run(propagate)
+    run(remove_dead_code)
+    run(straighten)
+    if truth_only:
+        run(return_truth)
 
 
-def polish(code: Code, params: int) -> Code:
+def optimise_allocated(routine: Routine, verify: bool = False) -> None:
     """The passes that gain from allocation, which removes most moves."""
-    code = straighten(code)
-    if _has_jumps(code):
-        code = straighten(order_blocks(code))
-    code = combine(code)
-    rotated = rotate_loops(code)
-    if rotated is not code:
-        code = combine(straighten(order_blocks(straighten(rotated))))
-    return drop_initial_zeros(code, params)
+    run = partial(_run_pass, routine, verify=verify, allocated=True)
+    run(straighten)
+    if _has_jumps(routine.code):
+        run(order_blocks)
+        run(straighten)
+    run(combine)
+    unrotated = routine.code
+    run(rotate_loops)
+    if routine.code is not unrotated:
+        run(straighten)
+        run(order_blocks)
+        run(straighten)
+        run(combine)
+    routine.code = drop_initial_zeros(routine.code, len(routine.params))
+    if verify:
+        verify_routine(routine, "drop_initial_zeros", allocated=True)
+
+
+def _run_pass(routine: Routine, rewrite: Callable[[Code], Code], *, verify: bool, allocated: bool) -> None:
+    before = routine.code
+    routine.code = rewrite(before)
+    if verify and routine.code != before:
+        verify_routine(routine, rewrite.__name__, allocated=allocated)
 
 
 def _has_jumps(code: Code) -> bool:

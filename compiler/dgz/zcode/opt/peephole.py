@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Final
 
 from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, STACK, Code, Instr, Label, Operand, Variable
-from dgz.zcode.liveness import written
+from dgz.zcode.liveness import first_variables, written
 from dgz.zcode.opcodes import signed
 from dgz.zcode.opt.jumps import destination
 
@@ -30,10 +30,14 @@ def combine(code: Code) -> Code:
 
 
 def _compared(instr: Instr) -> tuple[Operand, ...]:
-    return instr.args if instr.op == "je" else (instr.args[0], 0) if instr.op == "jz" else ()
+    """The operands of a test for equality, as je would have them."""
+    if instr.op == "jz":
+        return instr.args[0], 0
+    return instr.args if instr.op == "je" else ()
 
 
 def _equality(first: Instr, second: Instr, following: _Next) -> Instr | None:
+    """Two tests of one value that lead to one place become a je with more operands."""
     if not first.when or first.target is None:
         return None
     ours, theirs = _compared(first), _compared(second)
@@ -55,19 +59,24 @@ def _step(instr: Instr) -> int:
 
 
 def _count_and_compare(first: Instr, second: Instr, _: _Next) -> Instr | None:
+    """A step of 1, and a comparison of the counter, become inc_chk or dec_chk."""
     step = _step(first)
     if not step or STACK in second.args or first.args[0] not in second.args:
         return None
     counter = first.args[0]
     swapped = second.args[0] != counter
-    limit, when = second.args[not swapped], second.when
+    limit = second.args[0] if swapped else second.args[1]
+    when = second.when
     if limit == counter:
         return None
-    if ((second.op == "jg") != swapped) != (step > 0):
+    asks_if_above = second.op == ("jl" if swapped else "jg")
+    counts_up = step > 0
+    if asks_if_above != counts_up:
+        # inc_chk can only ask "above?", so "below n" becomes "not above n - 1", unless that wraps. So too for dec_chk.
         if type(limit) is not int or signed(signed(limit) - step) != signed(limit) - step:
             return None
         limit, when = signed(limit) - step, not when
-    return Instr("inc_chk" if step > 0 else "dec_chk", (counter, limit), target=second.target, when=when)
+    return Instr("inc_chk" if counts_up else "dec_chk", (counter, limit), target=second.target, when=when)
 
 
 def _more_text(first: Instr, second: Instr, _: _Next) -> Instr | None:
@@ -108,7 +117,8 @@ def return_truth(code: Code) -> Code:
                 instr = Instr("rtrue", origin=instr.origin)
             test = result[-1] if result else None
             if type(test) is Instr and test.op == "jz" and test.note is None:
-                if_zero, otherwise = (test.target, destination(instr))[:: 1 if test.when else -1]
+                taken, not_taken = test.target, destination(instr)
+                if_zero, otherwise = (taken, not_taken) if test.when else (not_taken, taken)
                 if if_zero is RETURN_FALSE and otherwise is RETURN_TRUE:
                     result[-1] = Instr("ret", test.args, origin=test.origin)
                     continue
@@ -118,7 +128,7 @@ def return_truth(code: Code) -> Code:
 
 def drop_initial_zeros(code: Code, params: int) -> Code:
     """Locals start at 0, so the code before the first label need not clear them."""
-    touched = (1 << params) - 1
+    touched = first_variables(params)
     result: Code = []
     for position, instr in enumerate(code):
         if isinstance(instr, Label):

@@ -19,9 +19,9 @@ from dgz.zcode.opcodes import (
     UPDATES,
     WITHOUT_EFFECT,
 )
-from dgz.zcode.opt.facts import Facts, Known, Value
 from dgz.zcode.opt.fold import COMMUTATIVE, IDENTITIES, evaluate
 from dgz.zcode.opt.jumps import destination, go_to, label_positions
+from dgz.zcode.opt.known_values import Known, KnownValues, Value
 
 # Nothing is assumed at the head of a longer loop, which keeps the pass linear.
 LONGEST_LOOP: Final = 100
@@ -39,7 +39,7 @@ class _Propagation:
         self.result: Code = []
         self.position = 0
         self.positions = label_positions(code)
-        self.arriving: dict[int, Facts] = {}  # by position, what the branches seen so far bring there
+        self.arriving: dict[int, KnownValues] = {}  # by position, what the branches seen so far bring there
         self.new_labels: dict[int, Label] = {}
         self.loop_ends: dict[int, int] = {}
         for position, instr in enumerate(code):
@@ -49,53 +49,53 @@ class _Propagation:
                     self.loop_ends[head] = position
 
     def run(self) -> Code:
-        facts: Facts | None = Facts({}, {}, {})
+        values: KnownValues | None = KnownValues({}, {}, {})
         new_labels = self.new_labels
         for position, instr in enumerate(self.code):
             self.position = position
             if isinstance(instr, Label):
-                facts = self._join(instr, facts)
+                values = self._join(instr, values)
                 continue
             if position in new_labels:
-                facts = self._join(new_labels[position], facts)
-            if facts is None:
+                values = self._join(new_labels[position], values)
+            if values is None:
                 continue
             op = instr.op
-            instr = _substitute(instr, facts)
+            instr = _substitute(instr, values)
             if instr.note is not None:
-                facts = self._other(instr, facts)
+                values = self._keep(instr, values)
             elif op in TESTS and STACK not in instr.args:
-                facts = self._test(instr, facts)
+                values = self._test(instr, values)
             elif op == "move":
-                self._move(instr, facts)
+                self._move(instr, values)
             elif op in _COMPUTATIONS and STACK not in instr.args:
-                self._compute(instr, facts)
+                self._compute(instr, values)
             else:
-                facts = self._other(instr, facts)
+                values = self._keep(instr, values)
         return self.result
 
-    def _join(self, label: Label, facts: Facts | None) -> Facts | None:
+    def _join(self, label: Label, values: KnownValues | None) -> KnownValues | None:
         position = self.position
         looping = position in self.loop_ends
-        if facts is not None and (looping or position in self.arriving) and self._just_set_constant():
-            target = self._skip_tests(label, facts)
+        if values is not None and (looping or position in self.arriving) and self._just_set_constant():
+            target = self._thread_jump(label, values)
             if target is not label:
                 self.result.append(go_to(target, None))
-                self._arrive(target, facts)
-                facts = None
+                self._arrive(target, values)
+                values = None
         self.result.append(label)
         arrived = self.arriving.pop(position, None)
-        if facts is None:
-            facts = arrived
+        if values is None:
+            values = arrived
         elif arrived is not None:
-            facts.meet(arrived)
-        return self._loop_invariants(facts) if looping else facts
+            values.meet(arrived)
+        return self._loop_invariants(values) if looping else values
 
     def _just_set_constant(self) -> bool:
         last = self.result[-1] if self.result else None
         return type(last) is Instr and last.op == "move" and type(last.args[0]) is int and type(last.store) is Temp
 
-    def _loop_invariants(self, facts: Facts | None) -> Facts:
+    def _loop_invariants(self, values: KnownValues | None) -> KnownValues:
         """What holds on every way into the loop that begins here, less what the loop may change."""
         head = self.position
         end = self.loop_ends[head]
@@ -104,29 +104,29 @@ class _Propagation:
         while position <= end:
             end = max(end, self.loop_ends.get(position, 0))
             if end - head > LONGEST_LOOP:
-                return Facts({}, {}, {})
+                return KnownValues({}, {}, {})
             if (side_entry := self.arriving.get(position)) is not None:
-                facts = facts or side_entry.copy()
-                facts.meet(side_entry)
+                values = values or side_entry.copy()
+                values.meet(side_entry)
             if isinstance(instr := self.code[position], Instr):
                 changes.append(instr)
             position += 1
-        if facts is None:
-            return Facts({}, {}, {})
+        if values is None:
+            return KnownValues({}, {}, {})
         for instr in changes:
-            _forget_effects(instr, facts)
-        return facts
+            _forget_effects(instr, values)
+        return values
 
-    def _arrive(self, target: Label, facts: Facts) -> None:
-        """Takes over `facts`."""
+    def _arrive(self, target: Label, values: KnownValues) -> None:
+        """Takes over `values`."""
         position = self.positions.get(target, -1)
         if position > self.position:
-            earlier = self.arriving.setdefault(position, facts)
-            if earlier is not facts:
-                earlier.meet(facts)
+            earlier = self.arriving.setdefault(position, values)
+            if earlier is not values:
+                earlier.meet(values)
 
-    def _skip_tests(self, target: Label, facts: Facts) -> Label:
-        """Where a forward transfer may go instead, given what is known on that edge."""
+    def _thread_jump(self, target: Label, values: KnownValues) -> Label:
+        """Jump threading: where a forward transfer may go instead, given what is known on that edge."""
         code = self.code
         position = start = self.positions.get(target, -1)
         if position < self.position:
@@ -137,14 +137,14 @@ class _Propagation:
                 position += 1
                 instr = code[position]
             if instr.op == "ret" and instr.note is None:
-                bounds = facts.range(facts.value(instr.args[0]))
+                bounds = values.range(values.value(instr.args[0]))
                 if bounds in ((0, 0), (1, 1)):
                     return RETURN_TRUE if bounds[0] else RETURN_FALSE
             onward = destination(instr)
             if onward is None:
                 if instr.op not in TESTS or instr.note is not None or STACK in instr.args:
                     break
-                outcome = facts.answer(facts.question(instr))
+                outcome = values.outcome_of(values.condition(instr))
                 if outcome is None:
                     break
                 onward = instr.target if outcome == instr.when else None
@@ -164,66 +164,68 @@ class _Propagation:
         self.positions[label] = position
         return label
 
-    def _test(self, instr: Instr, facts: Facts) -> Facts | None:
+    def _test(self, instr: Instr, values: KnownValues) -> KnownValues | None:
         target = instr.target
         assert target is not None
-        question = facts.question(instr)
-        outcome = facts.answer(question)
+        condition = values.condition(instr)
+        outcome = values.outcome_of(condition)
         if outcome is not None:
-            return self._other(go_to(target, instr.origin), facts) if outcome == instr.when else facts
+            return self._keep(go_to(target, instr.origin), values) if outcome == instr.when else values
         if self.positions.get(target, -1) > self.position:
-            taken = facts.copy()
-            taken.learn(question, instr.when)
+            taken = values.copy()
+            taken.learn(condition, instr.when)
             instr = self._leave(instr, target, taken)
-        facts.learn(question, not instr.when)
+        values.learn(condition, not instr.when)
         self.result.append(instr)
-        return facts
+        return values
 
-    def _leave(self, instr: Instr, target: Label, facts: Facts) -> Instr:
-        onward = target if instr.op == "yield" else self._skip_tests(target, facts)
-        self._arrive(onward, facts)
+    def _leave(self, instr: Instr, target: Label, values: KnownValues) -> Instr:
+        onward = target if instr.op == "yield" else self._thread_jump(target, values)
+        self._arrive(onward, values)
         return instr if onward is target else instr.with_target(onward, instr.when)
 
-    def _move(self, instr: Instr, facts: Facts) -> None:
+    def _move(self, instr: Instr, values: KnownValues) -> None:
         assert instr.store is not None
-        known = facts.value(instr.args[0])
-        if (facts.private if type(instr.store) is Temp else facts.globals).get(instr.store) != known:
-            facts.assign(instr.store, known)
+        known = values.value(instr.args[0])
+        contents = values.private if type(instr.store) is Temp else values.globals
+        if contents.get(instr.store) != known:
+            values.assign(instr.store, known)
             self.result.append(instr)
 
-    def _compute(self, instr: Instr, facts: Facts) -> None:
+    def _compute(self, instr: Instr, values: KnownValues) -> None:
         assert instr.store is not None
-        operands = [facts.value(arg) for arg in instr.args]
+        operands = [values.value(arg) for arg in instr.args]
         key = (instr.op, *operands)
-        known = facts.memory.get(key)
+        known = values.memory.get(key)
         if known is None and instr.op in ARITHMETIC:
             known = _simplify(instr.op, operands)
         if known is None:
-            known = facts.memory[key] = Value()
-        elif (holder := facts.holder(known)) is not None:
-            self._move(Instr("move", (holder,), instr.store, origin=instr.origin), facts)
+            known = values.memory[key] = Value()
+        elif (holder := values.holder(known)) is not None:
+            self._move(Instr("move", (holder,), instr.store, origin=instr.origin), values)
             return
-        facts.assign(instr.store, known)
+        values.assign(instr.store, known)
         self.result.append(instr)
 
-    def _other(self, instr: Instr, facts: Facts) -> Facts | None:
-        _forget_effects(instr, facts)
+    def _keep(self, instr: Instr, values: KnownValues) -> KnownValues | None:
+        """Passes an instruction on. Returns what is known after it, or None if control does not get there."""
+        _forget_effects(instr, values)
         if instr.op == "storew":
-            base, index, word = map(facts.value, instr.args)
-            facts.memory["loadw", base, index] = word
+            base, index, word = map(values.value, instr.args)
+            values.memory["loadw", base, index] = word
         ends = instr.op in ENDS_FLOW
         if instr.target is not None and self.positions.get(instr.target, -1) > self.position:
-            instr = self._leave(instr, instr.target, facts if ends else facts.copy())
+            instr = self._leave(instr, instr.target, values if ends else values.copy())
         self.result.append(instr)
-        return None if ends else facts
+        return None if ends else values
 
 
-def _substitute(instr: Instr, facts: Facts) -> Instr:
+def _substitute(instr: Instr, values: KnownValues) -> Instr:
     """Reads each temporary from the original of which it is a copy."""
     args: list[Operand] | None = None
     for index, arg in enumerate(instr.args):
-        if type(arg) is Temp and (known := facts.private.get(arg)) is not None:
-            holder = facts.holder(known)
+        if type(arg) is Temp and (known := values.private.get(arg)) is not None:
+            holder = values.holder(known)
             if holder is arg or holder is None or (index == 0 and instr.op in BY_REFERENCE):
                 continue
             # The producer may yet put code that changes globals in front of these.
@@ -234,14 +236,14 @@ def _substitute(instr: Instr, facts: Facts) -> Instr:
     return instr if args is None else instr.with_operands(tuple(args), instr.store)
 
 
-def _forget_effects(instr: Instr, facts: Facts) -> None:
+def _forget_effects(instr: Instr, values: KnownValues) -> None:
     op = instr.op
     if op not in WITHOUT_EFFECT and op not in UPDATES and op != "jump":
-        facts.memory = {}
+        values.memory = {}
         if op in RUNS_CODE:
-            facts.globals = {}
+            values.globals = {}
     if (place := written(instr)) is not None:
-        facts.forget(place)
+        values.forget(place)
 
 
 def _simplify(op: str, operands: list[Known]) -> Known | None:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from dgz.zcode.instructions import STACK, Code, Instr, Temp
 from dgz.zcode.opcodes import BY_REFERENCE, ENDS_FLOW
+
+MOST_WAITING: Final = 8
 
 
 def use_stack(code: Code, live_after: list[int]) -> Code:
@@ -39,7 +43,8 @@ def _take_operands(code: Code, position: int, instr: Instr, waiting: list[tuple[
         if depth < 0:
             continue
         dies = arg is instr.store or not live & arg.bit
-        if dies and args.count(arg) == 1 and instr.op != "move" and (index or instr.op not in BY_REFERENCE):
+        is_by_reference = index == 0 and instr.op in BY_REFERENCE
+        if dies and args.count(arg) == 1 and instr.op != "move" and not is_by_reference:
             source = waiting[depth][1]
             producer = code[source]
             assert isinstance(producer, Instr)
@@ -50,7 +55,7 @@ def _take_operands(code: Code, position: int, instr: Instr, waiting: list[tuple[
             del waiting[depth]
     if STACK in taken:
         code[position] = instr.with_operands(tuple(taken), instr.store)
-    if len(waiting) > 8:
+    if len(waiting) > MOST_WAITING:
         del waiting[0]
     if instr.store is not None:
         waiting[:] = [entry for entry in waiting if entry[0] is not instr.store]

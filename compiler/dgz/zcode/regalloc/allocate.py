@@ -4,29 +4,32 @@ from __future__ import annotations
 
 from dgz.zcode.errors import CodeError
 from dgz.zcode.instructions import LOCALS, Code, Instr, Operand, Routine, Temp, Variable
-from dgz.zcode.liveness import liveness, loop_depths, number_temps, written
-from dgz.zcode.opt.passes import polish
+from dgz.zcode.liveness import first_variables, liveness, loop_depths, number_temps, written
+from dgz.zcode.opt.passes import optimise_allocated
 from dgz.zcode.opt.stack import use_stack
 from dgz.zcode.regalloc.spill import Spiller, spill
+from dgz.zcode.verify import verify_routine
 
 MOST_PARAMS = 7
 
 
-def allocate(routine: Routine, spiller: Spiller | None = None, quick: bool = False) -> None:
+def allocate(routine: Routine, spiller: Spiller | None = None, quick: bool = False, verify: bool = False) -> None:
     """Replaces every temporary by a local or the stack. Those that do not fit go where `spiller` says.
 
     Unless `quick`, it then lays out the blocks and combines instructions.
     """
     if len(routine.params) > MOST_PARAMS:
         raise CodeError(f"{routine.name} has {len(routine.params)} parameters; the most is {MOST_PARAMS}")
-    graph = _Graph(routine.code, routine.params)
+    graph = _InterferenceGraph(routine.code, routine.params)
     colours = graph.colour(graph.groups)
     if max(colours.values(), default=0) >= len(LOCALS):
-        graph, colours = _fit(routine, graph, spiller)
+        graph, colours = _spill_until_it_fits(routine, graph, spiller)
     routine.code = _rewrite(graph.code, {temp: LOCALS[colour] for temp, colour in colours.items()})
     routine.locals = max(colours.values(), default=-1) + 1
+    if verify:
+        verify_routine(routine, "allocation", allocated=True)
     if not quick:
-        routine.code = polish(routine.code, len(routine.params))
+        optimise_allocated(routine, verify)
 
 
 class _Group:
@@ -41,7 +44,7 @@ class _Group:
         self.param = param
 
 
-class _Graph:
+class _InterferenceGraph:
     def __init__(self, code: Code, params: list[Temp]) -> None:
         self.params = params
         number_temps(code, params)
@@ -59,7 +62,7 @@ class _Graph:
 
     def _conflicts(self, live_after: list[int]) -> dict[Temp, int]:
         on_entry = self.on_entry
-        conflicts = dict.fromkeys(self.params, on_entry | (1 << len(self.params)) - 1)
+        conflicts = dict.fromkeys(self.params, on_entry | first_variables(len(self.params)))
         for position, instr in enumerate(self.code):
             if type(instr) is not Instr:
                 continue
@@ -121,7 +124,9 @@ class _Graph:
         return sorted(self.groups, key=lambda group: -uses[group])
 
 
-def _fit(routine: Routine, graph: _Graph, spiller: Spiller | None) -> tuple[_Graph, dict[Temp, int]]:
+def _spill_until_it_fits(
+    routine: Routine, graph: _InterferenceGraph, spiller: Spiller | None
+) -> tuple[_InterferenceGraph, dict[Temp, int]]:
     """Spills more and more of the least used temporaries, until the rest and the code that reloads them fit."""
     if spiller is None:
         raise CodeError(f"{routine.name} needs more than {len(LOCALS)} locals, and has nowhere to spill them")
@@ -133,7 +138,7 @@ def _fit(routine: Routine, graph: _Graph, spiller: Spiller | None) -> tuple[_Gra
     for kept in reversed(range(min(len(LOCALS), max(ranks.values()) + 1))):
         slots = {temp: rank - kept for temp, rank in ranks.items() if rank >= kept}
         spilled = spill(code, slots, {temp: value for temp, value in initial.items() if temp in slots}, spiller)
-        graph = _Graph(spilled, routine.params)
+        graph = _InterferenceGraph(spilled, routine.params)
         colours = graph.colour(graph.groups)
         if max(colours.values()) < len(LOCALS):
             return graph, colours

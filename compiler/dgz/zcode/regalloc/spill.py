@@ -12,6 +12,8 @@ from dgz.zcode.opcodes import RETURNS
 # the address of that many words, private to this activation. The epilogue, which may be empty, precedes each return.
 Spiller = Callable[[Temp, int], tuple[Code, Code]]
 
+_IMPLIED_RESULTS: dict[str, Operand] = {"rfalse": 0, "rtrue": 1, "print_ret": 1, "ret_popped": STACK}
+
 
 def spill(code: Code, slots: dict[Temp, int], initial: dict[Temp, Operand], spiller: Spiller) -> Code:
     """Rewrites `code` to keep each temporary of `slots` in that word. `initial` has the values on entry."""
@@ -66,7 +68,7 @@ def _with_epilogue(code: Code, epilogue: Code) -> Code:
         elif instr.op in RETURNS:
             if instr.op == "print_ret":
                 result.append(Instr("print", text=instr.text + "\n", origin=instr.origin))
-            returned = instr.args or (STACK if instr.op == "ret_popped" else int(instr.op != "rfalse"),)
+            returned = instr.args if instr.op == "ret" else (_IMPLIED_RESULTS[instr.op],)
             result += [Instr("move", returned, value, origin=instr.origin), Instr("jump", target=leave)]
         elif instr.target in exits:
             result.append(instr.with_target(exits[instr.target], instr.when))

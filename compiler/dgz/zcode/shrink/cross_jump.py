@@ -1,4 +1,7 @@
-"""Drops code whose whole future is the same as that of other code, in its own routine or in one shortly before it."""
+"""Cross-jumping: replaces code by a jump to a copy of it, in its own routine or in one shortly before it.
+
+A position's continuation is all that may run from there to a return. Two positions with equal ones are copies.
+"""
 
 from __future__ import annotations
 
@@ -8,39 +11,39 @@ from typing import Final, NamedTuple
 
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Code, Instr, Label, Routine
-from dgz.zcode.link.memory import MOST_LOOSE_BYTES
+from dgz.zcode.link.memory import MOST_FILLER_BYTES
 from dgz.zcode.opcodes import ENDS_FLOW
+from dgz.zcode.shrink.estimate import JUMP_BYTES, SizeEstimator
 from dgz.zcode.shrink.heat import Heat
-from dgz.zcode.shrink.measure import JUMP_BYTES, Measure
 
 # In estimated bytes, of which none stands for more than two real ones. A jump reaches 32,768, and a branch 8,192.
-# The linker may put its loose tables in between.
-JUMP_REACH: Final = (0x8000 - MOST_LOOSE_BYTES) // 2
+# The linker may put its filler tables in between.
+JUMP_REACH: Final = (0x8000 - MOST_FILLER_BYTES) // 2
 BRANCH_REACH: Final = 7000
 HEADER_AND_PADDING: Final = 4
 
 
-class _Tail(NamedTuple):
+class _Copy(NamedTuple):
     owner: _Body
     position: int
     address: int
 
 
-def merge_tails(image: Image, heat: Heat, measure: Measure) -> None:
+def cross_jump(image: Image, heat: Heat, estimator: SizeEstimator) -> None:
     """Afterwards a routine may use the labels of its `hosts`, so the routines must stay in their order."""
-    futures: dict[Hashable, int] = {}
-    latest: dict[int, _Tail] = {}
+    continuations: dict[Hashable, int] = {}
+    latest: dict[int, _Copy] = {}
     bodies = []
     address = 0
     for name, routine in image.routines.items():
-        body = _Body(routine, heat.of(name, routine.code), futures, measure)
+        body = _Body(routine, heat.of(name, routine.code), continuations, estimator)
         bodies.append(body)
         body.merge(latest, address)
         address += HEADER_AND_PADDING
         for position, size in enumerate(body.sizes):
             if body.is_kept(position):
-                if position in body.futures:
-                    latest[body.futures[position]] = _Tail(body, position, address)
+                if position in body.continuations:
+                    latest[body.continuations[position]] = _Copy(body, position, address)
                 address += size
             elif position in body.replaced:
                 address += JUMP_BYTES
@@ -51,7 +54,9 @@ def merge_tails(image: Image, heat: Heat, measure: Measure) -> None:
 class _Body:
     """One routine as a list of instructions, in which a position stands for the labels before it too."""
 
-    def __init__(self, routine: Routine, heat: list[float], futures: dict[Hashable, int], measure: Measure) -> None:
+    def __init__(
+        self, routine: Routine, heat: list[float], continuations: dict[Hashable, int], estimator: SizeEstimator
+    ) -> None:
         self.routine = routine
         self.code: list[Instr] = []
         self.heat: list[float] = []
@@ -62,33 +67,33 @@ class _Body:
             else:
                 self.code.append(item)
                 self.heat.append(price)
-        self.sizes = list(map(measure.size, self.code))
-        self.arrivals = Counter([self.positions[i.target] for i in self.code if i.target in self.positions])
+        self.sizes = list(map(estimator.size, self.code))
+        self.incoming = Counter([self.positions[i.target] for i in self.code if i.target in self.positions])
         self.labels: dict[int, Label] = {}
         self.hosts: dict[str, None] = {}
         self.dead: set[int] = set()
         self.replaced: dict[int, Label] = {}
-        self.futures: dict[int, int] = {}  # equal numbers mean equal behaviour; jumps have none
+        self.continuations: dict[int, int] = {}  # equal numbers mean equal behaviour; jumps have none
         self.jumps = [0] * (len(self.code) + 1)  # how many are executed from here on, if no branch is taken
-        self._number(futures)
+        self._number(continuations)
 
     def _number(self, numbers: dict[Hashable, int]) -> None:
         code, jumps = self.code, self.jumps
-        futures: list[Hashable] = [None] * (len(code) + 1)
+        continuations: list[Hashable] = [None] * (len(code) + 1)
         for position in reversed(range(len(code))):
             instr = code[position]
             there = self.positions.get(instr.target, position)
-            taken = futures[there] if there > position else instr.target
+            taken = continuations[there] if there > position else instr.target
             if instr.op == "jump":
-                futures[position], jumps[position] = taken, 1 + jumps[there]
+                continuations[position], jumps[position] = taken, 1 + jumps[there]
                 continue
             onward = None
             if instr.op not in ENDS_FLOW:
-                onward, jumps[position] = futures[position + 1], jumps[position + 1]
+                onward, jumps[position] = continuations[position + 1], jumps[position + 1]
             outcomes = (taken, onward) if instr.when else (onward, taken)
             key = (instr.op, instr.args, instr.store, instr.text, outcomes)
-            futures[position] = self.futures[position] = numbers.setdefault(key, len(numbers))
-        self.futures = dict(reversed(self.futures.items()))
+            continuations[position] = self.continuations[position] = numbers.setdefault(key, len(numbers))
+        self.continuations = dict(reversed(self.continuations.items()))
 
     def is_kept(self, position: int) -> bool:
         return position not in self.dead
@@ -96,36 +101,36 @@ class _Body:
     def label_at(self, position: int) -> Label:
         return self.labels.get(position) or self.labels.setdefault(position, Label())
 
-    def merge(self, elsewhere: dict[int, _Tail], address: int) -> None:
+    def merge(self, elsewhere: dict[int, _Copy], address: int) -> None:
         end = address + sum(self.sizes)
         places: dict[int, list[int]] = {}
-        for position, future in self.futures.items():
-            places[future] = places.pop(future, [])
-            places[future].append(position)
-        # In the order of their last places, so that each future comes before those that it leads to.
-        for future, positions in places.items():
-            tail = elsewhere.get(future)
-            if tail is not None and end - tail.address < JUMP_REACH:
-                far = (address + end) // 2 - tail.address > BRANCH_REACH
+        for position, continuation in self.continuations.items():
+            places[continuation] = places.pop(continuation, [])  # moves it to the end
+            places[continuation].append(position)
+        # In the order of their last places, so that each comes before those that it leads to.
+        for continuation, positions in places.items():
+            copy = elsewhere.get(continuation)
+            if copy is not None and end - copy.address < JUMP_REACH:
+                far = (address + end) // 2 - copy.address > BRANCH_REACH
                 for position in positions:
-                    if self._replace(position, tail.owner, tail.position, 3 if far else 1):
-                        self.hosts[tail.owner.routine.name] = None
+                    if self._replace(position, copy.owner, copy.position, branch_growth=3 if far else 1):
+                        self.hosts[copy.owner.routine.name] = None
             if len(positions) > 1 and (positions := list(filter(self.is_kept, positions))):
                 best = min(reversed(positions), key=lambda at: (self.jumps[at], not self._is_fallen_into(at)))
-                self.arrivals[best] += 1  # so that it stays
+                self.incoming[best] += 1  # so that it stays
                 for position in positions:
                     if position != best:
-                        self._replace(position, self, best, int(best < position))
+                        self._replace(position, self, best, branch_growth=1 if best < position else 0)
 
     def _is_fallen_into(self, position: int) -> bool:
-        return not position or (self.is_kept(position - 1) and self.code[position - 1].op not in ENDS_FLOW)
+        return position == 0 or (self.is_kept(position - 1) and self.code[position - 1].op not in ENDS_FLOW)
 
     def _replace(self, position: int, owner: _Body, other: int, branch_growth: int) -> bool:
         """Sends control from `position` to the `other` copy, if that is worth it."""
         if position in self.dead:
             return False
         extra_jumps = owner.jumps[other] - self.jumps[position]
-        cost = branch_growth * self.arrivals[position]
+        cost = branch_growth * self.incoming[position]
         falls = self._is_fallen_into(position)
         skipped_to = self.positions.get(self.code[position - 1].target) if falls and position else None
         end, released = self._run_from(position)
@@ -137,7 +142,7 @@ class _Body:
         if sum(self.sizes[position:end]) <= cost + extra_jumps * self.heat[position]:
             return False
         self.dead.update(range(position, end))
-        self.arrivals.subtract(released)
+        self.incoming.subtract(released)
         self.replaced[position] = owner.label_at(other)
         return True
 
@@ -145,7 +150,7 @@ class _Body:
         """The end of the code that only `start` leads to, and where that code branches."""
         released: Counter[int] = Counter()
         end = start
-        while end < len(self.code) and (end == start or self.arrivals[end] == released[end]) and end not in self.dead:
+        while end < len(self.code) and (end == start or self.incoming[end] == released[end]) and end not in self.dead:
             if (there := self.positions.get(self.code[end].target)) is not None:
                 released[there] += 1
             end += 1
@@ -157,7 +162,7 @@ class _Body:
         targets = {
             label: self.replaced.get(position) or self.label_at(position)
             for label, position in self.positions.items()
-            if self.arrivals[position] and (position in self.replaced or position not in self.dead)
+            if self.incoming[position] and (position in self.replaced or position not in self.dead)
         }
         result: Code = []
         for position, instr in enumerate(self.code):

@@ -57,7 +57,7 @@ def _chance(block: _Block) -> float:
         return block.chance
     taken, fallen = block.successors
     if taken.fatal != fallen.fatal:
-        return fallen.fatal
+        return 1.0 if fallen.fatal else 0.0
     if block.loop is not None and (taken.loop is block.loop) != (fallen.loop is block.loop):
         return 1 - 1 / ROUNDS_OF_A_LOOP if taken.loop is block.loop else 1 / ROUNDS_OF_A_LOOP
     return block.chance
@@ -79,7 +79,8 @@ def _blocks(code: Code) -> list[_Block]:
         block.length += 1
         if instr.op in ENDS_FLOW:
             block.fatal, falls = instr.op == "unreachable", False
-            block.successors += [at_label[instr.target]] if instr.target in at_label else []
+            if instr.target in at_label:
+                block.successors.append(at_label[instr.target])
         elif instr.target is not None:
             block.chance = _chance_of_branch(instr)
             block.successors = [at_label.get(instr.target) or _Block(), _Block()]
@@ -89,7 +90,9 @@ def _blocks(code: Code) -> list[_Block]:
 
 
 def _chance_of_branch(test: Instr) -> float:
-    return 0.5 if test.op != "je" else CHANCE_OF_EQUAL if test.when else 1 - CHANCE_OF_EQUAL
+    if test.op != "je":
+        return 0.5
+    return CHANCE_OF_EQUAL if test.when else 1 - CHANCE_OF_EQUAL
 
 
 def _forward_order(entry: _Block) -> list[_Block]:
@@ -105,7 +108,8 @@ def _forward_order(entry: _Block) -> list[_Block]:
                 is_open[successor] = True
                 path.append((successor, iter(successor.successors)))
                 break
-            successor.heads_loop |= is_open[successor]
+            if is_open[successor]:
+                successor.heads_loop = True
         else:
             is_open[block] = False
             order.append(path.pop()[0])

@@ -26,7 +26,8 @@ class Heat:
             self._last[name] = code, passes
             entries = max(1, self._calls.get(name, 1))
             for instr, share in zip(code, passes, strict=True):
-                if type(instr) is Instr and instr.op == "call" and (other := callee(instr)) not in self._last and other:
+                other = callee(instr) if type(instr) is Instr else None
+                if other is not None and other not in self._last:  # A recursive call is not counted.
                     self._calls[other] = min(MOST_CALLS, self._calls.get(other, 0) + entries * share)
 
     def of(self, name: str, code: Code) -> list[float]:

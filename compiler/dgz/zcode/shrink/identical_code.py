@@ -1,42 +1,45 @@
-"""Merges routines that do the same, also where they call each other or themselves."""
+"""Identical code folding: merges routines that do the same, also where they call each other or themselves."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Instr, Label, Routine, Symbol
 from dgz.zcode.shrink.rename import rename
 
 
-def merge_twins(image: Image) -> None:
+def fold_identical_routines(image: Image) -> None:
     """Starts from the routines that differ at most in which routines they name, and splits until those agree too."""
     routines = image.routines
-    outlines = {name: tuple([i.op for i in each.code if type(i) is Instr]) for name, each in routines.items()}
+    opcodes = {name: tuple([i.op for i in each.code if type(i) is Instr]) for name, each in routines.items()}
     shapes, callees = {}, {}
-    for name in _leaders({name: outlines[name] for name in routines}):
+    for name in _representatives(opcodes):
         shapes[name], callees[name] = _shape(routines[name], image)
-    leaders = _leaders(shapes)
+    representatives = _representatives(shapes)
     while True:
-        refined = _leaders(
-            {name: (leader, *[leaders.get(c, c) for c in callees[name]]) for name, leader in leaders.items()}
+        refined = _representatives(
+            {
+                name: (representative, *[representatives.get(c, c) for c in callees[name]])
+                for name, representative in representatives.items()
+            }
         )
-        if refined == leaders:
+        if refined == representatives:
             break
-        leaders = refined
-    merged = {name: leader for name, leader in leaders.items() if name != leader}
+        representatives = refined
+    merged = {name: representative for name, representative in representatives.items() if name != representative}
     for name in merged:
         del routines[name]
     rename(image, merged)
 
 
-def _leaders(keys: dict[str, Hashable]) -> dict[str, str]:
+def _representatives(keys: Mapping[str, Hashable]) -> dict[str, str]:
     """For each name whose key is not unique, the first name with that key."""
     first: dict[Hashable, str] = {}
-    leaders = {name: first.setdefault(key, name) for name, key in keys.items()}
-    sizes = Counter(leaders.values())
-    return {name: leader for name, leader in leaders.items() if sizes[leader] > 1}
+    representatives = {name: first.setdefault(key, name) for name, key in keys.items()}
+    sizes = Counter(representatives.values())
+    return {name: representative for name, representative in representatives.items() if sizes[representative] > 1}
 
 
 def _shape(routine: Routine, image: Image) -> tuple[Hashable, list[str]]:

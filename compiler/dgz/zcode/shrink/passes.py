@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Final
 
 from dgz.zcode.image import Image
@@ -11,18 +12,19 @@ from dgz.zcode.link.printing import with_encodable_text
 from dgz.zcode.reach import reachable
 from dgz.zcode.shrink.calls import CallGraph
 from dgz.zcode.shrink.canonical import fold_constants
-from dgz.zcode.shrink.cross_jump import merge_tails
+from dgz.zcode.shrink.cross_jump import cross_jump
+from dgz.zcode.shrink.estimate import SizeEstimator
 from dgz.zcode.shrink.heat import Heat
-from dgz.zcode.shrink.identical_code import merge_twins
-from dgz.zcode.shrink.measure import Measure
+from dgz.zcode.shrink.identical_code import fold_identical_routines
 from dgz.zcode.shrink.outline import extract
 from dgz.zcode.shrink.outline.choose import outline
 from dgz.zcode.shrink.promote import GLOBAL_BYTES, best_constants, promote
-from dgz.zcode.shrink.short_branches import bring_near
+from dgz.zcode.shrink.short_branches import shorten_branches
 from dgz.zcode.shrink.strings.abbreviate import choose_abbreviations
 from dgz.zcode.shrink.strings.phrases import share_phrases
 from dgz.zcode.shrink.strings.unalign import unalign_strings
 from dgz.zcode.text.encoder import TextEncoder
+from dgz.zcode.verify import verify_image
 
 # Addressable memory that is left alone, for the first instruction and for alignment.
 RESERVE: Final = 16
@@ -31,37 +33,50 @@ EARLY_SHARE: Final = 0.75
 SMALL_ROUTINE: Final = 60  # instructions
 
 
-def shrink(image: Image) -> None:
+def shrink(image: Image, verify: bool = False) -> None:
     """Makes an allocated, complete image smaller.
 
     Two routines that do the same may end up at one address, and a chain of calls may need up to 60 more words of stack.
     """
+
+    def check(after: str) -> None:
+        if verify:
+            verify_image(image, after)
+
     image.routines = with_encodable_text(image).routines
     _drop_unreachable(image)
     fold_constants(image)
-    merge_twins(image)
-    _share_code(image)
+    check("fold_constants")
+    fold_identical_routines(image)
+    check("fold_identical_routines")
+    _share_code(image, check)
     shared = share_phrases(image)
+    check("share_phrases")
     room, spare_globals = _room(image)
     room -= _abbreviate(image, room)
     spare_globals = min(spare_globals, room // GLOBAL_BYTES)
     unalign_strings(image, shared, room - spare_globals * GLOBAL_BYTES)
+    check("unalign_strings")
     promote(image, best_constants(image, spare_globals))
+    check("promote")
 
 
-def _share_code(image: Image) -> None:
+def _share_code(image: Image, check: Callable[[str], None]) -> None:
     room, spare_globals = _room(image)
     spare_globals = min(spare_globals, room // GLOBAL_BYTES)
-    measure = Measure(image.charset, best_constants(image, int(spare_globals * EARLY_SHARE)))
+    estimator = SizeEstimator(image.charset, best_constants(image, int(spare_globals * EARLY_SHARE)))
     graph = CallGraph(image)
     heat = Heat(image, graph)
     if spare_globals >= len(extract.GLOBALS):
-        outline(image, heat, measure, graph)
+        outline(image, heat, estimator, graph)
+        check("outline")
     for routine in image.routines.values():
-        routine.code = bring_near(routine.code, measure)
+        routine.code = shorten_branches(routine.code, estimator)
+    check("shorten_branches")
     # The gaps between routines can be filled only in addressable memory, so as many as possible should be there.
     image.routines = dict(sorted(image.routines.items(), key=lambda item: len(item[1].code) > SMALL_ROUTINE))
-    merge_tails(image, heat, measure)
+    cross_jump(image, heat, estimator)
+    check("cross_jump")
 
 
 def _drop_unreachable(image: Image) -> list[str]:

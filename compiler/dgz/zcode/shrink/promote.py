@@ -7,7 +7,7 @@ from typing import Final
 
 from dgz.zcode.image import Datum, Image
 from dgz.zcode.instructions import Global, Instr, Operand
-from dgz.zcode.shrink.measure import form_of, large_operands
+from dgz.zcode.shrink.estimate import form_of, large_operands
 
 GLOBAL_BYTES: Final = 2
 

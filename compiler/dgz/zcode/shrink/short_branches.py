@@ -6,25 +6,26 @@ from collections import Counter
 
 from dgz.zcode.instructions import Code, Instr, Label
 from dgz.zcode.opcodes import ENDS_FLOW
-from dgz.zcode.shrink.measure import Measure
+from dgz.zcode.shrink.estimate import SizeEstimator
 
 
-def bring_near(code: Code, measure: Measure) -> Code:
+def shorten_branches(code: Code, estimator: SizeEstimator) -> Code:
     """Goes depth first, into the smaller side of each branch. Code that several places lead to comes after them."""
-    floating = {
+    # The labels into which control does not fall.
+    movable = {
         label: position
         for position, label in enumerate(code)
         if type(label) is Label and position and type(last := code[position - 1]) is Instr and last.op in ENDS_FLOW
     }
-    if not floating:
+    if not movable:
         return code
-    awaited: Counter[Label] = Counter()
+    branches_to_come: Counter[Label] = Counter()
     for position, instr in enumerate(code):
-        if type(instr) is Instr and instr.target in floating and floating[instr.target] > position:
-            awaited[instr.target] += 1
-    weights = _weights(code, floating, awaited, measure)
+        if type(instr) is Instr and instr.target in movable and movable[instr.target] > position:
+            branches_to_come[instr.target] += 1
+    weights = _weights(code, movable, branches_to_come, estimator)
     result: Code = []
-    unplaced = dict(floating)
+    unplaced = dict(movable)
     ready: list[tuple[Label | None, int]] = [(None, 0)]  # each may need a new label
     while ready or unplaced:
         if not ready:
@@ -40,8 +41,9 @@ def bring_near(code: Code, measure: Measure) -> Code:
                 continue
             target = instr.target
             if target in unplaced:
-                awaited[target] -= unplaced[target] >= position
-                if not awaited[target]:
+                if unplaced[target] >= position:
+                    branches_to_come[target] -= 1
+                if not branches_to_come[target]:
                     there = unplaced.pop(target)
                     if instr.op == "jump":
                         position = there
@@ -59,15 +61,17 @@ def bring_near(code: Code, measure: Measure) -> Code:
     return result
 
 
-def _weights(code: Code, floating: dict[Label, int], awaited: Counter[Label], measure: Measure) -> list[int]:
+def _weights(
+    code: Code, movable: dict[Label, int], branches_to_come: Counter[Label], estimator: SizeEstimator
+) -> list[int]:
     """For each position, the bytes that would be placed with it: the rest of its run, and what only that leads to."""
     weights = [0] * (len(code) + 1)
     for position in reversed(range(len(code))):
         instr = code[position]
         weight = weights[position + 1]
         if isinstance(instr, Instr):
-            weight = measure.size(instr) + (0 if instr.op in ENDS_FLOW else weight)
-            if instr.target in floating and awaited[instr.target] == 1:
-                weight += weights[floating[instr.target]]
+            weight = estimator.size(instr) + (0 if instr.op in ENDS_FLOW else weight)
+            if instr.target in movable and branches_to_come[instr.target] == 1:
+                weight += weights[movable[instr.target]]
         weights[position] = weight
     return weights

@@ -8,13 +8,13 @@ from itertools import groupby
 from typing import Final
 
 from dgz.zcode.errors import LimitError
+from dgzvm.formats.zscii import DEFAULT_EXTRAS, DIGITS_AND_PUNCTUATION, FIRST_EXTRA, LETTERS, MOST_EXTRAS, NEWLINE
 
-NEWLINE: Final = 13
-FIRST_EXTRA: Final = 155
-MOST_EXTRA: Final = 97
-DEFAULT_EXTRA: Final = "äöüÄÖÜß»«ëïÿËÏáéíóúýÁÉÍÓÚÝàèìòùÀÈÌÒÙâêîôûÂÊÎÔÛåÅøØãñõÃÑÕæÆçÇþðÞÐ£œŒ¡¿"
-# A0, A1, and A2 after its two fixed places.
-DEFAULT_ALPHABET: Final = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.,!?_#'\"/\\-:()"
+DEFAULT_ALPHABET: Final = LETTERS + DIGITS_AND_PUNCTUATION
+# Z-characters with a meaning of their own. The escape is in A2, and is followed by a ZSCII code in two halves.
+SHIFT_TO_A1: Final = 4
+SHIFT_TO_A2: Final = 5
+ESCAPE: Final = 6
 # What stands in for a character on an interpreter that cannot show it. Any other becomes a question mark.
 LOOKALIKES: Final = {
     "\u00a0": " ",
@@ -33,6 +33,11 @@ LOOKALIKES: Final = {
 def is_showable(character: str) -> bool:
     """Whether `print_unicode` can take it: 16 bits, and neither a control code nor half of a surrogate pair."""
     return " " <= character <= "~" or "\u00a0" <= character < "\ud800" or "\ue000" <= character <= "\uffff"
+
+
+def escaped(code: int) -> bytes:
+    """The four Z-characters that spell any ZSCII code."""
+    return bytes([SHIFT_TO_A2, ESCAPE, *divmod(code, 32)])
 
 
 class Charset:
@@ -55,15 +60,17 @@ class Charset:
     ) -> None:
         counts = Counter("".join(words))
         wanted = {character: count for character, count in counts.items() if character > "~" and is_showable(character)}
-        self.extra = DEFAULT_EXTRA if basic_zscii else _extra_characters(wanted, default_unicode)
+        self.extra = DEFAULT_EXTRAS if basic_zscii else _extra_characters(wanted, default_unicode)
         self.codes = {chr(code): code for code in range(32, 127)} | {"\n": NEWLINE}
         self.codes.update((character, code) for code, character in enumerate(self.extra, FIRST_EXTRA))
         self.refused = [character for character in counts if character > "~" and character not in self.codes]
         self.alphabet = self._alphabet_for(counts) if optimize_alphabet else DEFAULT_ALPHABET
-        self.zchars = {character: bytes([5, 6, code >> 5, code & 31]) for character, code in self.codes.items()}
-        self.zchars.update({" ": b"\0", "\n": b"\5\7"})
-        places = [bytes([*shift, z]) for shift, first in (((), 6), ((4,), 6), ((5,), 8)) for z in range(first, 32)]
-        self.zchars.update(zip(self.alphabet, places, strict=True))
+        self.zchars = {character: escaped(code) for character, code in self.codes.items()}
+        self.zchars.update({" ": bytes([0]), "\n": bytes([SHIFT_TO_A2, 7])})
+        a0 = [bytes([zchar]) for zchar in range(6, 32)]
+        a1 = [bytes([SHIFT_TO_A1, zchar]) for zchar in range(6, 32)]
+        a2 = [bytes([SHIFT_TO_A2, zchar]) for zchar in range(8, 32)]
+        self.zchars.update(zip(self.alphabet, a0 + a1 + a2, strict=True))
         self._characters = frozenset(self.codes)
 
     def zscii(self, character: str) -> int | None:
@@ -87,7 +94,7 @@ class Charset:
 
     def unicode_table(self) -> bytes:
         """Empty when the interpreter's default will do."""
-        if self.extra in ("", DEFAULT_EXTRA):
+        if self.extra in ("", DEFAULT_EXTRAS):
             return b""
         return bytes([len(self.extra)]) + self.extra.encode("utf-16-be")
 
@@ -104,19 +111,19 @@ class Charset:
 
 
 def _extra_characters(wanted: dict[str, int], keep_default: bool) -> str:
-    if len(wanted) > MOST_EXTRA:
-        rarest = sorted(wanted, key=wanted.__getitem__)[: min(len(wanted) - MOST_EXTRA, 20)]
+    if len(wanted) > MOST_EXTRAS:
+        rarest = sorted(wanted, key=wanted.__getitem__)[: min(len(wanted) - MOST_EXTRAS, 20)]
         raise LimitError(
             "too many different characters in dictionary words",
             "characters beyond ASCII",
             len(wanted),
-            MOST_EXTRA,
+            MOST_EXTRAS,
             advice=f"The least used are: {' '.join(rarest)}",
         )
     if not keep_default:
         return "".join(wanted)
-    table = [*DEFAULT_EXTRA, *(character for character in wanted if character not in DEFAULT_EXTRA)]
-    unused = [place for place, character in enumerate(DEFAULT_EXTRA) if character not in wanted]
-    while len(table) > MOST_EXTRA:
+    table = [*DEFAULT_EXTRAS, *(character for character in wanted if character not in DEFAULT_EXTRAS)]
+    unused = [place for place, character in enumerate(DEFAULT_EXTRAS) if character not in wanted]
+    while len(table) > MOST_EXTRAS:
         table[unused.pop()] = table.pop()
     return "".join(table)

@@ -6,13 +6,13 @@ import struct
 from collections.abc import Iterable
 from typing import Final
 
-from dgz.zcode.text.charset import Charset
+from dgz.zcode.text.charset import Charset, escaped
 from dgz.zcode.text.encoder import PADDING, pack
 
 ENTRY_BYTES: Final = 6
 RESOLUTION: Final = 9
 # Stands for a character that has no code. It prints as "?", but input never spells that with an escape.
-_ESCAPED_QUESTION_MARK: Final = bytes([5, 6, *divmod(ord("?"), 32)])
+_ESCAPED_QUESTION_MARK: Final = escaped(ord("?"))
 
 
 def encode_word(word: str, charset: Charset) -> bytes:

@@ -10,15 +10,17 @@ from typing import Final
 from dgz.zcode.text.charset import Charset
 
 PADDING: Final = b"\5"
+END_OF_TEXT: Final = 0x8000
 MOST_ABBREVIATIONS: Final = 96
 REFERENCE_ZCHARS: Final = 2
 
 
 def pack(zchars: bytes) -> bytes:
+    """Pads to whole words, of which there is at least one, and marks the last."""
     zchars += PADDING * (-len(zchars) % 3 if zchars else 3)
     each = iter(zchars)
     words = [a << 10 | b << 5 | c for a, b, c in zip(each, each, each, strict=True)]
-    words[-1] |= 0x8000
+    words[-1] |= END_OF_TEXT
     return struct.pack(f">{len(words)}H", *words)
 
 
@@ -83,4 +85,5 @@ def _longest_of(texts: Sequence[str]) -> str:
     rests: dict[str, list[str]] = {}
     for text in sorted(texts, reverse=True):
         rests.setdefault(text[:1], []).append(text[1:])
-    return "(?:" + "|".join(first and re.escape(first) + _longest_of(rest) for first, rest in rests.items()) + ")"
+    alternatives = [re.escape(first) + _longest_of(rest) if first else "" for first, rest in rests.items()]
+    return "(?:" + "|".join(alternatives) + ")"

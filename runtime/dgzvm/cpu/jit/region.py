@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from dgzvm.core.memory import signed
-from dgzvm.cpu.decoder import FIRST_GLOBAL, NOWHERE, POP, STACK, Instruction, jump_target
+from dgzvm.cpu.decoder import NOWHERE, POP, STACK, Instruction, jump_target
 from dgzvm.cpu.opcodes import JUMP, REQUEST, RETURN, VARIABLE
+from dgzvm.formats.opcodes import FIRST_GLOBAL
 
 MAX_INSTRUCTIONS = 2000
 MAX_HEIGHT = 32

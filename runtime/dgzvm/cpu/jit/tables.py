@@ -21,7 +21,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 from dgzvm.core.objects import ObjectLayout
-from dgzvm.cpu.decoder import FIRST_GLOBAL
+from dgzvm.formats.opcodes import FIRST_GLOBAL
 from dgzvm.formats.story import HEADER_SIZE, Story
 
 Table = tuple[int | None, ...]

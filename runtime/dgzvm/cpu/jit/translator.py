@@ -8,12 +8,13 @@ Instructions are likewise counted while translating, and added to the meter only
 from types import CodeType
 from typing import NamedTuple
 
-from dgzvm.cpu.decoder import FIRST_GLOBAL, STACK, Instruction
+from dgzvm.cpu.decoder import STACK, Instruction
 from dgzvm.cpu.frames import FRAME_MASK, UNWIND, call_step
 from dgzvm.cpu.jit.expressions import Expressions, Operand, add, less
 from dgzvm.cpu.jit.nesting import arrange
 from dgzvm.cpu.jit.region import Entry, Point, Region
 from dgzvm.cpu.opcodes import CALL, JUMP, RETURN, VARIABLE
+from dgzvm.formats.opcodes import FIRST_GLOBAL
 from dgzvm.formats.story import Story
 
 

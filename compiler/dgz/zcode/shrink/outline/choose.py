@@ -11,11 +11,11 @@ from typing import Final
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Code, Routine, Variable
 from dgz.zcode.shrink.calls import CallGraph
+from dgz.zcode.shrink.estimate import SizeEstimator
 from dgz.zcode.shrink.heat import Heat
-from dgz.zcode.shrink.measure import Measure
 from dgz.zcode.shrink.outline.extract import Extract, Site
-from dgz.zcode.shrink.outline.runs import Place, Run, repeated_runs
-from dgz.zcode.shrink.outline.units import Units
+from dgz.zcode.shrink.outline.fragments import Fragments
+from dgz.zcode.shrink.outline.runs import Occurrence, Run, repeated_runs
 
 MOST_ARGUMENTS: Final = 7
 MOST_VALUES: Final = 14  # that need a local or a word of the stack
@@ -33,11 +33,11 @@ class _Candidate:
     used: list[int] = field(default_factory=list)
 
 
-def outline(image: Image, heat: Heat, measure: Measure, graph: CallGraph) -> None:
-    code = Units(image, heat, measure, graph)
+def outline(image: Image, heat: Heat, estimator: SizeEstimator, graph: CallGraph) -> None:
+    code = Fragments(image, heat, estimator, graph)
     calls: dict[int, tuple[int, Code]] = {}
     added: dict[str, Routine] = {}
-    for candidate in _best_cover(_Chooser(code, measure).choose()):
+    for candidate in _best_cover(_Chooser(code, estimator).choose()):
         name = f"shared code {len(added) + 1}"
         extract = candidate.extract
         sites = [candidate.sites[start] for start in candidate.used]
@@ -58,20 +58,20 @@ def outline(image: Image, heat: Heat, measure: Measure, graph: CallGraph) -> Non
 class _Chooser:
     """Greedy, by what a candidate gains over those that it would displace."""
 
-    def __init__(self, code: Units, measure: Measure) -> None:
+    def __init__(self, code: Fragments, estimator: SizeEstimator) -> None:
         self.code = code
-        self.measure = measure
-        self.gain_at = [0.0] * len(code.units)  # at the start of each run that is taken
-        self.covered_from = list(range(len(code.units)))
+        self.estimator = estimator
+        self.gain_at = [0.0] * len(code.fragments)  # at the start of each run that is taken
+        self.covered_from = list(range(len(code.fragments)))
         self.lengths: dict[int, int] = {}
 
     def choose(self) -> list[_Candidate]:
         serial = count()
-        queue: list[tuple[float, int, _Candidate | tuple[Run, list[Place]]]] = []
-        for run, places in repeated_runs(self.code):
-            bound = len(places) * _most_gain(run) - run.size - ROUTINE_BYTES
-            if bound > 0 and run.stacked + bool(run.branches) < 2:
-                queue.append((-bound, next(serial), (run, places)))
+        queue: list[tuple[float, int, _Candidate | tuple[Run, list[Occurrence]]]] = []
+        for run, occurrences in repeated_runs(self.code):
+            bound = len(occurrences) * _most_gain(run) - run.size - ROUTINE_BYTES
+            if bound > 0 and _can_return_its_outcome(run):
+                queue.append((-bound, next(serial), (run, occurrences)))
         heapq.heapify(queue)
         chosen = []
         while queue:
@@ -79,9 +79,9 @@ class _Chooser:
             if isinstance(entry, _Candidate):
                 length, gains, cost = entry.extract.run.length, entry.gains, entry.cost
             else:
-                run, places = entry
+                run, occurrences = entry
                 most, heat = _most_gain(run), self.code.heat
-                gains = {start: most - 2 * heat[start] for start, _, _ in places}
+                gains = {start: most - 2 * heat[start] for start, _, _ in occurrences}
                 length, cost = run.length, run.size + ROUTINE_BYTES
             gain, starts = self._improvement(gains, length)
             if gain <= cost:
@@ -120,11 +120,11 @@ class _Chooser:
         self.lengths[start] = length
         self.gain_at[start] = gain
 
-    def _candidates(self, run: Run, places: list[Place]) -> Iterator[_Candidate]:
-        """One for each set of results, and one more for each set of constants that several places pass."""
+    def _candidates(self, run: Run, occurrences: list[Occurrence]) -> Iterator[_Candidate]:
+        """One for each set of results, and one more for each set of constants that several occurrences pass."""
         by_results: dict[tuple[int, ...], list[Site]] = {}
-        for place in places:
-            site = Site.at(place, run, self.code)
+        for occurrence in occurrences:
+            site = Site.at(occurrence, run, self.code)
             if site is not None and len(site.results) + run.stacked <= MOST_RESULTS:
                 by_results.setdefault(site.results, []).append(site)
         for results, sites in by_results.items():
@@ -132,7 +132,10 @@ class _Chooser:
             for site in sites:
                 constants = tuple([None if type(arg) is Variable else arg for arg in site.inputs])
                 by_constants.setdefault(constants, []).append(site)
-            for group in [sites, *by_constants.values()] if len(by_constants) > 1 else [sites]:
+            groups = [sites]
+            if len(by_constants) > 1:
+                groups += by_constants.values()
+            for group in groups:
                 if len(group) > 1:
                     extract = Extract(run, results).specialised(group)
                     arguments = len(run.inputs) - len(extract.fixed)
@@ -140,7 +143,7 @@ class _Chooser:
                         yield self._candidate(extract, group)
 
     def _candidate(self, extract: Extract, sites: list[Site]) -> _Candidate:
-        wide = sum(map(self.measure.is_wide, extract.fixed.values()))
+        wide = sum(map(self.estimator.is_wide, extract.fixed.values()))
         size = extract.run.size + wide
         saved = size - extract.call_bytes(len(sites))
         slower, heat = extract.extra_instructions(), self.code.heat
@@ -151,11 +154,23 @@ class _Chooser:
 
 def _most_gain(run: Run) -> float:
     """An optimistic guess at the bytes saved in one place."""
-    return run.size - SHORTEST_CALL - bool(run.inputs) - bool(run.stacked) - 3 * bool(run.branches)
+    gain = run.size - SHORTEST_CALL
+    if run.inputs:
+        gain -= 1  # an argument
+    if run.stacked:
+        gain -= 1  # the call's store byte
+    if run.branches:
+        gain -= 3  # a jz after the call
+    return gain
+
+
+def _can_return_its_outcome(run: Run) -> bool:
+    """A routine can return one word for the stack, or else say whether the run left by a branch."""
+    return run.stacked == 0 or (run.stacked == 1 and not run.branches)
 
 
 def _best_cover(candidates: list[_Candidate]) -> list[_Candidate]:
-    """Finds the best places for the chosen runs, and drops the runs that then do not pay for themselves."""
+    """Finds the best occurrences for the chosen runs, and drops the runs that then do not pay for themselves."""
     for _ in range(2):
         _cover(candidates)
         candidates = [each for each in candidates if sum([each.gains[start] for start in each.used]) > each.cost]

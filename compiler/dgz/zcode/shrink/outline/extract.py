@@ -28,7 +28,7 @@ from dgz.zcode.instructions import (
 )
 from dgz.zcode.regalloc.allocate import allocate
 from dgz.zcode.shrink.outline import runs
-from dgz.zcode.shrink.outline.units import Units, letter
+from dgz.zcode.shrink.outline.fragments import Fragments, letter
 
 CARRIES_ON: Final = Global("shared code carries on")
 FURTHER_RESULTS: Final = (Global("shared result 1"), Global("shared result 2"))
@@ -46,9 +46,9 @@ class Site(NamedTuple):
     results: tuple[int, ...]  # the slots that are read later
 
     @classmethod
-    def at(cls, place: runs.Place, run: runs.Run, code: Units) -> Site | None:
+    def at(cls, occurrence: runs.Occurrence, run: runs.Run, code: Fragments) -> Site | None:
         """None if the run changes a local that is needed at its exit."""
-        start, holders, exit = place
+        start, holders, exit = occurrence
         live = code.live[start + run.length - 1]
         at_exit = code.live_at.get(exit, 0) if exit else 0
         results = []
@@ -59,8 +59,8 @@ class Site(NamedTuple):
                 return None
             if bit & live and holders.index(holders[index]) == index:
                 results.append(slot)
-        units = code.units
-        inputs = [unit.reads[index] for offset, index in run.inputs if (unit := units[start + offset])]
+        fragments = code.fragments
+        inputs = [fragment.reads[index] for offset, index in run.inputs if (fragment := fragments[start + offset])]
         results.sort(key=lambda slot: (slot not in run.nonzero, slot))
         return cls(start, holders, exit, tuple(inputs), tuple(results))
 
@@ -89,24 +89,43 @@ class Extract(NamedTuple):
     def call_bytes(self, sites: int) -> int:
         run = self.run
         arguments = len(run.inputs) - len(self.fixed)
-        far = sites < MANY_CALLS
-        size = 2 + far + arguments + (arguments > 3) + (arguments > 1 or (arguments == 1 and far))
-        size += bool(self.results or run.stacked or run.branches) + MOVE_BYTES * len(self.further_results)
-        # A branch out of a run often takes a byte more than was counted, and all but one of them go.
-        return size + (4 - run.branches if run.branches else 0)
+        has_wide_address = sites < MANY_CALLS
+        size = (3 if has_wide_address else 2) + arguments
+        if arguments > 1 or (arguments == 1 and has_wide_address):
+            size += 1  # a byte of operand types
+        if arguments > 3:
+            size += 1  # and a second
+        if self.results or run.stacked or run.branches:
+            size += 1  # the store byte
+        if run.branches:
+            # A branch out of a run often takes a byte more than was counted, and all but one of them go.
+            size += 4 - run.branches
+        return size + MOVE_BYTES * len(self.further_results)
 
     def extra_bytes(self) -> int:
-        return MOVE_BYTES * (len(self.further_results) + 2 * self.needs_flag)
+        """What the routine has beside the run: a move for each further result, and two for the flag."""
+        moves = len(self.further_results)
+        if self.needs_flag:
+            moves += 2
+        return MOVE_BYTES * moves
 
     def extra_instructions(self) -> int:
-        return 2 + bool(self.run.branches) + self.needs_flag + 2 * len(self.further_results)
+        count = 2 + 2 * len(self.further_results)  # the call and the return, and two moves for each further result
+        if self.run.branches:
+            count += 1
+        if self.needs_flag:
+            count += 1
+        return count
 
-    def call(self, name: str, site: Site, code: Units) -> Code:
+    def call(self, name: str, site: Site, code: Fragments) -> Code:
         run = self.run
         first = code.pieces[site.start][0]
         assert isinstance(first, Instr)
-        store = site.holder(self.results[0]) if self.results and not run.stacked else None
-        store = store or (STACK if run.stacked or run.branches else None)
+        store = None
+        if self.results and not run.stacked:
+            store = site.holder(self.results[0])
+        elif run.stacked or run.branches:
+            store = STACK
         arguments = (operand for at, operand in enumerate(site.inputs) if at not in self.fixed)
         result = [Instr("call", (Symbol(name), *arguments), store)]
         if site.exit is not None and store is not None:
@@ -117,7 +136,7 @@ class Extract(NamedTuple):
             instr.origin = first.origin
         return list(result)
 
-    def routine(self, name: str, site: Site, code: Units) -> Routine:
+    def routine(self, name: str, site: Site, code: Fragments) -> Routine:
         run = self.run
         values: list[Operand] = [Temp() for _ in site.holders]
         failed = Label() if self.needs_flag else RETURN_FALSE
@@ -126,32 +145,41 @@ class Extract(NamedTuple):
             body.append(Instr("move", (values[slot],), carrier))
         if self.needs_flag:
             body.append(Instr("move", (1,), CARRIES_ON))
-        body.append(Instr("ret", (STACK if run.stacked else values[self.results[0]] if self.results else 1,)))
+        if run.stacked:
+            body.append(Instr("ret", (STACK,)))
+        elif self.results:
+            body.append(Instr("ret", (values[self.results[0]],)))
+        else:
+            body.append(Instr("ret", (1,)))
         if self.needs_flag:
             body += [failed, Instr("move", (0,), CARRIES_ON), Instr("rfalse")]
         routine = Routine(name, body, params)
         allocate(routine, quick=True)
         return routine
 
-    def _body(self, site: Site, code: Units, values: list[Operand], failed: Label) -> tuple[list[Temp], Code]:
+    def _body(self, site: Site, code: Fragments, values: list[Operand], failed: Label) -> tuple[list[Temp], Code]:
         params = []
         body: Code = []
         holders = ""
-        for offset, unit in enumerate(code.units[site.start : site.start + self.run.length]):
-            assert unit is not None
-            slots, holders = runs.slots_of(unit, holders)
+        for offset, fragment in enumerate(code.fragments[site.start : site.start + self.run.length]):
+            assert fragment is not None
+            slots, holders = runs.slots_of(fragment, holders)
             for at, (reader, index) in enumerate(self.run.inputs):
                 if reader == offset:
                     value = values[slots[index]] = self.fixed.get(at, values[slots[index]])
-                    params += [value] if isinstance(value, Temp) else []
-            operands = iter([values[slot] for slot in (slots if unit.write is None else [*slots, len(holders) - 1])])
+                    if isinstance(value, Temp):
+                        params.append(value)
+            if fragment.write is not None:
+                slots.append(len(holders) - 1)
+            operands = iter([values[slot] for slot in slots])
             skip = Label()
-            for instr in unit.code:
+            for instr in fragment.code:
                 args = tuple(next(operands) if code.is_passed(instr, at) else a for at, a in enumerate(instr.args))
                 store: Place | None = instr.store
                 if store in LOCALS and isinstance(temp := next(operands), Temp):
                     store = temp
-                target = instr.target and (failed if instr is unit.code[-1] else skip)
+                target = instr.target and (failed if instr is fragment.code[-1] else skip)
                 body.append(Instr(instr.op, args, store, target, instr.when, instr.text))
-            body += [skip] * (len(unit.code) > 1)
+            if len(fragment.code) > 1:
+                body.append(skip)
         return params, body

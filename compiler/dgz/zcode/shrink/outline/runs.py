@@ -1,4 +1,4 @@
-"""Finds the runs of units that occur more than once, whatever their locals are called.
+"""Finds the runs of fragments that occur more than once, whatever their locals are called.
 
 Each value that a run reads from outside, or writes, has a slot. At one place, a string says which local holds each
 slot, newest first.
@@ -11,12 +11,12 @@ from typing import Final, NamedTuple
 
 from dgz.zcode.instructions import STACK, Instr, Label, Variable
 from dgz.zcode.liveness import written
-from dgz.zcode.shrink.outline.units import PASSED, Unit, Units, letter
+from dgz.zcode.shrink.outline.fragments import PASSED, Fragment, Fragments, letter
 
 LONGEST_RUN: Final = 14
 MOST_INPUTS: Final = 12  # some may turn out to be the same constant everywhere
 
-Place = tuple[int, str, Label | None]  # the first unit, the holders of the slots, and the exit
+Occurrence = tuple[int, str, Label | None]  # the first fragment, the holders of the slots, and the exit
 
 
 class Run(NamedTuple):
@@ -24,34 +24,35 @@ class Run(NamedTuple):
 
     length: int = 0
     size: int = 0
-    inputs: tuple[tuple[int, int], ...] = ()  # each is a unit of the run and one of its reads
+    inputs: tuple[tuple[int, int], ...] = ()  # each is a fragment of the run and one of its reads
     changed: frozenset[int] = frozenset()
-    nonzero: frozenset[int] = frozenset()
-    stacked: int = 0
-    branches: int = 0
+    nonzero: frozenset[int] = frozenset()  # the slots that cannot be 0 at its end
+    stacked: int = 0  # the words that it leaves on the stack
+    branches: int = 0  # how many of its branches leave it
 
 
-def repeated_runs(code: Units) -> Iterator[tuple[Run, list[Place]]]:
-    units, exits = code.units, code.exits
+def repeated_runs(code: Fragments) -> Iterator[tuple[Run, list[Occurrence]]]:
+    fragments, exits = code.fragments, code.exits
     steps: dict[tuple[str, str], tuple[Hashable, str]] = {}
-    pending: list[tuple[Run, list[Place]]] = [(Run(), [(start, "", None) for start, unit in enumerate(units) if unit])]
+    everywhere: list[Occurrence] = [(start, "", None) for start, fragment in enumerate(fragments) if fragment]
+    pending = [(Run(), everywhere)]
     while pending:
-        run, places = pending.pop()
+        run, occurrences = pending.pop()
         length = run.length
-        longer: dict[Hashable, list[Place]] = {}
+        longer: dict[Hashable, list[Occurrence]] = {}
         before: dict[Hashable, str] = {}
-        for start, holders, exit in places:
-            unit = units[start + length]
-            if unit is None:
+        for start, holders, exit in occurrences:
+            fragment = fragments[start + length]
+            if fragment is None:
                 continue
             if (way_out := exits[start + length]) is not None:
                 if exit is not None and exit is not way_out:
                     continue
                 exit = way_out
-            step = steps.get((holders, unit.spelling))
+            step = steps.get((holders, fragment.spelling))
             if step is None:
-                slots, after = slots_of(unit, holders)
-                step = steps[holders, unit.spelling] = (unit.pattern, *slots), after
+                slots, after = slots_of(fragment, holders)
+                step = steps[holders, fragment.spelling] = (fragment.pattern, *slots), after
             key = step[0]
             if key in longer:
                 longer[key].append((start, step[1], exit))
@@ -61,33 +62,34 @@ def repeated_runs(code: Units) -> Iterator[tuple[Run, list[Place]]]:
         for key, group in longer.items():
             if len(group) > 1:
                 position = group[0][0] + length
-                unit = units[position]
-                assert unit is not None
-                if grown := _grown(run, unit, before[key], exits[position] is not None):
+                fragment = fragments[position]
+                assert fragment is not None
+                if grown := _grown(run, fragment, before[key], exits[position] is not None):
                     yield grown, group
                     if grown.length < LONGEST_RUN:
                         pending.append((grown, group))
 
 
-def slots_of(unit: Unit, holders: str) -> tuple[list[int], str]:
-    """The slots that a unit reads, and the holders after it."""
+def slots_of(fragment: Fragment, holders: str) -> tuple[list[int], str]:
+    """The slots that a fragment reads, and the holders after it."""
     slots = []
-    for holder in map(letter, unit.reads):
+    for holder in map(letter, fragment.reads):
         if holder == PASSED or holder not in holders:
             holders = holder + holders
         slots.append(len(holders) - 1 - holders.index(holder))
-    return slots, holders if unit.write is None else letter(unit.write) + holders
+    return slots, holders if fragment.write is None else letter(fragment.write) + holders
 
 
-def _grown(run: Run, unit: Unit, holders: str, leaves: bool) -> Run | None:
-    last = unit.code[-1]
+def _grown(run: Run, fragment: Fragment, holders: str, leaves: bool) -> Run | None:
+    last = fragment.code[-1]
     stacked = run.stacked - last.args.count(STACK)
     if stacked < 0:
         return None
-    stacked += last.store is STACK
+    if last.store is STACK:
+        stacked += 1
     if leaves and stacked:
         return None
-    slots, after = slots_of(unit, holders)
+    slots, after = slots_of(fragment, holders)
     inputs = run.inputs
     for index, slot in enumerate(slots):
         if slot == len(holders) + len(inputs) - len(run.inputs):
@@ -95,14 +97,15 @@ def _grown(run: Run, unit: Unit, holders: str, leaves: bool) -> Run | None:
     if len(inputs) > MOST_INPUTS:
         return None
     changed, nonzero = run.changed, run.nonzero
-    for instr in unit.code:
+    for instr in fragment.code:
         place = written(instr)
         if type(place) is Variable and place is not STACK:
             slot = len(after) - 1 - after.index(letter(place))
             changed, nonzero = changed | {slot}, nonzero - {slot}
-    if len(unit.code) == 1 and len(slots) == 1 and _lets_only_nonzero_pass(last):
+    if len(fragment.code) == 1 and len(slots) == 1 and _lets_only_nonzero_pass(last):
         nonzero |= {slots[0]}
-    return Run(run.length + 1, run.size + unit.size, inputs, changed, nonzero, stacked, run.branches + leaves)
+    branches = run.branches + 1 if leaves else run.branches
+    return Run(run.length + 1, run.size + fragment.size, inputs, changed, nonzero, stacked, branches)
 
 
 def _lets_only_nonzero_pass(test: Instr) -> bool:

@@ -9,7 +9,7 @@ from typing import Final
 
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Code, Instr, Symbol
-from dgz.zcode.shrink.measure import BYTES_PER_ZCHAR
+from dgz.zcode.shrink.estimate import BYTES_PER_ZCHAR
 from dgz.zcode.shrink.outline.repeats import claim, repeats, unclaimed
 from dgz.zcode.text.encoder import TextEncoder
 
@@ -61,10 +61,10 @@ def _choose(tokens: list[str | None], encoder: TextEncoder) -> Iterator[tuple[in
         total = -size - STRING_BYTES
         gainful = []
         for start in starts:
-            before, after = start - 1, start + length
-            pieces_left = (tokens[before] is not None and not claimed[before]) + (
-                tokens[after] is not None and not claimed[after]
-            )
+            pieces_left = 0
+            for neighbour in (start - 1, start + length):
+                if tokens[neighbour] is not None and not claimed[neighbour]:
+                    pieces_left += 1
             saving = size - REFERENCE_BYTES - PIECE_BYTES * (pieces_left - 1)
             if saving > 0:
                 total += saving

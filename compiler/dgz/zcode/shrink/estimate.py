@@ -20,7 +20,9 @@ def form_of(instr: Instr) -> str:
     if instr.op == "move":
         return "VAR" if instr.store is STACK else "2OP"
     form = _FORMS.get(instr.op, "2OP")
-    return form if form != "2OP" else ("1OP", "2OP", "VAR")[min(len(instr.args), 3) - 1]
+    if form != "2OP" or len(instr.args) == 2:
+        return form
+    return "1OP" if len(instr.args) == 1 else "VAR"  # as for a call, or a je with more operands
 
 
 def large_operands(instr: Instr) -> list[int | Symbol]:
@@ -28,7 +30,7 @@ def large_operands(instr: Instr) -> list[int | Symbol]:
     return [arg for arg in instr.args if type(arg) is Symbol or (type(arg) is int and arg > 255)]
 
 
-class Measure:
+class SizeEstimator:
     """`promoted` has the large constants that will be read from globals."""
 
     def __init__(self, charset: Charset, promoted: Iterable[object]) -> None:
@@ -52,9 +54,17 @@ class Measure:
             return 1 + max(2, round(len(self._spell(instr.text)) * BYTES_PER_ZCHAR))
         if instr.op in ("jump", "unreachable"):
             return JUMP_BYTES if instr.op == "jump" else 0
-        size = 1 + len(instr.args) + (instr.store is not None) + (instr.target is not None)
+        size = 1 + len(instr.args)
+        if instr.store is not None:
+            size += 1
+        if instr.target is not None:
+            size += 1
         if instr.args:
             form = form_of(instr)
             wide = sum(map(self.is_wide, instr.args))
-            size += wide + _TYPE_BYTES[form] + (form == "2OP" and wide > 0) + (len(instr.args) > 4)
+            size += wide + _TYPE_BYTES[form]
+            if form == "2OP" and wide > 0:
+                size += 1  # It needs the variable form, with a byte of operand types.
+            if len(instr.args) > 4:
+                size += 1  # a second byte of operand types
         return size

@@ -7,8 +7,8 @@ from typing import Any, Final
 from dgz.zcode.instructions import Global, Instr, Operand, Place, Symbol, Temp
 from dgz.zcode.opcodes import OBJECT_TESTS, signed
 
-# Older facts are forgotten beyond this many, which keeps the work linear in a long routine.
-MOST_FACTS: Final = 64
+# Older entries are forgotten beyond this many, which keeps the work linear in a long routine.
+MOST_ENTRIES: Final = 64
 WHOLE_RANGE: Final = (-0x8000, 0x7FFF)
 
 
@@ -25,7 +25,7 @@ class Value:
 Known = int | Symbol | Value
 
 
-class Facts:
+class KnownValues:
     """Three tables, by what ends their entries. An operation is keyed by a tuple of its name and operands.
 
     `private` maps temporaries to what they hold, values to their ranges, and comparisons to their outcomes.
@@ -40,13 +40,13 @@ class Facts:
         self.globals = globals
         self.memory = memory
 
-    def copy(self) -> Facts:
-        if len(self.private) + len(self.memory) > 2 * MOST_FACTS:
-            self.private = dict(list(self.private.items())[-MOST_FACTS:])
-            self.memory = dict(list(self.memory.items())[-MOST_FACTS // 4 :])
-        return Facts(self.private.copy(), self.globals.copy(), self.memory.copy())
+    def copy(self) -> KnownValues:
+        if len(self.private) + len(self.memory) > 2 * MOST_ENTRIES:
+            self.private = dict(list(self.private.items())[-MOST_ENTRIES:])
+            self.memory = dict(list(self.memory.items())[-MOST_ENTRIES // 4 :])
+        return KnownValues(self.private.copy(), self.globals.copy(), self.memory.copy())
 
-    def meet(self, other: Facts) -> None:
+    def meet(self, other: KnownValues) -> None:
         """Keeps only what is true of `other` too."""
         self.private = _common(self.private, other.private)
         self.globals = self.globals and _common(self.globals, other.globals)
@@ -88,13 +88,14 @@ class Facts:
             self.globals[place] = known
 
     def forget(self, place: object) -> None:
-        (self.private if type(place) is Temp else self.globals).pop(place, None)
+        contents = self.private if type(place) is Temp else self.globals
+        contents.pop(place, None)
 
     def range(self, known: Known) -> tuple[int, int]:
         bounds: tuple[int, int] = (known, known) if type(known) is int else self.private.get(known, WHOLE_RANGE)
         return bounds
 
-    def question(self, test: Instr) -> tuple[Any, ...]:
+    def condition(self, test: Instr) -> tuple[Any, ...]:
         """The name and operands of a test, in terms of je and jl where it can be."""
         op, args = test.op, test.args
         first = self.value(args[0])
@@ -107,13 +108,15 @@ class Facts:
             return "jl", second, first
         return (op, second, first) if op == "je" and type(first) is not Value else (op, first, second)
 
-    def answer(self, question: tuple[Any, ...]) -> bool | None:
-        if len(question) > 3:
-            answers = [self.answer(("je", question[1], other)) for other in question[2:]]
-            return True if True in answers else None if None in answers else False
-        op, a, b = question
+    def outcome_of(self, condition: tuple[Any, ...]) -> bool | None:
+        if len(condition) > 3:
+            outcomes = [self.outcome_of(("je", condition[1], other)) for other in condition[2:]]
+            if True in outcomes:
+                return True
+            return None if None in outcomes else False
+        op, a, b = condition
         if op in OBJECT_TESTS:
-            return self.memory.get(question)
+            return self.memory.get(condition)
         if a == b:
             return bool(op != "jl")
         a_low, a_high = self.range(a)
@@ -122,19 +125,20 @@ class Facts:
             if a_high < b_low or a_low >= b_high:
                 return a_high < b_low
         elif a_low == a_high and b_low == b_high:
-            return a_low == b_low if op == "je" else a_low & b_low == b_low
+            return a_low == b_low if op == "je" else (a_low & b_low) == b_low
         elif op == "je" and (a_high < b_low or a_low > b_high):
             return False
-        return self.private.get(question)
+        return self.private.get(condition)
 
-    def learn(self, question: tuple[Any, ...], outcome: bool) -> None:
-        if len(question) > 3:
-            for other in () if outcome else question[2:]:
-                self.learn(("je", question[1], other), False)
+    def learn(self, condition: tuple[Any, ...], outcome: bool) -> None:
+        if len(condition) > 3:
+            if not outcome:  # A je with several alternatives says something of each only when it fails.
+                for other in condition[2:]:
+                    self.learn(("je", condition[1], other), False)
             return
-        op, a, b = question
+        op, a, b = condition
         if op in OBJECT_TESTS:
-            self.memory[question] = outcome
+            self.memory[condition] = outcome
         elif op == "jl" and type(b) is int and type(a) is not int:
             low, high = self.range(a)
             self.private[a] = (low, min(high, b - 1)) if outcome else (max(low, b), high)
@@ -144,7 +148,7 @@ class Facts:
         elif op == "je" and outcome and type(b) is int:
             self.private[a] = (b, b)
         else:
-            self.private[question] = outcome
+            self.private[condition] = outcome
 
 
 def _common(ours: dict[object, Any], theirs: dict[object, Any]) -> dict[object, Any]:

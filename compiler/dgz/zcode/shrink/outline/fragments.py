@@ -1,4 +1,4 @@
-"""Cuts code into the units from which shared runs are made: single instructions, and tests that skip one or two."""
+"""Cuts code into the fragments that shared runs are made of: single instructions, and tests that skip one or two."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from dgz.zcode.instructions import STACK, Code, Instr, Label, Operand, Symbol, V
 from dgz.zcode.liveness import liveness, written
 from dgz.zcode.opcodes import BY_REFERENCE, ENDS_FLOW
 from dgz.zcode.shrink.calls import CallGraph
+from dgz.zcode.shrink.estimate import SizeEstimator
 from dgz.zcode.shrink.heat import Heat
-from dgz.zcode.shrink.measure import Measure
 
 MOST_SKIPPED: Final = 2
 # A constant that has the same role this often is part of the pattern. Any other could be passed as an argument.
@@ -21,10 +21,10 @@ PASSED: Final = "#"
 _TIED_TO_FRAME: Final = ENDS_FLOW | {"catch", "check_arg_count", "save", "restore", "save_undo", "restore_undo"}
 
 
-class Unit(NamedTuple):
-    """Units with one `pattern` differ only in their locals, their uncommon constants and their exit."""
+class Fragment(NamedTuple):
+    """Fragments with one `pattern` differ only in their locals, their uncommon constants and their exit."""
 
-    code: list[Instr]  # of the first unit that was found like this
+    code: list[Instr]  # of the first fragment that was found like this
     pattern: int
     reads: tuple[Operand, ...]  # those locals and constants, in order; a local that it may change counts too
     write: Variable | None  # the local that it always writes
@@ -36,29 +36,29 @@ def letter(operand: object) -> str:
     return chr(ord("@") + operand.number) if type(operand) is Variable else PASSED
 
 
-class Units:
-    """Parallel lists over the whole image. `units` has None for what cannot move, and ends with one."""
+class Fragments:
+    """Parallel lists over the whole image. `fragments` has None for what cannot move, and ends with one."""
 
-    def __init__(self, image: Image, heat: Heat, measure: Measure, graph: CallGraph) -> None:
+    def __init__(self, image: Image, heat: Heat, estimator: SizeEstimator, graph: CallGraph) -> None:
         self.pieces: list[Code] = []
-        self.units: list[Unit | None] = []
+        self.fragments: list[Fragment | None] = []
         self.exits: list[Label | None] = []
         self.heat: list[float] = []
         self.live: list[int] = []  # after each
         self.live_at: dict[Label, int] = {}
         self.extents: dict[str, range] = {}
-        self._measure = measure
+        self._estimator = estimator
         self._patterns: dict[Hashable, int] = {}
-        self._known: dict[Hashable, Unit] = {}
+        self._known: dict[Hashable, Fragment] = {}
         everything = [instr for routine in image.routines.values() for instr in routine.code if type(instr) is Instr]
-        self._arrivals = Counter([instr.target for instr in everything])
+        self._incoming = Counter([instr.target for instr in everything])
         roles = Counter([(instr.op, index, arg) for instr in everything for index, arg in enumerate(instr.args)])
         self._common = {role for role, count in roles.items() if count >= COMMON}
         for name, routine in image.routines.items():
             start = len(self.pieces)
             self._add(name, routine.code, heat.of(name, routine.code), graph)
             self.extents[name] = range(start, len(self.pieces))
-        self.units.append(None)
+        self.fragments.append(None)
 
     def is_passed(self, instr: Instr, index: int) -> bool:
         arg = instr.args[index]
@@ -79,41 +79,43 @@ class Units:
         start = 0
         while start < len(code):
             first = code[start]
-            end, unit, exit = start + 1, None, None
+            end, fragment, exit = start + 1, None, None
             if movable[start] and isinstance(first, Instr):
                 exit = first.target
                 if exit is not None and (skipped := _skipped(code, start, movable)):
                     end += len(skipped)
-                    unit, exit = self._unit([first, *skipped], exit), skipped[-1].target
-                    end += self._arrivals[first.target] == 1  # the label goes with it
+                    fragment, exit = self._fragment([first, *skipped], exit), skipped[-1].target
+                    if self._incoming[first.target] == 1:
+                        end += 1  # The label goes with it.
                 else:
-                    unit = self._unit([first], None)
+                    fragment = self._fragment([first], None)
             self.pieces.append(code[start:end])
-            self.units.append(unit)
+            self.fragments.append(fragment)
             self.exits.append(exit)
             self.heat.append(heat[start])
             self.live.append(live[end - 1])
             start = end
 
-    def _unit(self, code: list[Instr], skip: Label | None) -> Unit:
+    def _fragment(self, code: list[Instr], skip: Label | None) -> Fragment:
         key = tuple([(i.op, i.args, i.store, i.when, i.text) for i in code])
-        unit = self._known.get(key)
-        if unit is None:
-            unit = self._known[key] = self._new_unit(code, skip)
-        return unit
+        fragment = self._known.get(key)
+        if fragment is None:
+            fragment = self._known[key] = self._new_fragment(code, skip)
+        return fragment
 
-    def _new_unit(self, code: list[Instr], skip: Label | None) -> Unit:
+    def _new_fragment(self, code: list[Instr], skip: Label | None) -> Fragment:
         reads: list[Operand] = []
         write = None
         shape: list[Hashable] = []
         size = 0
         for instr in code:
             shape += (instr.op, instr.when, instr.text)
-            size += self._measure.size(instr)
+            size += self._estimator.size(instr)
             for index, arg in enumerate(instr.args):
                 if self.is_passed(instr, index):
                     reads.append(arg)
-                    size -= self._measure.is_wide(arg)
+                    if self._estimator.is_wide(arg):
+                        size -= 1
                     shape.append(PASSED)
                 else:
                     shape.append(arg)
@@ -128,7 +130,7 @@ class Units:
                 reads.append(store)
         pattern = self._patterns.setdefault(tuple(shape), len(self._patterns))
         spelling = f"{pattern}{''.join(map(letter, reads))}>{letter(write)}"
-        return Unit(code, pattern, tuple(reads), write, spelling, size)
+        return Fragment(code, pattern, tuple(reads), write, spelling, size)
 
 
 def _skipped(code: Code, start: int, movable: list[bool]) -> list[Instr]:

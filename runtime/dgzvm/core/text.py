@@ -6,9 +6,9 @@ import struct
 from dgzvm.core.memory import Memory
 from dgzvm.errors import Fault
 from dgzvm.formats.story import Header, Story
+from dgzvm.formats.zscii import DIGITS_AND_PUNCTUATION, LETTERS
 
-LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-PUNCTUATION = " \r0123456789.,!?_#'\"/\\-:()"
+PUNCTUATION = " \r" + DIGITS_AND_PUNCTUATION
 VERSION_1_PUNCTUATION = " 0123456789.,!?_#'\"/\\<-:()"
 ESCAPE = 52  # the place in the alphabet table that starts a ten-bit code
 PAD = 5

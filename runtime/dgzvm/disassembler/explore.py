@@ -6,15 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Final
 
-from dgz.zcode.opcodes import RETURNS
 from dgzvm.core.memory import Memory, signed
-from dgzvm.cpu.decoder import FIRST_GLOBAL, Decoder, Instruction, jump_target
+from dgzvm.cpu.decoder import Decoder, Instruction, jump_target
 from dgzvm.cpu.opcodes import CALL, VARIABLE
 from dgzvm.errors import Fault
+from dgzvm.formats.opcodes import ENDS_FLOW, FIRST_GLOBAL, RETURNS
 from dgzvm.formats.story import Story
 
 LONGEST_GAP: Final = 12  # padding, and perhaps an instruction that nothing reaches
-_ENDS_FLOW: Final = RETURNS | {"jump", "throw", "quit", "restart"}
 
 
 def destination(instruction: Instruction) -> int | None:
@@ -108,7 +107,7 @@ class CodeMap:
                 pending += self._enter(callee)
             if callee in self.routines and callee not in self._returning:
                 self._waiting[callee].append((routine, instruction.next))
-            elif instruction.name not in _ENDS_FLOW:
+            elif instruction.name not in ENDS_FLOW:
                 pending.append((routine, instruction.next))
 
     def _record(self, address: int) -> Instruction:
@@ -152,6 +151,6 @@ class CodeMap:
             callee = self.callee(instruction)
             if callee is not None and self._header(callee) is None:
                 return False
-            if instruction.name not in _ENDS_FLOW and (callee not in self.routines or callee in self._returning):
+            if instruction.name not in ENDS_FLOW and (callee not in self.routines or callee in self._returning):
                 pending.append(instruction.next)
         return True

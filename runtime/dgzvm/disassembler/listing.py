@@ -6,13 +6,14 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from typing import Final
 
-from dgz.zcode.disassembler.explore import CodeMap, destination
 from dgzvm.core.memory import Memory, signed
-from dgzvm.cpu.decoder import FIRST_GLOBAL, IMPLIED, Instruction
+from dgzvm.core.text import Text
+from dgzvm.cpu.decoder import IMPLIED, Instruction
 from dgzvm.cpu.opcodes import CALL, VARIABLE
+from dgzvm.disassembler.explore import CodeMap, destination
 from dgzvm.errors import Fault, StoryError
+from dgzvm.formats.opcodes import FIRST_GLOBAL
 from dgzvm.formats.story import Header, load_story
-from dgzvm.formats.text import Text
 from dgzvm.formats.zscii import Charset, printable
 
 __all__ = ["StoryError", "disassemble"]
