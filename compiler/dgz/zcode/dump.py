@@ -47,7 +47,7 @@ def show(routine: Routine) -> str:
             words += ["->", name(instr.store)]
         if instr.target is not None:
             sense = "?" if instr.when else "?~"
-            label = labels.get(instr.target, "elsewhere")  # in another routine, after cross-jumping
-            words.append(label if instr.op == "jump" else sense + label)
+            target = labels.get(instr.target, "elsewhere")  # in another routine, after cross-jumping
+            words.append(target if instr.op == "jump" else sense + target)
         lines.append("    " + " ".join(words))
     return "\n".join(lines)
