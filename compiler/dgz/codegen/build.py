@@ -25,6 +25,7 @@ from dgz.zcode.link.memory import MOST_ADDRESSABLE, MOST_OBJECTS, OBJECT_BYTES
 from dgz.zcode.opt.passes import optimise
 from dgz.zcode.regalloc.allocate import allocate
 from dgz.zcode.text.dictionary import ENTRY_BYTES
+from dgz.zcode.verify import verify_image
 
 OTHER_MEMORY: Final = 1800  # an allowance for the header, the globals, abbreviations and the support tables
 
@@ -70,7 +71,7 @@ def generate(lowered: Lowered, options: Options) -> Generated | None:
     if options.optimise and not options.serves_tools:
         from dgz.zcode.shrink.passes import shrink
 
-        shrink(plan.image)
+        shrink(plan.image, options.verify)
     return Generated(plan.image, emitted)
 
 
@@ -116,16 +117,17 @@ def _tidy_spacing(routines: list[Routine], plan: StoryPlan, features: set[Featur
 def _tidy(routines: list[Routine], emitted: Routines) -> None:
     """Runs the optimisations that know nothing of Dialog."""
     truth_only = {routine for routine, summary in emitted.all if not summary.has_outputs}
+    options = emitted.plan.options
     for routine in routines:
-        optimise(routine, quick=not emitted.plan.options.optimise, truth_only=routine in truth_only)
+        optimise(routine, quick=not options.optimise, truth_only=routine in truth_only, verify=options.verify)
 
 
 def _allocate(routines: list[Routine], emitted: Routines) -> None:
     """Gives each temporary a local. Only then is it known what a routine must save when it is suspended."""
-    image = emitted.plan.image
+    image, options = emitted.plan.image, emitted.plan.options
     spills = Spills(image, emitted)
     for routine in routines:
-        allocate(routine, partial(spills.place, routine), quick=not emitted.plan.options.optimise)
+        allocate(routine, partial(spills.place, routine), quick=not options.optimise, verify=options.verify)
         routine.code = [item for item in routine.code if not _only_bounds_a_lifetime(item)]
         expand_yields(routine, image)
         image.routines[routine.name] = routine
@@ -138,6 +140,8 @@ def _complete(emitted: Routines, features: set[Feature]) -> None:
     for group in bound_the_stack(plan.image, summaries, plan.options.stack):
         emitted.remarks.recursive.update(group.members)
     support_library(features).supply(plan.image)
+    if plan.options.verify:
+        verify_image(plan.image, "expanding yields and bounding the stack")
 
 
 def _only_bounds_a_lifetime(item: Instr | Label) -> bool:

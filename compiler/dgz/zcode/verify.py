@@ -27,19 +27,22 @@ def verify_routine(routine: Routine, after: str, *, allocated: bool) -> None:
     """Raises CodeError, which names the pass that the routine comes `after`."""
     try:
         _check_instructions(routine, allocated, foreign_labels=())
-        _check_stack(routine.code)
+        _check_stack(routine.code, may_abandon=False)
     except CodeError as error:
         raise CodeError(f"after {after}, in {routine.name}: {error}") from None
 
 
 def verify_image(image: Image, after: str) -> None:
-    """The same for all the routines of an allocated image, which may branch into their hosts."""
+    """The same for all the routines of an allocated image, which may branch into their hosts.
+
+    A return discards the routine's stack, so by now paths may share an ending whatever each has left there.
+    """
     for routine in image.routines.values():
         try:
             hosts = [image.routines[name] for name in routine.hosts]
             foreign_labels = {item for host in hosts for item in host.code if isinstance(item, Label)}
             _check_instructions(routine, allocated=True, foreign_labels=foreign_labels)
-            _check_stack(routine.code)
+            _check_stack(routine.code, may_abandon=True)
         except CodeError as error:
             raise CodeError(f"after {after}, in {routine.name}: {error}") from None
 
@@ -97,21 +100,36 @@ def _wrong_operand(instr: Instr, local_count: int | None) -> str | None:
     return None
 
 
-def _check_stack(code: Code) -> None:
-    """Follows every path. None may pop an empty stack or run off the end, and all agree on the depth at a label."""
+def _check_stack(code: Code, may_abandon: bool) -> None:
+    """No path may pop an empty stack or run off the end, and all must agree on the depth at a label.
+
+    With `may_abandon` they need not agree where the code goes on as well with an empty stack.
+    """
     positions = {item: position for position, item in enumerate(code) if isinstance(item, Label)}
+    starts = [0]
+    for start in starts:
+        for position, depths in _follow_paths(code, positions, start).items():
+            if not may_abandon or position == start:  # The latter is a loop that leaves words behind.
+                raise CodeError(f"the stack holds {depths[0]} or {depths[1]} words at position {position}")
+            if position not in starts:
+                starts.append(position)
+
+
+def _follow_paths(code: Code, positions: dict[Label, int], start: int) -> dict[int, tuple[int, int]]:
+    """Starts with an empty stack. Returns the positions at which paths meet with two different depths."""
     depth_at: dict[Label, int] = {}
-    pending = [(0, 0)]
+    disagreements = {}
+    pending = [(start, 0)]
     while pending:
-        start, depth = pending.pop()
-        for position in range(start, len(code)):
+        first, depth = pending.pop()
+        for position in range(first, len(code)):
             instr = code[position]
             if isinstance(instr, Label):
                 if instr not in depth_at:
                     depth_at[instr] = depth
                     continue
                 if depth_at[instr] != depth:
-                    raise CodeError(f"the stack holds {depth_at[instr]} or {depth} words at position {position}")
+                    disagreements[position] = depth_at[instr], depth
                 break
             popped, pushed = _stack_effect(instr)
             if popped > depth:
@@ -125,6 +143,7 @@ def _check_stack(code: Code) -> None:
                 break
         else:
             raise CodeError("control runs off the end")
+    return disagreements
 
 
 def _stack_effect(instr: Instr) -> tuple[int, int]:

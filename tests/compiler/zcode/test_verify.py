@@ -59,6 +59,17 @@ def test_the_top_of_the_stack_is_changed_in_place():
         verify_routine(routine_of("push a / inc sp / add sp sp -> a / ret a"), "a pass", allocated=True)
 
 
+def test_paths_share_an_ending_only_if_it_ignores_their_stacks():
+    def check(body):
+        verify_image(Image(8, "test", {"test": routine_of(body)}), "a pass")
+
+    check("jz a ?out / push a / out: / push b / ret sp")
+    with pytest.raises(CodeError, match="pops an empty stack"):
+        check("jz a ?out / push a / out: / ret sp")
+    with pytest.raises(CodeError, match="holds 0 or 1 words"):
+        check("inc a / again: / push a / dec_chk b 0 ?~again / rtrue")
+
+
 def test_a_routine_branches_only_into_its_hosts():
     guest = Routine("main", [Instr("jump", target=HERE)], hosts=["host"])
     image = Image(8, "main", {"host": Routine("host", [HERE, DONE]), "main": guest})
