@@ -35,12 +35,17 @@ def _storage(predicate: Predicate, routines: Routines) -> str:
         return "is the Z-machine's object tree"
     if flag := storage.flags.get(predicate):
         place = "a bit in a table" if flag.table else "an attribute"
-        return f"is {place}" + ", with a list of the objects that have it" * (predicate in storage.links)
+        if predicate in storage.links:
+            return f"is {place}, with a list of the objects that have it"
+        return f"is {place}"
     if location := storage.locations.get(predicate):
-        place = (
-            "a Z-machine global" if location.register else "a table of " + ("bytes" if location.is_byte else "words")
-        )
-        return f"is kept in {place}" + ", and its lists on the long-term heap" * storage.holds_terms(predicate)
+        if location.register:
+            place = "a Z-machine global"
+        else:
+            place = "a table of bytes" if location.is_byte else "a table of words"
+        if storage.holds_terms(predicate):
+            return f"is kept in {place}, and its lists on the long-term heap"
+        return f"is kept in {place}"
     return "is tested by comparing with its few objects"
 
 
@@ -49,11 +54,13 @@ def _form(variant: Variant, routines: Routines) -> Iterator[str]:
         yield f"it is compiled in line in {_some(hosts)}"
     if routine := routines.routines.get(variant):
         summary = routines.summaries[variant]
-        yield f"it is a routine with {routine.locals} locals" + ", and never fails" * (not summary.fails)
+        certainty = "" if summary.fails else ", and never fails"
+        yield f"it is a routine with {routine.locals} locals{certainty}"
     operations = nodes.walk(variant.body)
     if switches := [node for node in operations if isinstance(node, nodes.Switch)]:
         cases = sum(len(switch.blocks()) for switch in switches)
-        yield f"its rules are indexed, with {cases} cases in {len(switches)} switch{'es' * (len(switches) > 1)}"
+        noun = "switch" if len(switches) == 1 else "switches"
+        yield f"its rules are indexed, with {cases} cases in {len(switches)} {noun}"
     if rows := sum(len(node.rows) for node in operations if isinstance(node, nodes.EachRow | nodes.EachMatch)):
         yield f"{rows} of its solutions come from a table"
     yield from sorted(routines.remarks.sentences.get(variant, ()))
@@ -71,17 +78,19 @@ def _costs(variant: Variant, routines: Routines) -> Iterator[str]:
             }
             yield f"argument {position} {what}, so it is dereferenced and trailed; see {_some(callers)}"
     if made := sum(isinstance(node, nodes.MakeVariable) for node in nodes.walk(variant.body)):
-        yield f"it puts variables on the heap in {made} place{'s' * (made > 1)}, as they are shared while unbound"
+        noun = "place" if made == 1 else "places"
+        yield f"it puts variables on the heap in {made} {noun}, as they are shared while unbound"
     summary = routines.summaries.get(variant)
     if summary and summary.suspends and variant.demand is Demand.EACH:
         yield "it keeps a frame on the heap between solutions"
     if summary and summary.name in routines.remarks.recursive:
         yield "it is recursive, so its calls are counted and deep ones move to the heap"
-    yield from ["its last query is no loop, since a later rule or branch is left to try"] * (
-        variant in routines.remarks.missed_loops
-    )
+    if variant in routines.remarks.missed_loops:
+        yield "its last query is no loop, since a later rule or branch is left to try"
 
 
 def _some(names: set[str]) -> str:
     listed = ", ".join(f"({name})" for name in sorted(names)[:MOST_NAMES]) or "its own queries"
-    return listed + f" and {len(names) - MOST_NAMES} more" * (len(names) > MOST_NAMES)
+    if len(names) > MOST_NAMES:
+        return f"{listed} and {len(names) - MOST_NAMES} more"
+    return listed

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from dgz.ir.effects import SideEffect
 from dgz.zcode.errors import CodeError
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Code, Instr, Operand, Place, Routine, Symbol
@@ -58,7 +59,7 @@ class SupportRoutine(Callee):
     """A routine of the library in codegen/lib."""
 
     parameters: tuple[str, ...]
-    effects: int  # ALLOCATES if it may move the top of the heap, BINDS if that of the trail
+    effects: SideEffect  # ALLOCATES if it may move the top of the heap, BINDS if that of the trail
     fails_cleanly: bool  # a call that fails has neither effect
     spacing: Spacing
     line_breaks: str  # all that it prints after text in the main window, if that is only line breaks

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Final
 
 from dgz.ir import types
+from dgz.ir.effects import SideEffect
 from dgz.ir.nodes import Demand, Variant
 from dgz.zcode.instructions import Global
 
@@ -36,8 +37,8 @@ class Summary:
     succeeds: bool = False
     fails: bool = False
     stops: bool = False
-    effects: int = 0  # on the heap and the trail, when it succeeds
-    effects_of_failure: int = 0
+    effects: SideEffect = SideEffect.NONE  # on the heap and the trail, when it succeeds
+    effects_of_failure: SideEffect = SideEffect.NONE
     suspends: bool = False  # it sets CHOICE
     resumes_as: set[str] | None = field(default_factory=set)  # routines to which it passes on; None if not yet known
     reads_boundary: bool = False  # its caller must set BOUNDARY

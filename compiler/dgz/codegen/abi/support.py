@@ -3,7 +3,7 @@
 from typing import Final
 
 from dgz.codegen.abi.callees import Result, Spacing, StatusBar, SupportRoutine
-from dgz.ir.effects import ALLOCATES, BINDS
+from dgz.ir.effects import ALLOCATES, BINDS, SideEffect
 
 ROUTINES: Final[dict[str, SupportRoutine]] = {}
 
@@ -15,7 +15,7 @@ def _routine(
     optional: str = "",
     variadic: str = "",
     internal: str = "",
-    effects: int = 0,
+    effects: SideEffect = SideEffect.NONE,
     fails_cleanly: bool = False,
     spacing: Spacing = Spacing.UNCHANGED,
     line_breaks: str = "",

@@ -14,7 +14,7 @@ from dgz.codegen.abi.symbols import COLLECT_BELOW, HEAD, HEAP, HEAP_FLOOR, TAIL,
 from dgz.codegen.emit.backtracking import Choice, Mark, State
 from dgz.codegen.emit.builder import Builder, Frame
 from dgz.ir import nodes, types
-from dgz.ir.effects import ALLOCATES, BINDS
+from dgz.ir.effects import ALLOCATES, BINDS, SideEffect
 from dgz.ir.nodes import Demand, TailCall
 from dgz.ir.operands import Constant
 from dgz.lower.sections import Section
@@ -53,9 +53,12 @@ def run_frame(builder: Builder, frame: Frame, args: Sequence[Operand]) -> None:
 
 def _begin_loop(builder: Builder, frame: Frame, facts: VariantFacts) -> None:
     variant = frame.variant
-    for hole in facts.holes if builder.options.optimise else ():
-        frame.holes[hole] = _open_list(builder, frame)
-    effects = builder.attempt.loop_effects.get(variant, 0) | ALLOCATES * bool(frame.holes)
+    if builder.options.optimise:
+        for hole in facts.holes:
+            frame.holes[hole] = _open_list(builder, frame)
+    effects = builder.attempt.loop_effects.get(variant, SideEffect.NONE)
+    if frame.holes:
+        effects |= ALLOCATES
     builder.changed(effects)
     if not has_ground_inputs(variant):
         builder.made_variables()
@@ -87,7 +90,7 @@ def before_real_call(builder: Builder) -> None:
         builder.attempt.is_wrong = True
 
 
-def go_round(builder: Builder, frame: Frame, call: nodes.Call, tail: TailCall) -> None:
+def jump_to_loop_head(builder: Builder, frame: Frame, call: nodes.Call, tail: TailCall) -> None:
     """A tail call to `frame`, which is the present one or encloses it."""
     assert frame.head is not None and frame.at_head is not None
     variant = frame.variant
@@ -111,15 +114,16 @@ def go_round(builder: Builder, frame: Frame, call: nodes.Call, tail: TailCall) -
     if effects & BINDS and has_ground_inputs(variant):
         builder.extend([frame.entry.trail.marked().restore()])
         effects &= ~BINDS
-    known = builder.attempt.loop_effects.get(variant, 0)
+    known = builder.attempt.loop_effects.get(variant, SideEffect.NONE)
     if effects == ALLOCATES and not known & BINDS and not any(_may_be_new(frame, call)) and not frame.holes:
         builder.extend([frame.entry.heap.marked().restore()])
-        effects = 0
+        effects = SideEffect.NONE
     elif leaves_garbage:
         terms = [param for param, type in zip(params, variant.input_types, strict=True) if type & types.ON_HEAP]
         _safe_point(builder, frame, [each for each in terms if isinstance(each, Temp)], Occasion.ROUND)
         builder.remarks.add(variant, "its loop collects garbage when the heap runs low")
-    if effects & ~known & ~(ALLOCATES * bool(frame.holes)):
+    expected = known | ALLOCATES if frame.holes else known
+    if effects not in expected:
         builder.attempt.loop_effects[variant] = known | effects
         builder.attempt.is_wrong = True
     builder.remarks.add(variant, "it builds its result from the front, in a loop" if tail.heads else "it is a loop")
@@ -240,7 +244,7 @@ def _may_be_new(frame: Frame, call: nodes.Call) -> list[bool]:
     ]
 
 
-def _drop(builder: Builder, effects: int) -> None:
+def _drop(builder: Builder, effects: SideEffect) -> None:
     for level, effect in ((builder.root.entry.trail, BINDS), (builder.root.entry.heap, ALLOCATES)):
         if effects & effect:
             builder.extend([level.marked().restore()])
@@ -251,12 +255,12 @@ def is_last(frame: Frame) -> bool:
     return not any(each.holes or (each.parent and not each.is_tail) for each in frame.and_enclosing())
 
 
-def effects_to_drop(builder: Builder, state: State) -> int:
+def effects_to_drop(builder: Builder, state: State) -> SideEffect:
     """What the routine undoes before it returns a solution from this state."""
     root = builder.root
     effects = state.changes_since(root.entry.trail, root.entry.heap)
     if not builder.attempt.cleans_up or root.variant.demand is not Demand.FIRST:
-        return 0
+        return SideEffect.NONE
     return effects & BINDS if returns_terms(root.variant) else effects
 
 
@@ -274,19 +278,19 @@ def _return(builder: Builder, root: Frame, outputs: list[Operand]) -> None:
         _yield(builder, outputs)
         return
     if not dropped and not collects:
-        _hand_over(builder, root, outputs)
+        _return_last_solution(builder, root, outputs)
         return
     for output, result in zip(outputs, root.results, strict=True):
         builder.move(output, result)
 
-    def tidy_and_return() -> None:
+    def clean_up_and_return() -> None:
         _drop(builder, dropped)
         if collects:
             pairs = zip(root.results, root.variant.output_types, strict=True)
             _safe_point(builder, root, [result for result, type in pairs if type & types.ON_HEAP], Occasion.RETURN)
-        _hand_over(builder, root, root.results)
+        _return_last_solution(builder, root, root.results)
 
-    builder.jump(builder.shared((dropped, collects, collects and _has_bound(builder, root)), tidy_and_return))
+    builder.jump(builder.shared((dropped, collects, collects and _has_bound(builder, root)), clean_up_and_return))
 
 
 def _return_if_no_choice_is_left(builder: Builder, root: Frame, outputs: list[Operand]) -> None:
@@ -305,12 +309,12 @@ def _return_if_no_choice_is_left(builder: Builder, root: Frame, outputs: list[Op
                 builder.branch("je", temp, number, to=labels[earlier])
         builder.jump(some_left)
     builder.label(labels[root.entry.fail])
-    _hand_over(builder, root, outputs)
+    _return_last_solution(builder, root, outputs)
     builder.label(some_left)
     builder.reachable = True
 
 
-def _hand_over(builder: Builder, root: Frame, outputs: Sequence[Operand]) -> None:
+def _return_last_solution(builder: Builder, root: Frame, outputs: Sequence[Operand]) -> None:
     _pass_outputs(builder, outputs)
     if root.variant.demand is Demand.EACH:
         clearing: Code = []

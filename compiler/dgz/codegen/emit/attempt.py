@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from dgz.codegen.abi.convention import Summary
+from dgz.ir.effects import SideEffect
 from dgz.ir.nodes import Variant
 from dgz.zcode.instructions import Code
 
@@ -13,7 +14,7 @@ class Attempt:
 
     summary: Summary
     cleans_up: bool  # before it returns, it drops what it added to the heap and the trail
-    loop_effects: dict[Variant, int]  # what a round of each loop may leave on the heap and the trail
+    loop_effects: dict[Variant, SideEffect]  # what a round of each loop may leave on the heap and the trail
     cycle_budget: int  # for inlining a cycle of tail calls
     is_wrong: bool = False
     copied: int = 0  # operations inlined from variants that are also used elsewhere

@@ -1,6 +1,6 @@
 """Choice points that exist only at compile time.
 
-Failure is a branch to a label. What has to be restored there depends on what the ways to that label did, so the
+Failure is a branch to a label. What has to be restored there depends on what the paths to that label did, so the
 code at a choice is written last, and saves and restores only what some failure really needs.
 
 A binding is trailed only if its variable is older than the newest choice: any other is gone once that choice is
@@ -13,7 +13,7 @@ from typing import Final, NamedTuple
 
 from dgz.codegen.abi import support
 from dgz.codegen.abi.symbols import HEAP, STOPPING, TRAIL
-from dgz.ir.effects import ALLOCATES, BINDS, STOPS
+from dgz.ir.effects import ALLOCATES, BINDS, STOPS, SideEffect
 from dgz.zcode.instructions import RETURN_FALSE, Code, Global, Instr, Label, Operand, Symbol, Temp
 
 TRAIL_NOTHING: Final = Symbol("FIRST_STATIC")  # the boundary that no variable is older than
@@ -51,6 +51,8 @@ class Mark:
 
 
 class Level(NamedTuple):
+    """The height of the heap or the trail, and the place where it can be saved."""
+
     version: Version
     mark: Mark | None = None
 
@@ -60,15 +62,20 @@ class Level(NamedTuple):
 
 
 class State(NamedTuple):
+    """What is known at one point of the code. `fail` is the newest choice."""
+
     fail: Choice
     trail: Level
     heap: Level
     variables: bool  # whether any unbound variable may be within reach
 
-    def changes_since(self, trail: Level, heap: Level) -> int:
-        return BINDS * (self.trail.version is not trail.version) | ALLOCATES * (self.heap.version is not heap.version)
+    def changes_since(self, trail: Level, heap: Level) -> SideEffect:
+        has_allocated = self.heap.version is not heap.version
+        if self.trail.version is not trail.version:
+            return BINDS | ALLOCATES if has_allocated else BINDS
+        return ALLOCATES if has_allocated else SideEffect.NONE
 
-    def failure(self, effects: int = 0) -> Label:
+    def failure(self, effects: SideEffect = SideEffect.NONE) -> Label:
         """Where to go in order to fail, just after something with these effects."""
         return self.fail.label(effects | self.changes_since(self.fail.trail, self.fail.heap))
 
@@ -91,7 +98,7 @@ class Choice:
     def __init__(self, trail: Level, heap: Level, variables: bool, barrier: Choice | None) -> None:
         self.trail = trail
         self.heap = heap
-        self.effects = 0
+        self.effects = SideEffect.NONE
         self.failed_to = False
         self.kept = False  # code that is yet to come may fail to it
         self.code: Code = []
@@ -104,7 +111,7 @@ class Choice:
         self.passes_on: tuple[Temp, dict[int, Choice]] | None = None
         self._variables = variables
         self._barrier = barrier
-        self._labels: dict[int, Label] = {}
+        self._labels: dict[SideEffect, Label] = {}
 
     @property
     def reachable(self) -> bool:
@@ -122,33 +129,42 @@ class Choice:
             self._boundary, last.test.target = Temp(), Label()
             own = Instr("move", (self.heap.marked().saved(),), self._boundary)
             last.code.extend([own, last.test, Instr("move", (older,), self._boundary), last.test.target])
-        return self._boundary or (HEAP if heap.version is self.heap.version else self.heap.marked().saved())
+        if self._boundary is not None:
+            return self._boundary
+        return HEAP if heap.version is self.heap.version else self.heap.marked().saved()
 
-    def label(self, effects: int, failing: bool = True) -> Label:
+    def label(self, effects: SideEffect, failing: bool = True) -> Label:
         if not self.restores_heap:
             effects &= ~ALLOCATES
         self.failed_to |= failing
         self.effects |= effects
-        if effects & STOPS and self._barrier is not None:
-            self._barrier.label(STOPS, False)
-        step = STOPS if effects & STOPS else BINDS if effects & BINDS else effects
+        if STOPS in effects and self._barrier is not None:
+            self._barrier.label(STOPS, failing=False)
+        # The steps of `finish` fall through into each other, so a failure enters at the first that it needs.
+        if STOPS in effects:
+            step = STOPS
+        elif BINDS in effects:
+            step = BINDS
+        else:
+            step = effects
         return self._labels.setdefault(step, Label())
 
     def finish(self) -> None:
+        """Writes the code that restores what the failures to this choice have changed."""
         steps: Code = []
         effects = self.effects
-        if effects & STOPS:
+        if STOPS in effects:
             steps.append(self._labels[STOPS])
             if self._barrier is not None:
-                steps.append(Instr("jz", (STOPPING,), target=self._barrier.label(STOPS, False), when=False))
+                steps.append(Instr("jz", (STOPPING,), target=self._barrier.label(STOPS, failing=False), when=False))
             else:
                 steps.append(Instr("move", (0,), STOPPING))
                 effects |= BINDS | ALLOCATES
-        if effects & BINDS:
+        if BINDS in effects:
             steps += [self._labels.get(BINDS, Label()), *self._undo()]
-        if effects & ALLOCATES:
+        if ALLOCATES in effects:
             steps += [self._labels.get(ALLOCATES, Label()), self.heap.marked().restore()]
-        clean = self._labels.get(0, Label())
+        clean = self._labels.get(SideEffect.NONE, Label())
         if self.entered_from_above and sum(isinstance(step, Instr) for step in steps) > 1:
             self.code.append(Instr("jump", target=clean))
         self.code += [*steps, clean]
@@ -169,14 +185,14 @@ class Return(Choice):
     """
 
     def __init__(self, trail: Level, heap: Level, cleans_up: bool, inherited: Mark | None) -> None:
-        super().__init__(trail, heap, False, None)
+        super().__init__(trail, heap, variables=False, barrier=None)
         self.cleans_up = cleans_up
         self._inherited = inherited
 
     def boundary(self, heap: Level) -> Operand:
         return TRAIL_NOTHING if self._inherited is None else self._inherited.saved()
 
-    def label(self, effects: int, failing: bool = True) -> Label:
+    def label(self, effects: SideEffect, failing: bool = True) -> Label:
         self.failed_to |= failing
         self.effects |= effects
         if not self.cleans_up or not effects & ~STOPS:
@@ -195,12 +211,12 @@ class Relay(Choice):
     """Passes a failure on: after some cleaning up, or to one of several choices, by the number in `selector`."""
 
     def __init__(self, state: State, onward: list[State], cleanup: Code, selector: Temp | None = None) -> None:
-        super().__init__(state.trail, state.heap, state.variables, None)
+        super().__init__(state.trail, state.heap, state.variables, barrier=None)
         self._onward = onward
         self._cleanup = cleanup
         self._selector = selector
         self._label = Label()
-        self.ways_in: list[tuple[Code, State]] = []  # with a selector: the end of each way that sets it
+        self.paths_in: list[tuple[Code, State]] = []  # with a selector: the end of each path that sets it
         self.depth = max(each.fail.depth for each in onward)
         if selector is not None and not cleanup:
             self.passes_on = selector, {number: each.fail for number, each in enumerate(onward)}
@@ -210,7 +226,7 @@ class Relay(Choice):
             return self._onward[0].fail.boundary(heap)
         if self._boundary is None:
             self._boundary = Temp()
-            for code, state in self.ways_in:
+            for code, state in self.paths_in:
                 code.insert(0, Instr("move", (state.boundary(),), self._boundary))
         return self._boundary
 
@@ -220,7 +236,7 @@ class Relay(Choice):
             for state in self._onward:
                 state.fail.keep()
 
-    def label(self, effects: int, failing: bool = True) -> Label:
+    def label(self, effects: SideEffect, failing: bool = True) -> Label:
         if effects & ~self.effects or (failing and not self.failed_to):
             self.failed_to |= failing
             self.effects |= effects
@@ -240,7 +256,7 @@ class Relay(Choice):
     def _targets(self) -> list[Label]:
         if self.failed_to:
             return [state.failure(self.effects) for state in self._onward]
-        return [state.fail.label(STOPS, False) for state in self._onward]
+        return [state.fail.label(STOPS, failing=False) for state in self._onward]
 
 
 def common_level(levels: list[Level]) -> Level:

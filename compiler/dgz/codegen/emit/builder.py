@@ -12,7 +12,7 @@ from dgz.codegen.abi.symbols import HEAP, TRAIL
 from dgz.codegen.emit.backtracking import Choice, LastSolution, Level, Mark, Relay, State, Version, common_level
 from dgz.codegen.emit.origin import Origin
 from dgz.ir import nodes
-from dgz.ir.effects import ALLOCATES, BINDS, STOPS
+from dgz.ir.effects import ALLOCATES, BINDS, STOPS, SideEffect
 from dgz.ir.operands import Operand as Value
 from dgz.ir.operands import Slot
 from dgz.optimise.survey import COLLECTING, PRINTING
@@ -28,7 +28,7 @@ UNDEFINED: Final = Global("undefined")
 
 
 class End(NamedTuple):
-    """A way that has been left open, to be joined with others."""
+    """A path through the code that has been left open, to be joined with others."""
 
     code: Code
     state: State
@@ -36,7 +36,7 @@ class End(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Junction:
-    """Ways that part at `start` and will meet again."""
+    """Paths that part at `start` and will meet again."""
 
     start: Code = field(default_factory=list)
     ends: list[End] = field(default_factory=list)
@@ -132,9 +132,9 @@ class Builder:
         return recycle_temps(self._flattened())
 
     def _bound_lifetimes(self, with_selector: list[Junction]) -> None:
-        """What one way keeps for its choices looks live on the others too, and so back to the routine's entry.
+        """What one path keeps for its choices looks live on the others too, and so back to the routine's entry.
 
-        A write that is later removed ends that where the ways part.
+        A write that is later removed ends that where the paths part.
         """
         code = recycle_temps(self._flattened())
         temps = number_temps(code, [])
@@ -264,12 +264,12 @@ class Builder:
         self.branch(op, *args, to=self.state.failure(), when=when, store=store)
 
     def stop_label(self) -> Label:
-        return self.barrier.label(STOPS, False)
+        return self.barrier.label(STOPS, failing=False)
 
-    def changed(self, effects: int) -> None:
-        if effects & BINDS:
+    def changed(self, effects: SideEffect) -> None:
+        if BINDS in effects:
             self.state = self.state._replace(trail=Level(Version()))
-        if effects & ALLOCATES:
+        if ALLOCATES in effects:
             self.state = self.state._replace(heap=Level(Version()))
 
     def made_variables(self) -> None:
@@ -347,7 +347,7 @@ class Builder:
         return junction
 
     def pause(self, junction: Junction, committed_to: Choice | None = None) -> None:
-        """Leaves the present way open, if it is reachable."""
+        """Leaves the present path open, if it is reachable."""
         if not self.reachable:
             return
         if committed_to is None:
@@ -359,7 +359,7 @@ class Builder:
         self.reachable = False
 
     def join(self, junction: Junction) -> None:
-        """If the ways left different choices behind, a later failure finds its own by a number that each sets."""
+        """If the paths left different choices behind, a later failure finds its own by a number that each sets."""
         assert not self.reachable
         ends = junction.ends
         if not ends:
@@ -373,7 +373,7 @@ class Builder:
             for end in ends:
                 end.code.append(Instr("move", (onward.index(end.state),), selector))
             relay = self.relay(onward, [], selector)
-            relay.ways_in += ends
+            relay.paths_in += ends
             self.commit(relay)
             self._with_selector.append((junction, relay))
         meeting = junction.meeting

@@ -57,6 +57,8 @@ def _list_making_code(shape: str) -> tuple[list[Temp], Code]:
 
     for index, item in enumerate(items):
         store(2 * index, next(args) if item == "x" else near_heap(Symbol("TO_REFERENCE", 2 * index)))
-        is_last = index + 1 == len(items)
-        store(2 * index + 1, near_heap(2 * index + 2) if not is_last else next(args) if tail else Symbol("NIL"))
+        if index + 1 < len(items):
+            store(2 * index + 1, near_heap(2 * index + 2))
+        else:
+            store(2 * index + 1, next(args) if tail else Symbol("NIL"))
     return params, [*code, Instr("ret", (HEAP,)), full, support.HEAP_FULL.call(), Instr("unreachable")]

@@ -98,13 +98,13 @@ def emit_once(builder: Builder, node: nodes.Once) -> None:
 def _first_solution(builder: Builder, block: nodes.Block, outer: Choice) -> None:
     """Drops the choices made since `outer`, without bringing back any that a (just) in the block has dropped."""
     if not any(isinstance(node, nodes.Just) for node in nodes.walk(block)):
-        builder.block(block, True)
+        builder.block(block, commits=True)
         builder.commit(outer)
         return
     has_cut, uncut = Temp(), Label()
     builder.move(0, has_cut)
     builder.frame.cut_flags.append(has_cut)
-    builder.block(block, True)
+    builder.block(block, commits=True)
     builder.frame.cut_flags.pop()
     if not builder.reachable:
         return
@@ -122,7 +122,7 @@ def _first_solution(builder: Builder, block: nodes.Block, outer: Choice) -> None
 def emit_stoppable(builder: Builder, node: nodes.Stoppable) -> None:
     choice, before = builder.push_choice(catches_stop=True)
     with _within(builder, choice, []):
-        builder.block(node.body, True)
+        builder.block(node.body, commits=True)
     if builder.reachable:
         builder.commit(choice)
         builder.fail()
@@ -134,14 +134,14 @@ def emit_area(builder: Builder, node: nodes.Area) -> None:
     height = None if node.height is None else builder.operand(node.height)
     enter = io.enter(node.goal, height, builder.collecting) if builder.printing else []
     if not enter:
-        builder.block(node.body, True)
+        builder.block(node.body, commits=True)
         builder.commit(outer)
         return
     builder.extend(enter)
     closing = builder.relay([builder.state], io.leave(node.goal, builder.collecting))
     builder.commit(closing)
     with _within(builder, closing, io.leave(node.goal, builder.collecting)):
-        builder.block(node.body, True)
+        builder.block(node.body, commits=True)
     if builder.reachable:
         builder.extend(io.leave(node.goal, builder.collecting))
         builder.commit(outer)

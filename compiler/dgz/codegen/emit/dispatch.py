@@ -1,5 +1,7 @@
 """Chooses the code for each kind of operation. mypy rejects this file if a kind is left out."""
 
+from typing import assert_never
+
 from dgz.codegen.emit import activation, arithmetic, construction, control, generators, queries, state, switches, terms
 from dgz.codegen.emit.builder import Builder
 from dgz.codegen.emit.output import operations
@@ -104,4 +106,4 @@ def emit_node(builder: Builder, node: nodes.Node) -> None:
         case nodes.EachIfUnbound():
             generators.emit_each_if_unbound(builder, node)
         case _:
-            raise AssertionError(node)
+            assert_never(node)

@@ -90,4 +90,4 @@ def emit_each_if_unbound(builder: Builder, node: nodes.EachIfUnbound) -> None:
         builder.call(support.BIND_TO_KEY, variable, keys, turn, *last, *boundary, store=value)
     builder.label(ready)
     builder.last_solution_if(before, "je", turn, 0, len(node.atoms))
-    builder.changed(BINDS | ALLOCATES * (None in node.atoms))
+    builder.changed(BINDS | ALLOCATES if None in node.atoms else BINDS)

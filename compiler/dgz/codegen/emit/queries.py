@@ -17,8 +17,8 @@ from dgz.codegen.emit.activation import (
     can_hand_over_region,
     drop_before_leaving,
     effects_to_drop,
-    go_round,
     is_last,
+    jump_to_loop_head,
     region_top,
     run_frame,
 )
@@ -37,7 +37,7 @@ def emit_call(builder: Builder, call: nodes.Call) -> None:
     if not call.variant.succeeds and builder.state.fail is not builder.frame.entry.fail:
         tail = None
     if tail is not None and (frame := _frame_to_repeat(builder, call, tail)):
-        go_round(builder, frame, call, tail)
+        jump_to_loop_head(builder, frame, call, tail)
         return
     is_tail = tail is not None and not tail.heads and not tail.hoisted
     args = [builder.operand(arg) for arg in call.inputs]
@@ -55,16 +55,10 @@ def emit_call(builder: Builder, call: nodes.Call) -> None:
     result = builder.target(call.outputs[0]) if call.outputs else Temp()
     if can_hand_over_region(builder, call):
         args.append(region_top(builder.root))
-    keeps_frame = not callee.succeeds and (
-        call.keeps_caller or any(frame.keeps_frame for frame in builder.frame.and_enclosing())
-    )
-    builder.extend(
-        [
-            Instr(
-                "call", (Symbol(callee.name), *args[:MOST_ARGUMENTS]), result, note=KEEPS_FRAME if keeps_frame else None
-            )
-        ]
-    )
+    instr = Instr("call", (Symbol(callee.name), *args[:MOST_ARGUMENTS]), result)
+    if not callee.succeeds and (call.keeps_caller or any(each.keeps_frame for each in builder.frame.and_enclosing())):
+        instr.note = KEEPS_FRAME
+    builder.extend([instr])
     if not (is_tail and _return_at_once(builder, call, callee, result)):
         _receive(builder, call, callee, result)
 
@@ -89,15 +83,24 @@ def _frame_to_repeat(builder: Builder, call: nodes.Call, tail: TailCall) -> Fram
 
 def _inline(builder: Builder, call: nodes.Call, args: list[Operand], is_tail: bool) -> None:
     caller, variant = builder.frame, call.variant
-    frame = Frame(variant, builder.mark(), len(builder.cleanups), caller, is_tail, origin=builder.origin)
-    frame.outer_locals = (
-        caller.outer_locals + builder.survey.live_across[call] + builder.survey.facts[caller.variant].is_loop
-    )
-    frame.exits = builder.junction()
+    outer_locals = caller.outer_locals + builder.survey.live_across[call]
+    if builder.survey.facts[caller.variant].is_loop:
+        outer_locals += 1
     is_plain = not caller.holes and (caller is builder.root or caller.head is None)
-    frame.owns_region = caller.owns_region and is_plain and call in builder.survey.keep_no_terms
-    frame.commits, frame.keeps_frame = builder.commits, call.keeps_caller
-    frame.results = [builder.target(output) for output in call.outputs]
+    frame = Frame(
+        variant,
+        entry=builder.mark(),
+        cleanup_depth=len(builder.cleanups),
+        parent=caller,
+        is_tail=is_tail,
+        keeps_frame=call.keeps_caller,
+        owns_region=caller.owns_region and is_plain and call in builder.survey.keep_no_terms,
+        commits=builder.commits,
+        outer_locals=outer_locals,
+        origin=builder.origin,
+        results=[builder.target(output) for output in call.outputs],
+        exits=builder.junction(),
+    )
     builder.remarks.inlined.setdefault(variant, set()).add(caller.variant.predicate.name)
     run_frame(builder, frame, args)
     builder.join(frame.exits)
@@ -123,12 +126,12 @@ def _return_at_once(builder: Builder, call: nodes.Call, callee: Summary, result:
         return False
     own = before.changes_since(root.entry.trail, root.entry.heap)
     builder.changed(callee.effects)
-    needs_tidying = effects_to_drop(builder, builder.state) or (
+    needs_cleanup = effects_to_drop(builder, builder.state) or (
         builder.attempt.cleans_up and callee.fails and own | callee.effects_of_failure
     )
     builder.state = before
-    # Tidying up would make a loop of several routines grow the stack, so that is left to their caller.
-    if needs_tidying and not _closes_cycle(builder, call):
+    # Cleaning up would make a loop of several routines grow the stack, so that is left to their caller.
+    if needs_cleanup and not _closes_cycle(builder, call):
         return False
     if callee.fails:
         root.entry.failure()
@@ -151,7 +154,10 @@ def _return_at_once(builder: Builder, call: nodes.Call, callee: Summary, result:
 def _receive(builder: Builder, call: nodes.Call, callee: Summary, result: Temp) -> None:
     failure = None
     if callee.fails:
-        failure = builder.state.failure(callee.effects_of_failure | STOPS * callee.stops)
+        effects = callee.effects_of_failure
+        if callee.stops:
+            effects |= STOPS
+        failure = builder.state.failure(effects)
     elif callee.stops:
         failure = builder.stop_label()
     if not callee.succeeds:

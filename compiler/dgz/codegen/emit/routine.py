@@ -26,18 +26,20 @@ from dgz.ir.effects import ALLOCATES, BINDS, STOPS, SideEffect
 from dgz.ir.nodes import Demand, Variant
 from dgz.zcode.instructions import Code, Instr, Label, Operand, Routine, Symbol, Temp
 
-SMALLEST_WRAPPED: Final = 200  # a routine with so many ways out is cleaned up after once, by another around it
+SMALLEST_WRAPPED: Final = 200  # a routine this large has many exits, so another around it cleans up for all
 
 
 class Routines:
+    """The routines that have been emitted for a story so far."""
+
     def __init__(self, plan: StoryPlan) -> None:
         self.plan = plan
         self.remarks = Remarks()
         self.made_to_order: dict[str, tuple[list[Temp], Code]] = {}  # small routines: their parameters and code
-        self.regions: dict[Routine, Temp] = {}
+        self.regions: dict[Routine, Temp] = {}  # the parameter by which each may get its caller's region
         self.routines: dict[Variant, Routine] = {}
         self.summaries: dict[Variant, Summary] = {}
-        self.all: list[tuple[Routine, Summary]] = []
+        self.all: list[tuple[Routine, Summary]] = []  # with the wrappers, which belong to no variant
         self._assumed_by_callers: set[Variant] = set()
         self._names: Counter[str] = Counter()
 
@@ -62,19 +64,31 @@ class Routines:
         if self._names[name] > 1:
             name += f" {self._names[name]}"
         facts = self.plan.survey.facts[variant]
-        each = variant.demand is Demand.EACH
-        effects = failing = facts.effects & ~STOPS | ALLOCATES * each
+        may_suspend = variant.demand is Demand.EACH
+        effects = facts.effects & ~STOPS
+        if may_suspend:
+            effects |= ALLOCATES  # for its frame
+        effects_of_failure = effects
         if _can_clean_up(variant) and not facts.tail_cycle:
-            effects, failing = effects & ALLOCATES * returns_terms(variant), SideEffect.NONE
-        fails, stops = not variant.never_fails, bool(facts.effects & STOPS)
-        worst = Summary(name, bool(variant.output_types), variant.succeeds, fails, stops, effects, failing, each, None)
-        worst.reads_boundary = bool(facts.effects & BINDS) and not has_ground_inputs(variant)
-        return worst
+            effects = effects & ALLOCATES if returns_terms(variant) else SideEffect.NONE
+            effects_of_failure = SideEffect.NONE
+        return Summary(
+            name,
+            has_outputs=bool(variant.output_types),
+            succeeds=variant.succeeds,
+            fails=not variant.never_fails,
+            stops=STOPS in facts.effects,
+            effects=effects,
+            effects_of_failure=effects_of_failure,
+            suspends=may_suspend,
+            resumes_as=None,
+            reads_boundary=BINDS in facts.effects and not has_ground_inputs(variant),
+        )
 
     def _generate(self, variant: Variant) -> None:
         worst = self.summaries[variant]
         facts = self.plan.survey.facts[variant]
-        loop_effects: dict[Variant, int] = {}
+        loop_effects: dict[Variant, SideEffect] = {}
         is_large = facts.size >= SMALLEST_WRAPPED and not facts.tail_cycle
         is_wrapped = is_large and _can_clean_up(variant) and not returns_terms(variant)
         while True:
@@ -100,7 +114,8 @@ class Routines:
     def _attempt(self, variant: Variant, attempt: Attempt) -> Routine:
         trail, heap = Level(Version()), Level(Version())
         variables = not has_ground_inputs(variant)
-        root = Frame(variant, State(Choice(trail, heap, variables, None), trail, heap, variables), 0)
+        stand_in = Choice(trail, heap, variables, barrier=None)  # until the marks for the real one have been emitted
+        root = Frame(variant, entry=State(stand_in, trail, heap, variables), cleanup_depth=0)
         root.results = [Temp() for _ in variant.output_types]
         builder = Builder(self, attempt, root, emit_node)
         params = [Temp() for _ in variant.params[:MOST_ARGUMENTS]]
@@ -116,7 +131,7 @@ class Routines:
         builder.placeholder(boundary.code)
         marked = builder.mark()
         failure = builder.barrier = Return(
-            marked.trail, marked.heap, attempt.cleans_up, boundary if variables else None
+            marked.trail, marked.heap, cleans_up=attempt.cleans_up, inherited=boundary if variables else None
         )
         root.entry = builder.state = marked._replace(fail=failure)
         builder.track(failure)
@@ -124,8 +139,9 @@ class Routines:
         summary = attempt.summary
         # Its callers may have been generated already, on the assumption that it suspends.
         summary.suspends |= variant.demand is Demand.EACH and variant in self._assumed_by_callers
-        for clearing in attempt.no_more_solutions if summary.suspends else ():
-            clearing.append(Instr("move", (0,), CHOICE))
+        if summary.suspends:
+            for clearing in attempt.no_more_solutions:
+                clearing.append(Instr("move", (0,), CHOICE))
         with builder.out_of_line(Label()):
             builder.placeholder(failure.code)
             builder.leave("unreachable")
@@ -143,10 +159,10 @@ class Routines:
 def _keeps_to(actual: Summary, assumed: Summary) -> bool:
     """Whether a routine does no more than was assumed by those of its callers that were generated before it."""
     return (
-        actual.succeeds <= assumed.succeeds
-        and actual.stops <= assumed.stops
-        and not actual.effects & ~assumed.effects
-        and not actual.effects_of_failure & ~assumed.effects_of_failure
+        (assumed.succeeds or not actual.succeeds)
+        and (assumed.stops or not actual.stops)
+        and actual.effects in assumed.effects
+        and actual.effects_of_failure in assumed.effects_of_failure
     )
 
 
@@ -158,7 +174,7 @@ def _can_clean_up(variant: Variant) -> bool:
 def _wrapped(inner: Routine, summary: Summary) -> tuple[Routine, Summary]:
     """Gives the routine's name to a new one that calls it and then cleans up."""
     effects = summary.effects | summary.effects_of_failure
-    outer = replace(summary, effects=0, effects_of_failure=0)
+    outer = replace(summary, effects=SideEffect.NONE, effects_of_failure=SideEffect.NONE)
     inner.name = summary.name = f"{outer.name} rules"
     params, result = [Temp() for _ in inner.params], Temp()
     saved = {register: Temp() for register, effect in ((TRAIL, BINDS), (HEAP, ALLOCATES)) if effects & effect}

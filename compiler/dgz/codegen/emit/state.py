@@ -22,7 +22,7 @@ def emit_has_flag(builder: Builder, node: nodes.HasFlag) -> None:
         require_kinds(builder, builder.operand(node.object), node.type, types.OBJECT)
         if builder.reachable:
             builder.extend(
-                storage.flags[node.predicate].test(builder.operand(node.object), builder.state.failure(), False)
+                storage.flags[node.predicate].test(builder.operand(node.object), builder.state.failure(), when=False)
             )
     else:
         require_among(builder, builder.operand(node.object), storage.object_sets[node.predicate])
@@ -55,7 +55,7 @@ def emit_set_flag(builder: Builder, node: nodes.SetFlag) -> None:
     if node.object is None:
         builder.extend([_store(storage.locations[node.predicate], 0, int(node.truth))])
     elif node.predicate in storage.links:
-        verb, write = ("set", _enlist) if node.truth else ("clear", _unlist)
+        verb, write = ("set", _set_and_link) if node.truth else ("clear", _clear_and_unlink)
         builder.call(_flag_routine(builder, verb, node.predicate, write, parameters=1), builder.operand(node.object))
     else:
         builder.extend(storage.flags[node.predicate].change(builder.operand(node.object), node.truth))
@@ -84,7 +84,7 @@ def emit_clear_all(builder: Builder, node: nodes.ClearAll) -> None:
     if node.predicate.kind is Kind.PARENT:
         builder.call(support.REMOVE_ALL_OBJECTS)
     elif node.predicate.kind is Kind.OBJECT_FLAG:
-        builder.call(_flag_routine(builder, "clear every", node.predicate, _unlist_all, parameters=0))
+        builder.call(_flag_routine(builder, "clear every", node.predicate, _clear_all_linked, parameters=0))
     elif storage.holds_terms(node.predicate):
         builder.call(support.UNSET_ALL_TERMS, storage.locations[node.predicate].table)
     else:
@@ -120,23 +120,23 @@ def _flag_routine(
     return made_to_order(name, parameters)
 
 
-def _enlist(flag: ObjectFlag, links: Location, subject: Temp) -> Code:
+def _set_and_link(flag: ObjectFlag, links: Location, subject: Temp) -> Code:
     first = Temp()
     return [
-        *flag.test(subject, RETURN_TRUE, True),
-        *flag.change(subject, True),
+        *flag.test(subject, RETURN_TRUE, when=True),
+        *flag.change(subject, truth=True),
         load(links, 0, first),
         _store(links, subject, first),
         _store(links, 0, subject),
     ]
 
 
-def _unlist(flag: ObjectFlag, links: Location, subject: Temp) -> Code:
+def _clear_and_unlink(flag: ObjectFlag, links: Location, subject: Temp) -> Code:
     """The object keeps its own link, for a search that is about to visit it."""
     previous, current, following, again = Temp(), Temp(), Temp(), Label()
     return [
-        *flag.test(subject, RETURN_TRUE, False),
-        *flag.change(subject, False),
+        *flag.test(subject, RETURN_TRUE, when=False),
+        *flag.change(subject, truth=False),
         Instr("move", (0,), current),
         again,
         Instr("move", (current,), previous),
@@ -147,14 +147,14 @@ def _unlist(flag: ObjectFlag, links: Location, subject: Temp) -> Code:
     ]
 
 
-def _unlist_all(flag: ObjectFlag, links: Location, subject: Temp) -> Code:
+def _clear_all_linked(flag: ObjectFlag, links: Location, subject: Temp) -> Code:
     again = Label()
     return [
         load(links, 0, subject),
         Instr("jz", (subject,), target=RETURN_TRUE),
         _store(links, 0, 0),
         again,
-        *flag.change(subject, False),
+        *flag.change(subject, truth=False),
         load(links, subject, subject),
         Instr("jz", (subject,), target=again, when=False),
     ]

@@ -1,6 +1,7 @@
 """Code that picks one of many ways by a value: comparisons, binary search, or a table."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Final
 
 from dgz.codegen.abi import support
@@ -52,7 +53,9 @@ def emit_switch(builder: Builder, node: nodes.Switch) -> None:
     value = builder.operand(node.value)
     if isinstance(value, int):
         blocks = [block for atoms, block in node.cases if any(builder.data.key_value(atom) == value for atom in atoms)]
-        chosen = node.pair if value > builder.space.nil else blocks[0] if blocks else None
+        chosen = blocks[0] if blocks else None
+        if value > builder.space.nil:
+            chosen = node.pair
         builder.block([nodes.Fail()] if chosen is None else chosen, builder.commits)
         return
     if node.pair is None and not builder.options.debug and all(_only_succeeds(block) for _, block in node.cases):
@@ -75,7 +78,8 @@ def emit_switch(builder: Builder, node: nodes.Switch) -> None:
         # The pair's case follows at once, as that is the one on which loops go round.
         for atom, label in targets.items():
             builder.branch("je", value, atom, to=label)
-        require_kinds(builder, value, node.type & ~(types.NIL * only_nil), types.PAIR)
+        remaining = node.type & ~types.NIL if only_nil else node.type
+        require_kinds(builder, value, remaining, types.PAIR)
         builder.reachable = False
     else:
         is_sure = only_nil and (node.pair is not None or not node.type & types.PAIR)
@@ -106,7 +110,7 @@ def _dispatch(
     groups: dict[Label, list[int]] = {}
     for key, label in targets:
         groups.setdefault(label, []).append(key)
-    comparisons = sum(-(-len(keys) // COMPARED_AT_ONCE) for keys in groups.values())
+    comparisons = sum(ceil(len(keys) / COMPARED_AT_ONCE) for keys in groups.values())
     if bounds[1] - bounds[0] + 1 == len(targets):
         default = None
     if comparisons <= MOST_COMPARISONS or (default is None and len(groups) == 1):

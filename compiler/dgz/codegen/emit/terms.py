@@ -1,7 +1,7 @@
 """Code that takes terms apart and compares them."""
 
-from itertools import groupby
-from typing import Final
+from itertools import pairwise
+from typing import Final, NamedTuple
 
 from dgz.codegen.abi import support
 from dgz.codegen.abi.symbols import HEAD, TAIL
@@ -87,38 +87,49 @@ def emit_is_kind(builder: Builder, node: nodes.IsKind) -> None:
     require_kinds(builder, builder.operand(node.value), node.type, node.kinds)
 
 
+class _Range(NamedTuple):
+    kind: types.Type
+    low: int
+    high: int
+
+
 def require_kinds(builder: Builder, value: Operand, type: types.Type, kinds: types.Type) -> None:
     """Fails unless a dereferenced value of `type` is of one of `kinds`."""
-    ranges = [(kind, low, high) for kind, low, high in _ranges(builder.space) if kind & type and low <= high]
-    runs = [(wanted, list(run)) for wanted, run in groupby(ranges, lambda each: bool(each[0] & kinds))]
-    if len(runs) <= 1:
-        if not runs or not runs[0][0]:
-            builder.fail()
+
+    def is_wanted(each: _Range) -> bool:
+        return bool(each.kind & kinds)
+
+    possible = [each for each in _ranges(builder.space) if each.kind & type and each.low <= each.high]
+    if not any(map(is_wanted, possible)):
+        builder.fail()
+        return
+    if all(map(is_wanted, possible)):
         return
     for wanted in (True, False):
-        chosen = [each for each in ranges if bool(each[0] & kinds) == wanted]
-        if len(chosen) == 1 and chosen[0][1] == chosen[0][2]:
-            builder.fail_if("je", value, chosen[0][1], when=not wanted)
+        chosen = [each for each in possible if is_wanted(each) == wanted]
+        if len(chosen) == 1 and chosen[0].low == chosen[0].high:
+            builder.fail_if("je", value, chosen[0].low, when=not wanted)
             return
+    # One comparison for each border between wanted values and others, from the lowest up.
+    borders = [(below, above) for below, above in pairwise(possible) if is_wanted(below) != is_wanted(above)]
     passed = Label()
-    for index, ((wanted, run), (_, following)) in enumerate(zip(runs, runs[1:], strict=False)):
-        border = _cheapest(run[-1][2] + 1, following[0][1])
-        if index == len(runs) - 2:
-            builder.fail_if("jl", value, border, when=not wanted)
-        else:
-            builder.branch("jl", value, border, to=passed if wanted else builder.state.failure())
+    for below, above in borders[:-1]:
+        target = passed if is_wanted(below) else builder.state.failure()
+        builder.branch("jl", value, _cheapest(below.high + 1, above.low), to=target)
+    below, above = borders[-1]
+    builder.fail_if("jl", value, _cheapest(below.high + 1, above.low), when=not is_wanted(below))
     builder.label(passed)
 
 
-def _ranges(space: ValueSpace) -> list[tuple[types.Type, int, int]]:
+def _ranges(space: ValueSpace) -> list[_Range]:
     return [
-        (types.EXTENDED, FIRST_EXTENDED, space.first_word - 1),
-        (types.WORD, space.first_word, ZERO - 1),
-        (types.NUMBER, ZERO, -1),
-        (types.OBJECT, 1, space.objects),
-        (types.NIL, space.nil, space.nil),
-        (types.PAIR, space.first_pair, space.first_reference - 1),
-        (types.FREE, space.first_reference, LARGEST_VALUE),
+        _Range(types.EXTENDED, FIRST_EXTENDED, space.first_word - 1),
+        _Range(types.WORD, space.first_word, ZERO - 1),
+        _Range(types.NUMBER, ZERO, -1),
+        _Range(types.OBJECT, 1, space.objects),
+        _Range(types.NIL, space.nil, space.nil),
+        _Range(types.PAIR, space.first_pair, space.first_reference - 1),
+        _Range(types.FREE, space.first_reference, LARGEST_VALUE),
     ]
 
 
@@ -132,8 +143,8 @@ def _cheapest(low: int, high: int) -> int:
 def emit_same(builder: Builder, node: nodes.Same) -> None:
     first, second = builder.operand(node.first), builder.operand(node.second)
     one, other = node.first_type, node.second_type
-    words = (one | other) & types.EXTENDED and one & types.WORDS and other & types.WORDS
-    if not words and not one & other & types.PAIR:
+    may_share_a_stem = (one | other) & types.EXTENDED and one & types.WORDS and other & types.WORDS
+    if not may_share_a_stem and not one & other & types.PAIR:
         builder.fail_if("je", first, second, when=False)
         return
     same, result = Label(), Temp()

@@ -56,7 +56,8 @@ def _find_collecting_on_return(survey: Survey) -> set[Variant]:
         builders = sum(call.variant in unbounded for call in facts.calls if call.variant is not variant)
         if builders or (facts.calls_itself and facts.effects & ALLOCATES):
             unbounded.add(variant)
-        if builders + facts.is_loop > 1 and not facts.tail_cycle and facts.is_loop == facts.calls_itself:
+        sources_of_garbage = builders + 1 if facts.is_loop else builders
+        if sources_of_garbage > 1 and not facts.tail_cycle and facts.is_loop == facts.calls_itself:
             found.add(variant)
     return found
 

@@ -48,7 +48,7 @@ def should_inline(builder: Builder, call: nodes.Call, is_tail: bool) -> bool:
     only_use = facts.sites == 1 and all(survey.facts[each].sites == 1 for each in enclosing[:-1])
     if facts.size <= NO_LARGER_THAN_A_CALL and not facts.recursive:
         return _spend(builder, facts, only_use)
-    if facts.calls_itself and not facts.is_loop or is_small_cycle(survey, facts):
+    if (facts.calls_itself and not facts.is_loop) or is_small_cycle(survey, facts):
         return False
     if builder.frame.outer_locals + survey.live_across[call] + facts.width > MOST_LOCALS:
         return False
@@ -64,9 +64,11 @@ def _spend(builder: Builder, facts: VariantFacts, only_use: bool) -> bool:
     attempt = builder.attempt
     if only_use:
         fits = attempt.moved_in + facts.operations <= MOST_MOVED_IN
-        attempt.moved_in += facts.operations * fits
+        if fits:
+            attempt.moved_in += facts.operations
     else:
         own = builder.survey.facts[builder.root.variant].operations + attempt.moved_in
         fits = attempt.copied + facts.operations <= COPIES_PER_OPERATION * own + FREE_COPIES
-        attempt.copied += facts.operations * fits
+        if fits:
+            attempt.copied += facts.operations
     return fits

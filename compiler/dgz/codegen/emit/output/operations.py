@@ -1,5 +1,6 @@
 """Hands printing and the system's built-ins over to `InputOutput`."""
 
+from dgz.codegen.abi import support
 from dgz.codegen.emit.builder import Builder
 from dgz.ir import nodes, types
 from dgz.ir.effects import ALLOCATES
@@ -12,8 +13,13 @@ def emit_text(builder: Builder, node: nodes.Text) -> None:
 
 
 def emit_print(builder: Builder, node: nodes.Print) -> None:
-    kinds = "number" if node.type == types.NUMBER else "any" if node.type & ~types.WORDS else "word"
-    builder.extend(builder.io.value(builder.operand(node.value), kinds, builder.printing, builder.collecting))
+    if node.type == types.NUMBER:
+        printer = support.PRINT_NUMBER
+    elif node.type & ~types.WORDS:
+        printer = support.PRINT_VALUE
+    else:
+        printer = support.PRINT_WORD
+    builder.extend(builder.io.value(builder.operand(node.value), printer, builder.printing, builder.collecting))
 
 
 def emit_body_style(builder: Builder, node: nodes.BodyStyle) -> None:
@@ -22,13 +28,15 @@ def emit_body_style(builder: Builder, node: nodes.BodyStyle) -> None:
 
 def emit_system(builder: Builder, node: nodes.System) -> None:
     facts = SYSTEM_BUILTINS[node.name]
-    result = builder.target(node.target) if node.target else Temp() if facts.result == "truth" else None
-    builder.extend(
-        builder.io.builtin(
-            node.name, [builder.operand(arg) for arg in node.args], result, builder.printing, builder.collecting
-        )
-    )
-    builder.changed(ALLOCATES * facts.allocates)
+    args = [builder.operand(arg) for arg in node.args]
+    result = None
+    if node.target:
+        result = builder.target(node.target)
+    elif facts.result == "truth":
+        result = Temp()
+    builder.extend(builder.io.builtin(node.name, args, result, builder.printing, builder.collecting))
+    if facts.allocates:
+        builder.changed(ALLOCATES)
     if facts.result == "never":
         builder.leave("unreachable")
     elif result is not None:

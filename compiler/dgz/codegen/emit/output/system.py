@@ -85,7 +85,6 @@ _FEATURES: Final = {
     Feature.WINDOWS: {"status bar", "inline status bar"},
     Feature.INLINE_STATUS: {"inline status bar"},
 }
-_VALUE_PRINTERS: Final = {"number": support.PRINT_NUMBER, "word": support.PRINT_WORD, "any": support.PRINT_VALUE}
 
 
 class InputOutput:
@@ -115,8 +114,8 @@ class InputOutput:
     def text(self, goal: Text, printing: bool, collecting: bool) -> Code:
         return self._prose.code(goal, printing, collecting)
 
-    def value(self, operand: Operand, kinds: str, printing: bool, collecting: bool) -> Code:
-        """`kinds` is "number", "word" or "any". Only with "any" may the operand be a reference."""
+    def value(self, operand: Operand, printer: SupportRoutine, printing: bool, collecting: bool) -> Code:
+        """`printer` is the quickest support routine that can print what the operand may be."""
         if collecting:
             routine = support.PRINT_OR_COLLECT if printing else support.COLLECT_PUSH
             return [routine.call(operand)]
@@ -124,7 +123,7 @@ class InputOutput:
             return []
         if isinstance(operand, int) and is_number(operand):
             return self._prose.printed(str(operand - ZERO))
-        return [_VALUE_PRINTERS[kinds].call(operand)]
+        return [printer.call(operand)]
 
     def enter(self, area: Area, height: Operand | None, collecting: bool = True) -> Code:
         """Empty if the area needs no code, and then so is `leave`."""
