@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, Literal
 
+from dgz.tuning import DEFAULT_TUNING, Tuning
+
 FORMATS: Final = ("z5", "z8", "zblorb")
 # In words. The largest that one program can have is lower, and the back end says by how much.
 HEAP_SIZES: Final = {"heap": range(23, 16384), "aux": range(1, 16352), "long_term": range(1, 16352)}
@@ -39,6 +41,7 @@ class Options:
     cover_alt: str | None = None
     # For work on the compiler: check each representation after every pass.
     verify: bool = field(default_factory=lambda: os.environ.get("DGZ_VERIFY") == "1")
+    tuning: Tuning = DEFAULT_TUNING
 
     @property
     def serves_tools(self) -> bool:

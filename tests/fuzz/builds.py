@@ -11,9 +11,9 @@ from unittest import mock
 
 from dgz import pipeline
 from dgz.diagnostics import Report
+from dgz.tuning import Tuning
 from tests.fuzz.playing import Outcome, Player
 from tests.fuzz.story import story_source
-from tests.fuzz.strains import strained
 
 DIALOGC_LARGEST_HEAP = 8192
 DIALOGC_SECONDS = 3
@@ -57,9 +57,10 @@ def dgz(source, setting):
 def build(source, setting):
     """A heap that is too large for this story is made as large as it can be."""
     report = Report()
+    options = replace(setting.options, tuning=Tuning(**setting.thresholds), verify=True)
     try:
-        with mock.patch.dict(os.environ, DGZ_TRACEBACK="1"), strained(setting.thresholds):
-            built = pipeline.build([source], setting.options, report)
+        with mock.patch.dict(os.environ, DGZ_TRACEBACK="1"):
+            built = pipeline.build([source], options, report)
     except Exception:
         return Outcome(traceback.format_exc(limit=-2), "crashed")
     if built:

@@ -36,7 +36,7 @@ class Setting:
         changed = [
             f"{each.name}={getattr(options, each.name)}"
             for each in fields(options)
-            if getattr(options, each.name) != each.default and each.name not in HEAP_SIZES
+            if getattr(options, each.name) != getattr(Options(), each.name) and each.name not in HEAP_SIZES
         ]
         changed += [f"{name}={value}" for name, value in self.thresholds.items()]
         return " ".join([f"-H {options.heap} -A {options.aux} -L {options.long_term}", *changed])

@@ -1,41 +1,40 @@
 """Moves the compiler's thresholds, so that small programs take the paths that otherwise only large ones do."""
 
-from contextlib import ExitStack
 from random import Random
-from types import SimpleNamespace
-from unittest import mock
 
-# No value of these may change what a program prints.
+# For each field of Tuning, the values to try.
 THRESHOLDS = {
-    "lower.rules.MOST_GOALS_REPEATED": [0, 4],
-    "lower.indexing.FEWEST_TURNS": [2],
-    "lower.indexing.FEWEST_SEARCHED": [2],
-    "lower.fixpoint.SMALL": [0, 3],
-    "lower.fixpoint.MEDIUM": [1, 8],
-    "lower.fixpoint.MOST_FINE_VARIANTS": [1],
-    "lower.fixpoint.MOST_OUTPUT_PATTERNS": [0, 1],
-    "lower.fixpoint.MOST_TRANSLATIONS": [1, 2],
-    "lower.indexing.MOST_COPIES": [1],
-    "lower.symbolic.MOST_PAIRS_WALKED": [2],
-    "lower.symbolic.MOST_SLOTS_JOINED": [2],
-    "lower.sections.LONGEST_BODY": [SimpleNamespace(goals=41, choices=5)],
-    "lower.sections.FULL_SECTION": [SimpleNamespace(goals=4, choices=2)],
-    "codegen.plan.inlining.MOST_OPEN_CHOICES": [1],
-    "codegen.plan.inlining.MOST_MOVED_IN": [10],
-    "codegen.passes.spilled_locals.LARGEST_TABLE": [0],
-    "codegen.passes.spacing.states.MOST_SWEEPS": [1],
-    "zcode.opt.dead_code.MOST_SWEEPS": [1],
-    "codegen.plan.inlining.LARGEST_ONLY_USE": [0],
-    "codegen.plan.inlining.MOST_IN_TAIL_CYCLE": [0],
-    "codegen.plan.inlining.MOST_LOCALS": [0, 40],
-    "codegen.plan.inlining.NO_LARGER_THAN_A_CALL": [0, 12],
-    "codegen.emit.routine.SMALLEST_WRAPPED": [0],
-    "codegen.plan.storage.ATTRIBUTES": [0],
-    "codegen.plan.storage.MOST_GLOBALS": [0],
-    "codegen.emit.switches.FEWEST_SCANNED": [4],
-    "codegen.emit.switches.MOST_COMPARISONS": [1],
-    "zcode.regalloc.recycle.SHORTEST_ROUTINE": [0],
-    "codegen.build.OTHER_MEMORY": [65535],  # tables and constant lists move into code
+    "most_goals_repeated": [0, 4],
+    "fewest_turns": [2],
+    "fewest_facts_searched": [2],
+    "small_predicate": [0, 3],
+    "medium_predicate": [1, 8],
+    "most_variants_by_type": [1],
+    "most_output_patterns": [0, 1],
+    "most_translations": [1, 2],
+    "most_rule_copies": [1],
+    "most_pairs_walked": [2],
+    "most_slots_joined": [2],
+    "long_body_goals": [41],
+    "long_body_choices": [5],
+    "section_goals": [4],
+    "section_choices": [2],
+    "most_open_choices": [1],
+    "most_moved_in": [10],
+    "largest_spill_table": [0],
+    "most_spacing_sweeps": [1],
+    "most_dead_code_sweeps": [1],
+    "largest_only_use": [0],
+    "most_in_tail_cycle": [0],
+    "most_inlined_locals": [0, 40],
+    "size_of_a_call": [0, 12],
+    "smallest_wrapped": [0],
+    "attributes": [0],
+    "most_globals": [0],
+    "fewest_atoms_scanned": [4],
+    "most_comparisons": [1],
+    "shortest_recycled": [0],
+    "other_memory": [65535],  # tables and constant lists move into code
 }
 
 
@@ -43,11 +42,3 @@ def strain(seed):
     """Some of the thresholds, with a value for each."""
     random = Random(seed)
     return {name: random.choice(values) for name, values in THRESHOLDS.items() if random.random() < 0.4}
-
-
-def strained(thresholds):
-    """A context in which the compiler has these thresholds."""
-    patches = ExitStack()
-    for name, value in thresholds.items():
-        patches.enter_context(mock.patch(f"dgz.{name}", value))
-    return patches

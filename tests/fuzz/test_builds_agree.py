@@ -1,9 +1,9 @@
 from dataclasses import replace
-from pkgutil import resolve_name
 
 import pytest
 
 from dgz.options import Options
+from dgz.tuning import Tuning
 from tests.fuzz.builds import dgz, outcomes
 from tests.fuzz.edits import without_edits
 from tests.fuzz.judging import DIALOGC, SAME_FLAGS, SUBJECT, UNOPTIMISED, Trial, extent, failure, try_programs
@@ -12,7 +12,7 @@ from tests.fuzz.programs import generate
 from tests.fuzz.reach import SupportReach
 from tests.fuzz.reading import read_rule
 from tests.fuzz.settings import LARGEST_HEAP, Setting, stories
-from tests.fuzz.strains import THRESHOLDS, strain, strained
+from tests.fuzz.strains import THRESHOLDS, strain
 from tests.fuzz.tree import Program, shrink
 
 SETTINGS = {
@@ -50,12 +50,10 @@ def test_a_story_runs_the_program_that_is_asked_for_and_records_styles_input_and
     ]
 
 
-@pytest.mark.parametrize("name", THRESHOLDS)
-def test_each_threshold_is_one_that_the_compiler_has(name):
-    value = THRESHOLDS[name][0]
-    assert resolve_name(f"dgz.{name}") != value
-    with strained({name: value}):
-        assert resolve_name(f"dgz.{name}") == value
+def test_every_threshold_is_moved():
+    usual = vars(Tuning())
+    assert THRESHOLDS.keys() == usual.keys()
+    assert [name for name, values in THRESHOLDS.items() if usual[name] in values] == []
 
 
 def test_a_seed_has_the_same_setting_in_any_range():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Final
 
 from dgz.codegen.abi.features import Feature
 from dgz.codegen.abi.library import support_library
@@ -26,8 +25,6 @@ from dgz.zcode.opt.passes import optimise
 from dgz.zcode.regalloc.allocate import allocate
 from dgz.zcode.text.dictionary import ENTRY_BYTES
 from dgz.zcode.verify import verify_image
-
-OTHER_MEMORY: Final = 1800  # an allowance for the header, the globals, abbreviations and the support tables
 
 
 @dataclass(eq=False)
@@ -86,7 +83,7 @@ def _emit(plan: StoryPlan, economy: Economy) -> Routines:
 
 def _is_short_of_memory(plan: StoryPlan) -> bool:
     image = plan.image
-    size = OTHER_MEMORY + OBJECT_BYTES * len(image.objects) + ENTRY_BYTES * plan.data.space.words
+    size = plan.options.tuning.other_memory + OBJECT_BYTES * len(image.objects) + ENTRY_BYTES * plan.data.space.words
     for table in image.tables.values():
         size += len(table.data) if isinstance(table.data, bytes) else 2 * len(table.data)
     return size > MOST_ADDRESSABLE or plan.data.words_lacking() > 0
@@ -111,7 +108,7 @@ def _tidy_spacing(routines: list[Routine], plan: StoryPlan, features: set[Featur
             return plan.image.routines[name]
         return library.routine(name) if name in library else None
 
-    simplify_spacing(routines, find, plan.io.charset)
+    simplify_spacing(routines, find, plan.io.charset, plan.options.tuning)
 
 
 def _tidy(routines: list[Routine], emitted: Routines) -> None:
@@ -119,7 +116,13 @@ def _tidy(routines: list[Routine], emitted: Routines) -> None:
     truth_only = {routine for routine, summary in emitted.all if not summary.has_outputs}
     options = emitted.plan.options
     for routine in routines:
-        optimise(routine, quick=not options.optimise, truth_only=routine in truth_only, verify=options.verify)
+        optimise(
+            routine,
+            quick=not options.optimise,
+            truth_only=routine in truth_only,
+            verify=options.verify,
+            tuning=options.tuning,
+        )
 
 
 def _allocate(routines: list[Routine], emitted: Routines) -> None:

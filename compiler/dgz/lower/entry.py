@@ -15,7 +15,7 @@ from dgz.program.usage import Usage
 
 
 def lower(program: Program, usage: Usage, constants: Constants, options: Options) -> Module:
-    variants = Variants(usage, constants, options.optimise, Matcher().translate)
+    variants = Variants(usage, constants, options, Matcher().translate)
     entry = variants.request(program.entry, Demand.FIRST, is_output=(), inputs=())
     error_entry = variants.request(program.error_entry, Demand.FIRST, is_output=(False,), inputs=(types.NUMBER,))
     variants.settle()

@@ -13,19 +13,14 @@ from dgz.ir.operands import Constants
 from dgz.ir.types import Type
 from dgz.lower.prelude import Prelude
 from dgz.lower.sections import Sections
+from dgz.options import Options
 from dgz.program.model import Predicate
 from dgz.program.usage import Usage
 from dgz.program.walk import VariableSets
 
-# The byte budget: the larger a predicate is, in goals, the fewer ways of calling it get code of their own.
-SMALL: Final = 8
-MEDIUM: Final = 40
-MOST_FINE_VARIANTS: Final = 4
-MOST_OUTPUT_PATTERNS: Final = 6  # of one predicate, besides the one without outputs
 # All further variants of all predicates may hold this many times the program's goals, and this many goals besides.
 MOST_GROWTH: Final = 3
 FREE_GROWTH: Final = 1000
-MOST_TRANSLATIONS: Final = 40  # of one variant, before it assumes the worst of all that it depends on
 
 Pattern = tuple[bool, ...]  # which arguments are outputs
 
@@ -42,14 +37,15 @@ class Variants:
     """`translate` fills in a variant from its input types. It runs again when something that it asked for grows."""
 
     def __init__(
-        self, usage: Usage, constants: Constants, optimise: bool, translate: Callable[[Variants, Variant], None]
+        self, usage: Usage, constants: Constants, options: Options, translate: Callable[[Variants, Variant], None]
     ) -> None:
         self.usage = usage
         self.constants = constants
-        self.optimise = optimise
+        self.optimise = options.optimise
+        self.tuning = options.tuning
         self.prelude = Prelude()
         self.variable_sets = VariableSets()
-        self.sections = Sections(usage, self.variable_sets)
+        self.sections = Sections(usage, self.variable_sets, self.tuning)
         self.stored_types: dict[Predicate | None, Type] = {}  # of each variable; None: of collected words
         self._translate = translate
         self._by_key: dict[Hashable, Variant] = {}
@@ -69,7 +65,9 @@ class Variants:
         patterns = self._patterns.setdefault(predicate, [])
         if not any(is_new) or is_new in patterns:
             return is_new
-        if len(patterns) < MOST_OUTPUT_PATTERNS and (self._growth_left > 0 or predicate not in self._translated):
+        if len(patterns) < self.tuning.most_output_patterns and (
+            self._growth_left > 0 or predicate not in self._translated
+        ):
             patterns.append(is_new)
             return is_new
         fitting = (each for each in patterns if all(new or not out for new, out in zip(is_new, each, strict=True)))
@@ -80,10 +78,13 @@ class Variants:
     ) -> Variant:
         """The variant to call, which may give more solutions than are demanded. Its result types hold so far."""
         size = self._size(predicate)
-        if size > SMALL:
-            inputs = [types.coarse(type) if size > MEDIUM and type & types.UNBOUND else type for type in inputs]
+        if size > self.tuning.small_predicate:
+            inputs = [
+                types.coarse(type) if size > self.tuning.medium_predicate and type & types.UNBOUND else type
+                for type in inputs
+            ]
         key = self._key(predicate, demand, is_output, inputs)
-        shares = size > SMALL and predicate not in self.usage.loops
+        shares = size > self.tuning.small_predicate and predicate not in self.usage.loops
         variant = self._by_key.get(self._key(predicate, Demand.EACH, is_output, inputs)) if shares else None
         variant = variant or self._same_as_caller(predicate, demand, is_output, inputs) or self._by_key.get(key)
         if variant is None:
@@ -128,7 +129,7 @@ class Variants:
 
     def _assumes_the_worst(self) -> bool:
         """Types that pass along a chain within one variant would otherwise take a translation for each link."""
-        return bool(self._in_progress) and self._translations[self._in_progress[-1]] > MOST_TRANSLATIONS
+        return bool(self._in_progress) and self._translations[self._in_progress[-1]] > self.tuning.most_translations
 
     def _stored(self, variable: Predicate | None) -> Type:
         if variable not in self.stored_types:
@@ -157,14 +158,16 @@ class Variants:
         self, predicate: Predicate, demand: Demand, is_output: tuple[bool, ...], inputs: Sequence[Type]
     ) -> Hashable:
         size = self._size(predicate)
-        if size <= SMALL:
+        if size <= self.tuning.small_predicate:
             key = predicate, demand, is_output, tuple(map(_type_class, inputs))
             if key in self._by_key:
                 return key
-            if not size or (self._fine_variants[predicate] < MOST_FINE_VARIANTS and self._growth_left > 0):
+            if not size or (
+                self._fine_variants[predicate] < self.tuning.most_variants_by_type and self._growth_left > 0
+            ):
                 self._fine_variants[predicate] += 1
                 return key
-        if size <= MEDIUM:
+        if size <= self.tuning.medium_predicate:
             return predicate, demand, is_output, bool(types.union(inputs) & types.UNBOUND)
         return predicate, demand, is_output
 
@@ -199,7 +202,9 @@ class Variants:
             self._queued.add(variant)
             self._tickets += 1
             # Small ones first, so that a large one sees many changes at once.
-            heapq.heappush(self._queue, (self._size(variant.predicate) // MEDIUM > 0, self._tickets, variant))
+            heapq.heappush(
+                self._queue, (self._size(variant.predicate) // self.tuning.medium_predicate > 0, self._tickets, variant)
+            )
 
 
 def _widest_stored(variable: Predicate | None) -> Type:

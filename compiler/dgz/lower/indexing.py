@@ -27,10 +27,7 @@ Key = Constant | None  # None: any pair
 
 DEEPEST_POSITION: Final = 12
 MOST_GOALS_COPIED: Final = 2  # a rule with alternatives in its head may be put in several cases
-MOST_COPIES: Final = 8  # of the rules of a variant, on average; past that, such rules are tried in turn
-FEWEST_TURNS: Final = 4  # fewer rules than this are quicker to try on a value that may be unbound
 FEWEST_ROWS: Final = 3
-FEWEST_SEARCHED: Final = 5
 
 
 @dataclass(eq=False, slots=True)
@@ -59,7 +56,7 @@ class Matcher:
                 _row(rule, variants.constants) if variants.optimise else Row(rule) for rule in predicate.rules
             ]
         variant.body = []
-        path = Path(variants.constants, variant.body)
+        path = Path(variants.constants, variants.tuning, variant.body)
         variant.params = [path.slot(type) for type in variant.input_types]
         slots = iter(variant.params)
         params: list[Value] = [Unknown() if output else next(slots) for output in variant.is_output]
@@ -72,7 +69,7 @@ class _Tree:
         self._variants = variants
         self._variant = variant
         self._params = params
-        self._copies_left = MOST_COPIES * len(variant.predicate.rules)
+        self._copies_left = self._variants.tuning.most_rule_copies * len(variant.predicate.rules)
 
     def alternatives(self, path: Path, rows: list[Row], untested: list[Position]) -> None:
         """`untested` are the parts of the arguments that are known to exist, but have not been switched on."""
@@ -101,7 +98,7 @@ class _Tree:
             if not bound and not may_bind:
                 continue
             run = rows[start : start + _run_length(rows, start, position, bound, self._copies_left > 0)]
-            if len(run) > 1 and (bound or _worth_binding(run, position)):
+            if len(run) > 1 and (bound or _worth_binding(run, position, self._variants.tuning.fewest_turns)):
                 best = max(best, (bound, len(run), position), key=lambda each: each[:2])
             else:
                 in_turn_until[position] = start + _before_last_pairs(run, position)
@@ -145,7 +142,11 @@ class _Tree:
             return
         cases = _cases(rows, position)
         self._copies_left -= sum(len(case.rows) for case in cases) - len(rows)
-        if len(position) == 1 and len(rows) >= FEWEST_SEARCHED and self._variants.constants.uses_tables:
+        if (
+            len(position) == 1
+            and len(rows) >= self._variants.tuning.fewest_facts_searched
+            and self._variants.constants.uses_tables
+        ):
             path, cases = self._search_facts(path, value, position[0], cases)
         for branch, case in self._open_cases(path, value, cases):
             self.alternatives(branch, case.rows, _deeper(untested, position, case))
@@ -164,7 +165,7 @@ class _Tree:
                 others.append(case)
             else:
                 table += ((key, each) for key in case.keys for each in cells if key and each)
-        if len(table) < FEWEST_SEARCHED:
+        if len(table) < self._variants.tuning.fewest_facts_searched:
             return path, cases
         keys = tuple(key for case in cases for key in case.keys if key)
         compared = path.stem(value) if any(key.type == types.WORD for key in keys) else value
@@ -321,9 +322,9 @@ def _is_small(row: Row) -> bool:
     return len(body) <= MOST_GOALS_COPIED and all(isinstance(goal, model.Query | model.Builtin) for goal in body)
 
 
-def _worth_binding(rows: list[Row], position: Position) -> bool:
+def _worth_binding(rows: list[Row], position: Position, fewest_turns: int) -> bool:
     keys = [key for key, _ in groupby(row.tests[position] for row in rows)]
-    return len(keys) >= FEWEST_TURNS or keys == [(None,)]
+    return len(keys) >= fewest_turns or keys == [(None,)]
 
 
 def _before_last_pairs(rows: list[Row], position: Position) -> int:

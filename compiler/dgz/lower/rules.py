@@ -23,10 +23,9 @@ from dgz.lower.symbolic import DeadEnd, Path, Unknown, Value, instantiate, join,
 from dgz.lower.unification import require_one_of, unify
 from dgz.program import model, walk
 from dgz.program.model import Body, Goal, Kind, Term
+from dgz.tuning import Tuning
 
-# A continuation of this many simple goals is repeated in each branch, if that keeps a variable off the heap.
-MOST_GOALS_REPEATED: Final = 2
-MOST_REPETITIONS: Final = 3
+MOST_REPETITIONS: Final = 3  # of the rest of a body, once in each branch before it
 _SIMPLE: Final = (model.Query, model.Builtin, model.Now, model.Print)
 
 
@@ -78,7 +77,7 @@ class RuleTranslator:
         for index, goal in enumerate(body):
             if ends != [path]:
                 unbound = self._open_variables(path, laters[index - 1])
-                if _worth_repeating(body[index:], ends) and needs_heap_variable(ends, unbound):
+                if _worth_repeating(body[index:], ends, path.tuning) and needs_heap_variable(ends, unbound):
                     return [last for end in ends for last in self._run(end, body[index:], later)]
                 join(path, ends, unbound)
             try:
@@ -299,8 +298,8 @@ def _rank(path: Path, param: Value) -> int:
     return 2 if isinstance(param, Unknown) else bool(path.type_of(param) & types.UNBOUND)
 
 
-def _worth_repeating(rest: Body, ends: list[Path]) -> bool:
-    few = 1 < len(ends) <= MOST_REPETITIONS and len(rest) <= MOST_GOALS_REPEATED
+def _worth_repeating(rest: Body, ends: list[Path], tuning: Tuning) -> bool:
+    few = 1 < len(ends) <= MOST_REPETITIONS and len(rest) <= tuning.most_goals_repeated
     return few and all(isinstance(goal, _SIMPLE) for goal in rest)
 
 

@@ -10,12 +10,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from operator import or_
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from dgz.program import model, walk
 from dgz.program.model import Body, Goal
 from dgz.program.usage import Usage
 from dgz.syntax.limits import MAX_PARAMETERS
+from dgz.tuning import Tuning
 
 
 class Section(model.Predicate):
@@ -32,10 +33,6 @@ class Load(NamedTuple):
         return self.goals >= limit.goals or self.choices >= limit.choices
 
 
-LONGEST_BODY: Final = Load(goals=400, choices=24)
-FULL_SECTION: Final = Load(goals=40, choices=4)
-
-
 class _Part(NamedTuple):
     goal: Goal
     load: Load
@@ -43,17 +40,18 @@ class _Part(NamedTuple):
 
 
 class Sections:
-    def __init__(self, usage: Usage, variable_sets: walk.VariableSets) -> None:
+    def __init__(self, usage: Usage, variable_sets: walk.VariableSets, tuning: Tuning) -> None:
+        self._tuning = tuning
         self._usage = usage
         self._variable_sets = variable_sets
         self._bodies: dict[model.Rule, Body] = {}
 
     def body_of(self, predicate: model.Predicate, rule: model.Rule) -> Body:
         """The body of a rule, with queries to sections wherever it is too long."""
-        if isinstance(predicate, Section) or self._usage.sizes.get(predicate, 0) < LONGEST_BODY.choices:
+        if isinstance(predicate, Section) or self._usage.sizes.get(predicate, 0) < self._tuning.long_body_choices:
             return rule.body
         if rule not in self._bodies:
-            divider = _Divider(self._usage, self._variable_sets, predicate, rule)
+            divider = _Divider(self._usage, self._variable_sets, self._tuning, owner=predicate, rule=rule)
             in_head = walk.terms_variables(rule.head)
             parts = divider.divide(rule.body, in_head, predicate in self._usage.collecting)
             self._bodies[rule] = _goals(parts)
@@ -64,21 +62,23 @@ class _Divider:
     """Throughout, `outside` are the variables that the rule also mentions elsewhere, as bits."""
 
     def __init__(
-        self, usage: Usage, variable_sets: walk.VariableSets, owner: model.Predicate, rule: model.Rule
+        self, usage: Usage, variable_sets: walk.VariableSets, tuning: Tuning, owner: model.Predicate, rule: model.Rule
     ) -> None:
         self._usage = usage
         self._uses = variable_sets.of
+        self._long_body = Load(tuning.long_body_goals, tuning.long_body_choices)
+        self._full_section = Load(tuning.section_goals, tuning.section_choices)
         self._owner = owner
         self._rule = rule
 
     def divide(self, body: Body, outside: int, collecting: bool) -> list[_Part]:
         before, after = _around([self._uses((goal,)) for goal in body])
         parts = [self._part(goal, outside | before[at] | after[at + 1], collecting) for at, goal in enumerate(body)]
-        is_long = _total(parts).reaches(LONGEST_BODY)
+        is_long = _total(parts).reaches(self._long_body)
         while is_long:
             count = len(parts)
             parts = list(self._gathered(parts, outside, collecting))
-            is_long = len(parts) < count and _total(parts[:-1]).reaches(FULL_SECTION)
+            is_long = len(parts) < count and _total(parts[:-1]).reaches(self._full_section)
         return parts
 
     def _part(self, goal: Goal, outside: int, collecting: bool) -> _Part:
@@ -94,7 +94,7 @@ class _Divider:
         ]
         loads = list(map(_total, inner))
         # What is nested has been divided already, and is no reason to divide the goals around it.
-        size = min(1 + sum(load.goals for load in loads), FULL_SECTION.goals)
+        size = min(1 + sum(load.goals for load in loads), self._full_section.goals)
         cuts = any(part.cuts for parts in inner for part in parts)
         divided = tuple(map(_goals, inner))
         return _Part(goal if divided == bodies else _with_bodies(goal, divided), Load(size, _open(goal, loads)), cuts)
@@ -106,14 +106,14 @@ class _Divider:
         start = 0
         while start < len(parts):
             end, inside, shared, load = start, 0, 0, Load(0, 0)
-            while end < len(parts) - 1 and not parts[end].cuts and not load.reaches(FULL_SECTION):
+            while end < len(parts) - 1 and not parts[end].cuts and not load.reaches(self._full_section):
                 inside |= uses[end]
                 wider = inside & (outside | before[start] | after[end + 1])
                 if wider.bit_count() > MAX_PARAMETERS:
                     break
                 load = Load(load.goals + parts[end].load.goals, load.choices + parts[end].load.choices)
                 end, shared = end + 1, wider
-            if end > start + 1 or load.reaches(FULL_SECTION):
+            if end > start + 1 or load.reaches(self._full_section):
                 yield self._section(_goals(parts[start:end]), shared, load.choices > 0, collecting)
             else:
                 yield parts[start]

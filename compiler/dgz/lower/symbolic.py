@@ -9,16 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import islice
-from typing import Final
 
 from dgz.ir import nodes, types
 from dgz.ir.operands import Constant, Constants, Operand, Slot
 from dgz.ir.types import Type
 from dgz.program import model
-
-# Terms may be long or share their parts, so a walk that only finds or narrows types gives up after this many pairs.
-MOST_PAIRS_WALKED: Final = 48
-MOST_SLOTS_JOINED: Final = 100  # older slots keep the types that they had at the fork
+from dgz.tuning import Tuning
 
 
 class Unknown:
@@ -55,9 +51,10 @@ def instantiate(term: model.Term, variables: Mapping[int, Unknown], constants: C
 
 
 class Path:
-    __slots__ = ("among", "bindings", "code", "constants", "made", "pairs_left", "parts", "types")
+    __slots__ = ("among", "bindings", "code", "constants", "made", "pairs_left", "parts", "tuning", "types")
 
-    def __init__(self, constants: Constants, code: nodes.Block) -> None:
+    def __init__(self, constants: Constants, tuning: Tuning, code: nodes.Block) -> None:
+        self.tuning = tuning
         self.constants = constants
         self.code = code
         self.bindings: dict[Value, Value] = {}  # also from a slot to a better name for its value
@@ -68,7 +65,7 @@ class Path:
         self.pairs_left = 0  # for the present walk
 
     def fork(self, code: nodes.Block) -> Path:
-        other = Path(self.constants, code)
+        other = Path(self.constants, self.tuning, code)
         other.bindings = self.bindings.copy()
         other.types = self.types.copy()
         other.made = self.made.copy()
@@ -110,17 +107,17 @@ class Path:
         return value
 
     def type_of(self, value: Value) -> Type:
-        self.pairs_left = MOST_PAIRS_WALKED
+        self.pairs_left = self.tuning.most_pairs_walked
         return self._type_of(value)
 
     def known_type(self, slot: Slot) -> Type:
         """The type of this very slot, with whatever has been learnt through its other names."""
-        self.pairs_left = MOST_PAIRS_WALKED
+        self.pairs_left = self.tuning.most_pairs_walked
         return self._known_type(slot)
 
     def narrow(self, value: Value, type: Type) -> None:
         """Learns that a value is within `type`."""
-        self.pairs_left = MOST_PAIRS_WALKED
+        self.pairs_left = self.tuning.most_pairs_walked
         self._narrow(value, type)
 
     def _may_enter_pair(self) -> bool:
@@ -275,7 +272,7 @@ def join(start: Path, ends: list[Path], open_variables: list[Unknown]) -> None:
     joined: dict[Slot, Type] = {}
     # The ends may share a slot that was made after the fork, but before they parted from each other.
     shared = (operand for operand in merged.values() if isinstance(operand, Slot) and operand not in merged_types)
-    for slot in (*islice(reversed(start.types), MOST_SLOTS_JOINED), *shared):
+    for slot in (*islice(reversed(start.types), start.tuning.most_slots_joined), *shared):
         type = 0
         for end in ends:
             type |= end.known_type(slot)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from dgz.ir import nodes, primitives, types
 from dgz.ir.operands import Constant, Slot
-from dgz.lower.symbolic import MOST_PAIRS_WALKED, Cons, Path, Unknown, Value
+from dgz.lower.symbolic import Cons, Path, Unknown, Value
 
 
 @dataclass(slots=True)
@@ -115,7 +115,7 @@ def _unify_slot(path: Path, slot: Slot, other: Value, seen: _Seen | None) -> Non
 
 
 def _worth_taking_apart(path: Path, slot: Slot, pattern: Cons | Constant, seen: _Seen | None) -> bool:
-    if seen and pattern in seen.patterns and seen.pairs_taken_apart > MOST_PAIRS_WALKED:
+    if seen and pattern in seen.patterns and seen.pairs_taken_apart > path.tuning.most_pairs_walked:
         return False
     if isinstance(pattern, Cons):
         return bool(path.type_of(pattern) & types.UNBOUND or not path.types[slot] & types.FREE)

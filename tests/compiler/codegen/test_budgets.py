@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from dgz.lower import fixpoint, sections
+from dgz.tuning import Tuning
 from tests.benchmarks.shapes import SHAPES, main
 from tests.compiler.codegen.playing import each, output
 from tests.conformance.building import built_from_text
@@ -82,9 +82,7 @@ def test_words_are_collected_from_the_sections_of_a_long_conjunction(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["call_ring", "long_list", "nested_loops", "binding_conditions", "facts"])
-def test_the_general_code_prints_the_same(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(fixpoint, "MOST_TRANSLATIONS", 0)
-    monkeypatch.setattr(fixpoint, "MOST_OUTPUT_PATTERNS", 0)
-    monkeypatch.setattr(sections, "LONGEST_BODY", sections.Load(2, 1))
+def test_the_general_code_prints_the_same(tmp_path, name):
+    general = Tuning(most_translations=0, most_output_patterns=0, long_body_goals=2, long_body_choices=1)
     source, expected = SHAPES[name][0](10)
-    assert output(tmp_path, source) == expected
+    assert output(tmp_path, source, tuning=general) == expected

@@ -129,14 +129,14 @@ class Builder:
         with_selector = [junction for junction, relay in self._with_selector if relay.code]
         if with_selector:
             self._bound_lifetimes(with_selector)
-        return recycle_temps(self._flattened())
+        return recycle_temps(self._flattened(), self.options.tuning)
 
     def _bound_lifetimes(self, with_selector: list[Junction]) -> None:
         """What one path keeps for its choices looks live on the others too, and so back to the routine's entry.
 
         A write that is later removed ends that where the paths part.
         """
-        code = recycle_temps(self._flattened())
+        code = recycle_temps(self._flattened(), self.options.tuning)
         temps = number_temps(code, [])
         on_entry = liveness(code)[-1]
         unwritten: set[object] = {temp for temp in temps if temp.bit & on_entry}

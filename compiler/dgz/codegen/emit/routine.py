@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import Final
 
 from dgz.codegen.abi.convention import (
     BOUNDARY,
@@ -25,8 +24,6 @@ from dgz.codegen.plan.story import StoryPlan
 from dgz.ir.effects import ALLOCATES, BINDS, STOPS, SideEffect
 from dgz.ir.nodes import Demand, Variant
 from dgz.zcode.instructions import Code, Instr, Label, Operand, Routine, Symbol, Temp
-
-SMALLEST_WRAPPED: Final = 200  # a routine this large has many exits, so another around it cleans up for all
 
 
 class Routines:
@@ -89,7 +86,7 @@ class Routines:
         worst = self.summaries[variant]
         facts = self.plan.survey.facts[variant]
         loop_effects: dict[Variant, SideEffect] = {}
-        is_large = facts.size >= SMALLEST_WRAPPED and not facts.tail_cycle
+        is_large = facts.size >= self.plan.options.tuning.smallest_wrapped and not facts.tail_cycle
         is_wrapped = is_large and _can_clean_up(variant) and not returns_terms(variant)
         while True:
             summary = Summary(worst.name, worst.has_outputs)

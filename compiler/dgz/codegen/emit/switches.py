@@ -11,8 +11,6 @@ from dgz.ir import nodes, types
 from dgz.zcode.instructions import Label, Operand, Temp
 
 COMPARED_AT_ONCE: Final = 3
-MOST_COMPARISONS: Final = 5  # in a row; beyond that the cases are halved first
-FEWEST_SCANNED: Final = 10
 WHOLE_RANGE: Final = (-0x8000, 0x7FFF)
 _SELECTORS: Final = {
     "stopping": support.SELECT_STOPPING,
@@ -40,7 +38,7 @@ def require_among(builder: Builder, value: Operand, atoms: Sequence[int]) -> Non
     elif max(atoms) - min(atoms) == len(set(atoms)) - 1:
         builder.fail_if("jl", value, min(atoms))
         builder.fail_if("jg", value, max(atoms))
-    elif len(atoms) >= FEWEST_SCANNED and builder.data.constants.uses_tables:
+    elif len(atoms) >= builder.options.tuning.fewest_atoms_scanned and builder.data.constants.uses_tables:
         builder.fail_if("scan_table", value, builder.data.words(atoms), len(atoms), when=False, store=Temp())
     else:
         found = Label()
@@ -113,7 +111,7 @@ def _dispatch(
     comparisons = sum(ceil(len(keys) / COMPARED_AT_ONCE) for keys in groups.values())
     if bounds[1] - bounds[0] + 1 == len(targets):
         default = None
-    if comparisons <= MOST_COMPARISONS or (default is None and len(groups) == 1):
+    if comparisons <= builder.options.tuning.most_comparisons or (default is None and len(groups) == 1):
         _compare(builder, value, groups, default)
         return
     middle = len(targets) // 2

@@ -9,7 +9,6 @@ from dgz.zcode.image import Image, Table
 from dgz.zcode.instructions import Code, Instr, Routine, Symbol, Temp
 
 # Dynamic memory is scarce, so the tables are limited.
-LARGEST_TABLE: Final = 180  # about as many values as dialogc can keep in registers for one rule
 MOST_TABLE_WORDS: Final = 512
 
 
@@ -18,6 +17,7 @@ class Spills:
 
     def __init__(self, image: Image, routines: Routines) -> None:
         self._image = image
+        self._largest_table = routines.plan.options.tuning.largest_spill_table
         self._regions = routines.regions
         self._table_words: dict[Routine, int] = {}
         self._never_reentered = {
@@ -29,7 +29,7 @@ class Spills:
     def place(self, routine: Routine, base: Temp, words: int) -> tuple[Code, Code]:
         """A `Spiller` for that routine. It may be asked again, for more words."""
         self._table_words.pop(routine, None)
-        room = min(LARGEST_TABLE, MOST_TABLE_WORDS - sum(self._table_words.values()))
+        room = min(self._largest_table, MOST_TABLE_WORDS - sum(self._table_words.values()))
         if routine in self._never_reentered and words <= room:
             name = f"locals of {routine.name}"
             self._table_words[routine] = words

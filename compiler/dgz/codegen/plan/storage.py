@@ -14,11 +14,10 @@ from dgz.ir import types
 from dgz.optimise.survey import Survey
 from dgz.program.model import Kind, Object, Predicate, Program
 from dgz.program.usage import Usage
+from dgz.tuning import Tuning
 from dgz.zcode.image import Datum, Image, Table, ZObject
 from dgz.zcode.instructions import Code, Global, Instr, Label, Operand, Symbol, Temp
-from dgz.zcode.link.memory import ATTRIBUTES
 
-MOST_GLOBALS: Final = 130  # the others serve the support routines, and hold much-used constants
 MOST_LISTED: Final = 3  # objects in a set that is tested by comparing, however many attributes are free
 MOST_COMPARED: Final = 9  # the same, once the attributes have run out
 MOST_BRANCHES_IN_A_BYTE: Final = 127
@@ -61,10 +60,17 @@ class ObjectFlag:
 
 
 def place_state(
-    program: Program, usage: Usage, survey: Survey, stored_types: StoredTypes, *, data: StaticData, image: Image
+    program: Program,
+    usage: Usage,
+    survey: Survey,
+    stored_types: StoredTypes,
+    *,
+    data: StaticData,
+    image: Image,
+    tuning: Tuning,
 ) -> Storage:
     """Also puts the initial state in the image."""
-    storage = Storage(len(program.objects), usage.object_sets, stored_types, data=data, image=image)
+    storage = Storage(len(program.objects), usage.object_sets, stored_types, data=data, image=image, tuning=tuning)
     image.objects = [ZObject() for _ in program.objects]
     used = [predicate for predicate, _ in survey.uses.most_common()]
     storage.place_globals([each for each in used if each.kind in (Kind.GLOBAL_FLAG, Kind.GLOBAL_VARIABLE)])
@@ -88,7 +94,9 @@ class Storage:
         *,
         data: StaticData,
         image: Image,
+        tuning: Tuning,
     ) -> None:
+        self._tuning = tuning
         self.objects = objects
         self.object_sets = object_sets
         self.locations: dict[Predicate, Location] = {}
@@ -117,7 +125,7 @@ class Storage:
             value = int(bool(predicate.initial))
             if value and not is_flag:
                 value = self._data.value(self._data.constants.of(predicate.initial[0][0]))
-            if rank < MOST_GLOBALS:
+            if rank < self._tuning.most_globals:
                 self._image.globals[name] = value
                 self.locations[predicate] = Location(Symbol("@" + name), Global(name))
             else:
@@ -129,9 +137,11 @@ class Storage:
         for predicate in predicates:
             members = self._members(predicate)
             is_static = predicate.kind is Kind.RULES
-            if is_static and len(members) <= (MOST_LISTED if len(self.flags) < ATTRIBUTES else MOST_COMPARED):
+            if is_static and len(members) <= (
+                MOST_LISTED if len(self.flags) < self._tuning.attributes else MOST_COMPARED
+            ):
                 continue
-            if len(self.flags) < ATTRIBUTES:
+            if len(self.flags) < self._tuning.attributes:
                 self.flags[predicate] = ObjectFlag(len(self.flags))
                 for number in members:
                     self._image.objects[number - 1].attributes.add(self.flags[predicate].number)

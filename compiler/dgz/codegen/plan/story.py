@@ -59,7 +59,9 @@ def plan_story(lowered: Lowered, options: Options) -> StoryPlan:
         raise LimitError("the heap (-H) is too large", "words", options.heap, space.largest_heap, advice=advice)
     _add_heaps(image, space, options, economy)
     data = StaticData(image, space, module.constants, lowered.vocabulary.value, maps_in_code=economy.saves_memory)
-    storage = place_state(program, lowered.usage, lowered.survey, module.stored_types, data=data, image=image)
+    storage = place_state(
+        program, lowered.usage, lowered.survey, module.stored_types, data=data, image=image, tuning=options.tuning
+    )
     return StoryPlan(
         options=options,
         module=module,

@@ -5,20 +5,20 @@ from __future__ import annotations
 from itertools import count
 from typing import Final
 
+from dgz.tuning import Tuning
 from dgz.zcode.instructions import STACK, Code, Instr, Label, Temp
 from dgz.zcode.liveness import liveness
 from dgz.zcode.opcodes import ARITHMETIC, ENDS_FLOW, LOADS, TESTS
 
-MOST_SWEEPS: Final = 8  # after these, whatever is read counts as needed, even by dead code
 _ONLY_STORES: Final = ARITHMETIC | LOADS | {"move"}
 _COUNTS: Final = frozenset({"inc", "dec"})
 
 
-def remove_dead_code(code: Code) -> Code:
+def remove_dead_code(code: Code, tuning: Tuning) -> Code:
     """The temporaries must be numbered. A value that only feeds dead code is dead too, also round a loop."""
     at_label: dict[Label, int] = {}
     for sweeps in count():
-        if sweeps == MOST_SWEEPS:
+        if sweeps == tuning.most_dead_code_sweeps:
             liveness(code, at_label)
         assumed: dict[Label, int] = {}
         result = _sweep(code, at_label, assumed)

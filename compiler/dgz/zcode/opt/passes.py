@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from dgz.tuning import DEFAULT_TUNING, Tuning
 from dgz.zcode.instructions import Code, Instr, Routine
 from dgz.zcode.liveness import number_temps
 from dgz.zcode.opt.dead_code import remove_dead_code
@@ -15,7 +16,13 @@ from dgz.zcode.opt.propagate import propagate
 from dgz.zcode.verify import verify_routine
 
 
-def optimise(routine: Routine, quick: bool = False, truth_only: bool = False, verify: bool = False) -> None:
+def optimise(
+    routine: Routine,
+    quick: bool = False,
+    truth_only: bool = False,
+    verify: bool = False,
+    tuning: Tuning = DEFAULT_TUNING,
+) -> None:
     """Improves a routine before allocation. An instruction with a note is removed only if it cannot be reached.
 
     `quick` only tidies the jumps. `truth_only` lets the routine return any other value than 0 in place of another.
@@ -28,7 +35,7 @@ def optimise(routine: Routine, quick: bool = False, truth_only: bool = False, ve
         return
     number_temps(routine.code, routine.params)
     run(propagate)
-    run(remove_dead_code)
+    run(remove_dead_code, tuning)
     run(straighten)
     if truth_only:
         run(return_truth)
@@ -54,9 +61,9 @@ def optimise_allocated(routine: Routine, verify: bool = False) -> None:
         verify_routine(routine, "drop_initial_zeros", allocated=True)
 
 
-def _run_pass(routine: Routine, rewrite: Callable[[Code], Code], *, verify: bool, allocated: bool) -> None:
+def _run_pass(routine: Routine, rewrite: Callable[..., Code], *settings: object, verify: bool, allocated: bool) -> None:
     before = routine.code
-    routine.code = rewrite(before)
+    routine.code = rewrite(before, *settings)
     if verify and routine.code != before:
         verify_routine(routine, rewrite.__name__, allocated=allocated)
 

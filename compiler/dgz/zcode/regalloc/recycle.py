@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from typing import Final
 
+from dgz.tuning import Tuning
 from dgz.zcode.instructions import Code, Instr, Label, Temp
 
-# Shared names hide some copies from the optimiser, so shorter code is left as it is.
-SHORTEST_ROUTINE: Final = 10_000
 LONGEST_LIFE: Final = 200
 
 
-def recycle_temps(code: Code) -> Code:
+def recycle_temps(code: Code, tuning: Tuning) -> Code:
     """A temporary that may be read before it is written keeps its name."""
-    if len(code) < SHORTEST_ROUTINE:
+    if len(code) < tuning.shortest_recycled:
         return code
     ends = _short_lives(code)
     names: dict[object, Temp] = {}

@@ -11,6 +11,7 @@ from dgz.codegen.abi.symbols import SPACING
 from dgz.codegen.emit.output.collecting import name_unless_collecting
 from dgz.codegen.passes.spacing.states import AUTOMATIC, CAPITAL, NEW_LINE, TIGHT, SpacingStates
 from dgz.codegen.passes.spacing.windows import StatusBarCode
+from dgz.tuning import Tuning
 from dgz.zcode.instructions import Code, Global, Instr, Label, Routine, Symbol, callee
 from dgz.zcode.text.charset import Charset
 
@@ -25,11 +26,11 @@ _JOINED: Final = 128  # in place of the states after a break that has become par
 
 
 def simplify_spacing(
-    routines: Sequence[Routine], find_other: Callable[[str], Routine | None], charset: Charset
+    routines: Sequence[Routine], find_other: Callable[[str], Routine | None], charset: Charset, tuning: Tuning
 ) -> None:
     """Rewrites the routines. `find_other` gives those that they call but that are not among them."""
     by_name = {routine.name: routine for routine in routines}
-    states = SpacingStates(by_name, lambda name: by_name.get(name) or find_other(name))
+    states = SpacingStates(by_name, lambda name: by_name.get(name) or find_other(name), tuning)
     characters = {code: character for character, code in charset.codes.items()}
     status_bar_code = StatusBarCode(routines, states.callees)
     for routine in routines:

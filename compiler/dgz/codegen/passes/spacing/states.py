@@ -15,6 +15,7 @@ from dgz.base.graphs import components
 from dgz.codegen.abi import support
 from dgz.codegen.abi.callees import Spacing
 from dgz.codegen.abi.symbols import CAPITAL_PENDING, COLLECTING_DEPTH, SPACING
+from dgz.tuning import Tuning
 from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, Code, Global, Instr, Label, Routine, Symbol, callee
 from dgz.zcode.liveness import written
 from dgz.zcode.opcodes import ENDS_FLOW
@@ -31,7 +32,6 @@ _ANY_SPACING: Final = ANYTHING & ~CAPITAL
 _CAPITALS: Final = CAPITAL | _CAPITAL_ON_ENTRY
 _AS_ON_ENTRY: Final = _SPACING_ON_ENTRY | _CAPITAL_ON_ENTRY
 
-MOST_SWEEPS: Final = 12  # of a routine; after these, nothing is assumed at any label
 
 _STATE: Final = frozenset({SPACING, CAPITAL_PENDING, COLLECTING_DEPTH})
 # The support routines whose tests of the state the analysis would not follow, so that it takes their word.
@@ -61,7 +61,8 @@ def called_or_resumed(instr: Instr) -> str | None:
 class SpacingStates:
     """`find` gives the code of any routine that is called, or None."""
 
-    def __init__(self, names: Iterable[str], find: Callable[[str], Routine | None]) -> None:
+    def __init__(self, names: Iterable[str], find: Callable[[str], Routine | None], tuning: Tuning) -> None:
+        self._tuning = tuning
         self._code: dict[str, Code] = {}
         self._outcomes: dict[str, Outcome] = {}
         self._before: dict[str, list[int]] = {}
@@ -118,7 +119,7 @@ class SpacingStates:
         sweeps = 0
         while self._sweep(code, before, at_label):
             sweeps += 1
-            if sweeps == MOST_SWEEPS:
+            if sweeps == self._tuning.most_spacing_sweeps:
                 at_label.update((label, ANYTHING | _AS_ON_ENTRY) for label in code if isinstance(label, Label))
         return Outcome(at_label[RETURN_TRUE], at_label[RETURN_FALSE])
 

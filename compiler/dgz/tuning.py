@@ -1,0 +1,60 @@
+"""The thresholds at which the compiler changes its tactics."""
+
+from dataclasses import dataclass
+from typing import Final
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    """No value of these changes what a story prints.
+
+    The fuzzer moves them, so that small programs take the paths that otherwise only large ones do.
+    """
+
+    # Specialisation. The larger a predicate is, in goals, the fewer ways of calling it get code of their own.
+    small_predicate: int = 8
+    medium_predicate: int = 40
+    most_variants_by_type: int = 4  # of a small predicate
+    most_output_patterns: int = 6  # of one predicate, besides the one without outputs
+    most_translations: int = 40  # of one variant, before it assumes the worst of all that it depends on
+
+    # Lowering a rule
+    most_goals_repeated: int = 2  # in each branch before them, if that keeps a variable off the heap
+    most_pairs_walked: int = 48  # to find or narrow the type of a term, which may be long or share its parts
+    most_slots_joined: int = 100  # where paths meet; older slots keep the types that they had at the fork
+    long_body_goals: int = 400  # a body with this many goals, or this many open choices, is divided into sections
+    long_body_choices: int = 24
+    section_goals: int = 40
+    section_choices: int = 4
+
+    # Indexing
+    most_rule_copies: int = 8  # in the cases of a variant's switches, on average; past that, rules are tried in turn
+    fewest_turns: int = 4  # fewer rules than this are quicker to try on a value that may be unbound
+    fewest_facts_searched: int = 5  # in a table, instead of by a switch
+
+    # Inlining. Sizes are roughly in instructions.
+    size_of_a_call: int = 2
+    largest_only_use: int = 60  # in a larger routine, branches outgrow their short form
+    most_in_tail_cycle: int = 8
+    most_inlined_locals: int = 11  # of 15, which leaves some for marks and counters
+    most_open_choices: int = 10  # around a generator that is inlined, since each keeps locals
+    most_moved_in: int = 4000  # operations, from variants that one routine alone calls
+
+    # Emission
+    smallest_wrapped: int = 200  # a routine of this size is cleaned up after once, by another around it
+    fewest_atoms_scanned: int = 10  # in a table, instead of compared
+    most_comparisons: int = 5  # in a row; beyond that the cases of a switch are halved first
+
+    # Memory
+    attributes: int = 48  # for per-object flags; the Z-machine has no more
+    most_globals: int = 130  # the others serve the support routines, and hold much-used constants
+    largest_spill_table: int = 180  # about as many values as dialogc can keep in registers for one rule
+    other_memory: int = 1800  # bytes allowed for the header, the globals, abbreviations and the support tables
+
+    # Passes over a routine
+    most_spacing_sweeps: int = 12  # after these, nothing is assumed at any label
+    most_dead_code_sweeps: int = 8  # after these, whatever is read counts as needed, even by dead code
+    shortest_recycled: int = 10_000  # instructions; temporaries that share names hide copies from the optimiser
+
+
+DEFAULT_TUNING: Final = Tuning()
