@@ -42,9 +42,11 @@ def _as_json(diagnostic: Diagnostic) -> dict[str, object]:
 def _as_dialogc(diagnostic: Diagnostic) -> str:
     span = diagnostic.span
     place = f"{span.path}, line {span.line}: " if span else ""
-    sentences = [diagnostic.message, *([diagnostic.help] if diagnostic.help else [])]
+    sentences = [diagnostic.message]
+    if diagnostic.help:
+        sentences.append(diagnostic.help)
     text = " ".join(_sentence(_shorten(sentence)) for sentence in sentences)
-    return _visible(f"{diagnostic.severity.capitalize()}: {place}{text}".replace("\n", " "))
+    return printable(f"{diagnostic.severity.capitalize()}: {place}{text}".replace("\n", " "))
 
 
 def _sentence(text: str) -> str:
@@ -61,7 +63,7 @@ def _shorten(text: str) -> str:
     )
 
 
-def _visible(text: str) -> str:
+def printable(text: str) -> str:
     """Keeps an author's text from acting on the terminal."""
     if text.isprintable():
         return text
@@ -86,7 +88,7 @@ class _Printer:
         gutter = max((len(str(span.line)) for span in spans), default=0) + 1
         lines = self._entry(diagnostic.span, diagnostic.severity, diagnostic.message, gutter)
         if diagnostic.help:
-            lines.append(f"{' ' * gutter} {self._paint('= help:', 'help')} {_visible(_shorten(diagnostic.help))}")
+            lines.append(f"{' ' * gutter} {self._paint('= help:', 'help')} {printable(_shorten(diagnostic.help))}")
         for label in diagnostic.related:
             lines += self._entry(label.span, "note", label.message, gutter)
         return "\n".join(lines) + "\n"
@@ -95,8 +97,8 @@ class _Printer:
         return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if self._colour else text
 
     def _entry(self, span: Span | None, severity: str, message: str, gutter: int) -> list[str]:
-        place = self._paint(_visible(f"{span}: "), "bold") if span else ""
-        lines = [f"{place}{self._paint(severity + ':', severity)} {self._paint(_visible(_shorten(message)), 'bold')}"]
+        place = self._paint(printable(f"{span}: "), "bold") if span else ""
+        lines = [f"{place}{self._paint(severity + ':', severity)} {self._paint(printable(_shorten(message)), 'bold')}"]
         if span and (line := self._line(span)) is not None:
             before, marked, after = _excerpt(line, span)
             marker = self._paint(("-" if severity == "note" else "^") * max(1, _cells(marked)), severity)
@@ -117,5 +119,9 @@ def _excerpt(line: str, span: Span) -> list[str]:
     end = start + min(span.length, _WIDTH)
     left = max(0, start - _WIDTH // 2) if len(line) > _WIDTH else 0
     right = max(end, left + _WIDTH)
-    parts = ("..." * (left > 0) + line[left:start], line[start:end], line[end:right] + "..." * (right < len(line)))
-    return [_visible(part.replace("\t", "    ").replace("\f", " ")) for part in parts]
+    before, marked, after = line[left:start], line[start:end], line[end:right]
+    if left > 0:
+        before = "..." + before
+    if right < len(line):
+        after += "..."
+    return [printable(part.replace("\t", "    ").replace("\f", " ")) for part in (before, marked, after)]
