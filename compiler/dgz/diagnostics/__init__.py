@@ -18,6 +18,10 @@ class Span(NamedTuple):
     column: int
     length: int = 1
 
+    @property
+    def start(self) -> tuple[int, int]:
+        return self.line, self.column
+
     def __str__(self) -> str:
         return f"{self.path}:{self.line}:{self.column}"
 
@@ -60,7 +64,13 @@ class Report:
     def sort(self, paths: list[str]) -> None:
         """Puts what has been said so far in the order of the source, and what has no place last."""
         rank = {path: index for index, path in enumerate(paths)}
-        self.diagnostics.sort(key=lambda d: (rank.get(d.span.path, -1), *d.span[1:3]) if d.span else (len(paths),))
+
+        def position(diagnostic: Diagnostic) -> tuple[int, ...]:
+            if diagnostic.span is None:
+                return (len(paths),)
+            return rank.get(diagnostic.span.path, -1), *diagnostic.span.start
+
+        self.diagnostics.sort(key=position)
 
     def is_full(self, severity: Severity) -> bool:
         return self._counts[severity] > MAX_SHOWN

@@ -17,10 +17,10 @@ from dgz.resolve.lint.indents import check_indents
 from dgz.resolve.lint.names import check_predicates
 from dgz.resolve.lint.state import check_state
 from dgz.resolve.lint.story import check_story
-from dgz.resolve.places import Places
-from dgz.resolve.scope import Names
+from dgz.resolve.scope import SymbolTable
 from dgz.resolve.simplify import bypass_forwarders, drop_failing_rules
 from dgz.syntax.reader import SourceFile
+from dgz.syntax.spans import ValueSpans
 
 
 @dataclass(eq=False, slots=True)
@@ -28,6 +28,7 @@ class CheckedProgram:
     """What is known of a program, even one with errors in it. A clause that did not parse is left out."""
 
     files: list[SourceFile]
+    spans: dict[str, ValueSpans]  # by path
     procedures: Procedures  # every signature, with its rules in order and the places that query it
     objects: list[str]  # as in Program
     styles: dict[str, StyleClass]  # those that are used, by their names as written
@@ -41,15 +42,16 @@ class CheckedProgram:
 
 def check(files: list[SourceFile], options: Options, report: Report) -> CheckedProgram:
     """Works whatever errors the files have. It changes no tree, so those of unchanged files can be used again."""
-    names, places = Names(report), Places(report.sources)
-    procedures = names.procedures
-    reader = ClauseReader(names, places)
+    symbols = SymbolTable(report)
+    spans = {file.path: ValueSpans(file, options.word_separators) for file in files}
+    procedures = symbols.procedures
+    reader = ClauseReader(symbols, spans)
     reader.read(files)
     resources = read_resources(procedures, report)
 
     # A clause that did not parse would make its predicates look undefined or unused.
     damaged = {name for file in files for name in file.tree.damaged}
-    explained = damaged | check_indents(files, procedures, places, report)
+    explained = damaged | check_indents(files, procedures, report)
     if not damaged:
         explained |= check_state(procedures, report)
     if "" not in damaged:
@@ -61,9 +63,10 @@ def check(files: list[SourceFile], options: Options, report: Report) -> CheckedP
         check_story(files, procedures, options, report)
     checked = CheckedProgram(
         files=files,
+        spans=spans,
         procedures=procedures,
-        objects=list(names.objects),
-        styles=read_styles(names.styles_used, reader.style_rules, report, places),
+        objects=list(symbols.objects),
+        styles=read_styles(symbols.styles_used, reader.style_rules, report, spans),
         style_rules=reader.style_rules,
         resources=resources,
         metadata=read_metadata(procedures, report),

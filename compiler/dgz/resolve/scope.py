@@ -13,7 +13,7 @@ from dgz.syntax import tree
 
 
 @dataclass(slots=True)
-class Names:
+class SymbolTable:
     """What the whole program shares."""
 
     report: Report
@@ -27,21 +27,21 @@ class Names:
         return self.objects.setdefault(name, Object(len(self.objects) + 1))
 
 
-class Scope:
-    __slots__ = ("_by_name", "_names", "anonymous", "lone", "topic", "variables")
+class RuleScope:
+    __slots__ = ("_by_name", "_symbols", "anonymous", "singletons", "topic", "variables")
 
-    def __init__(self, names: Names, topic: Object | None) -> None:
-        self._names = names
+    def __init__(self, symbols: SymbolTable, topic: Object | None) -> None:
+        self._symbols = symbols
         self._by_name: dict[str, Var] = {}
         self.topic = topic
         self.variables: list[str] = []
         self.anonymous: set[int] = set()  # each is a `$` that occurs nowhere else
-        self.lone: dict[int, Span] = {}  # the named variables met only once so far, and in which statement
+        self.singletons: dict[int, Span] = {}  # the named variables met only once so far, and in which statement
 
-    def copy(self) -> Scope:
-        other = Scope(self._names, self.topic)
+    def copy(self) -> RuleScope:
+        other = RuleScope(self._symbols, self.topic)
         other._by_name, other.variables = dict(self._by_name), list(self.variables)
-        other.anonymous, other.lone = set(self.anonymous), dict(self.lone)
+        other.anonymous, other.singletons = set(self.anonymous), dict(self.singletons)
         return other
 
     def fresh(self, anonymous: bool = False) -> Var:
@@ -54,13 +54,13 @@ class Scope:
     def named(self, name: str, span: Span) -> Var:
         found = self._by_name.get(name)
         if found is not None:
-            self.lone.pop(found.index, None)
+            self.singletons.pop(found.index, None)
             return found
         if not name:
             return self.fresh(anonymous=True)
         found = self._by_name[name] = variable(len(self.variables))
         self.variables.append(name)
-        self.lone[found.index] = span
+        self.singletons[found.index] = span
         return found
 
     def repeat(self, term: Term) -> None:
@@ -68,7 +68,7 @@ class Scope:
         for leaf in leaves(term):
             if isinstance(leaf, Var):
                 self.anonymous.discard(leaf.index)
-                self.lone.pop(leaf.index, None)
+                self.singletons.pop(leaf.index, None)
 
     def terms(self, values: tuple[tree.Value, ...], span: Span) -> tuple[Term, ...]:
         return tuple([self.term(value, span) for value in values]) if values else ()
@@ -77,9 +77,9 @@ class Scope:
         if type(value) is tree.Variable:
             return self.named(value.name, span)
         if type(value) is tree.Object:
-            return self._names.objects[value.name]
+            return self._symbols.objects[value.name]
         if type(value) is tree.Word:
-            words = self._names.words
+            words = self._symbols.words
             return words.get(value.text) or words.setdefault(value.text, Word(lower_case(value.text)))
         if type(value) is tree.List:
             items = self.terms(value.items, span)
@@ -91,14 +91,14 @@ class Scope:
         return self._sugar(value, span)
 
     def _sugar(self, value: tree.Value, span: Span) -> Term:
-        report = self._names.report
+        report = self._symbols.report
         if isinstance(value, tree.Topic):
             if self.topic is not None:
                 return self.topic
             help = "put an object such as #lamp on a line of its own above, or write \\* for the character itself"
             report.error("`*` stands for the current topic, but there is none yet", span, help)
         elif isinstance(value, tree.Closure):
-            closure = self._names.closures.find(value, self.topic)
+            closure = self._symbols.closures.find(value, self.topic)
             shared = {name: self.named(name, value.span) for name in closure.mentions}
             return List((Number(closure.number, names_closure=True), *(shared[name] for name in closure.shared)), NIL)
         elif isinstance(value, tree.Slashes):
@@ -108,7 +108,7 @@ class Scope:
         elif isinstance(value, tree.Query):
             help = "make it a query of its own, or put it in { } to pass it as a closure; is a `)` missing before it?"
             report.error("a query can only be nested directly in the head of an ordinary rule", value.span, help)
-            self._names.procedures[value.name].queried_at.append(value.span)
+            self._symbols.procedures[value.name].queried_at.append(value.span)
             self._excuse(list(value.args), span)
         return NIL
 

@@ -57,7 +57,8 @@ class Lexer:
     states = (("phrase", "exclusive"), ("list", "exclusive"))
     t_ANY_ignore = SPACE
 
-    def __init__(self, source: Source, splitter: Splitter, budget: int) -> None:
+    def __init__(self, source: Source, splitter: Splitter, budget: int, *, remember_phrases: bool = True) -> None:
+        self._remember_phrases = remember_phrases  # so that the splitter sees a repeated one only once
         self.count = 0
         self.names: list[str] = []  # of the phrases in the latest clause
         self._budget = budget
@@ -91,7 +92,7 @@ class Lexer:
             inside = text.index("(") + 1
             errors = len(self._splitter.errors)
             phrase = signature(self._splitter.split(text[inside:-1], self._base + t.lexpos + inside, "phrase"))
-            if len(self._splitter.errors) == errors:
+            if self._remember_phrases and len(self._splitter.errors) == errors:
                 self._phrases[text] = phrase
         name, args = phrase
         span = self._span(t)

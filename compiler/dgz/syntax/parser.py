@@ -12,7 +12,20 @@ from dgz.syntax.lexer import Lexer, Token
 from dgz.syntax.limits import MAX_ELSEIFS, MAX_ERRORS, MAX_NESTING, MAX_TOKENS, LimitExceeded, too_deep
 from dgz.syntax.source import SPACE, Source
 from dgz.syntax.structure import brackets_balance, explain
-from dgz.syntax.tree import Clause, Closure, Compound, File, List, Mention, Object, Prose, Query, Statement, Value
+from dgz.syntax.tree import (
+    Clause,
+    Closure,
+    Compound,
+    Extent,
+    File,
+    List,
+    Mention,
+    Object,
+    Prose,
+    Query,
+    Statement,
+    Value,
+)
 from dgz.syntax.words import Splitter
 
 _MARGIN: Final = re.compile(rf"^(?!%%)(?:\(([a-z ]+)\)|[^{SPACE}])", re.MULTILINE)
@@ -33,6 +46,7 @@ class _FileParser:
         self._lexer = Lexer(self._source, self._splitter, budget)
         self._items: list[Clause | Mention] = []
         self._damaged: list[str] = []
+        self._extents: list[Extent] = []
         self._errors = 0
         self._astray = -1  # the offset of the latest line that should have been indented
 
@@ -48,8 +62,14 @@ class _FileParser:
         except LimitExceeded as limit:
             self._report.error(*limit.args)
             complete = False
-        objects = tuple(self._splitter.objects.values())
-        return File(tuple(self._items), objects, tuple(self._damaged), self._lexer.count, complete)
+        return File(
+            items=tuple(self._items),
+            objects=tuple(self._splitter.objects.values()),
+            damaged=tuple(self._damaged),
+            extents=tuple(self._extents),
+            tokens=self._lexer.count,
+            complete=complete,
+        )
 
     def _error(self, error: Diagnostic) -> None:
         self._errors += 1
@@ -97,7 +117,9 @@ class _FileParser:
 
     def _clause(self, start: int, end: int) -> None:
         mark = self._source.text[start]
-        tokens = self._lexer.scan(start + (mark == "@"), end)
+        extent = Extent(start + 1 if mark == "@" else start, end)
+        self._extents.append(extent)
+        tokens = self._lexer.scan(extent.start, extent.end)
         errors, self._splitter.errors = self._splitter.errors, []
         if mark == "#":
             errors = errors or self._topic(tokens)

@@ -1,13 +1,13 @@
 """The syntax tree.
 
-Statements have spans. Values have none, so that equal values can be shared; a message about one finds it by
-searching from the span of its statement. Nodes are equal when they differ only in their spans.
+Statements have spans. Equal values are shared, so theirs are kept apart, by `spans.ValueSpans`.
+Nodes are equal when they differ only in their spans.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import ClassVar, Final, Literal
+from typing import ClassVar, Final, Literal, NamedTuple
 
 from dgz.diagnostics import Span
 
@@ -63,7 +63,7 @@ class List:
     def __post_init__(self) -> None:
         parts = self.parts
         self.variables = tuple([name for part in parts for name in part.variables])
-        self.sugar = True in [part.sugar for part in parts]
+        self.sugar = any(part.sugar for part in parts)
 
     @property
     def parts(self) -> tuple[Value, ...]:
@@ -161,10 +161,18 @@ class Mention:
     span: Span
 
 
+class Extent(NamedTuple):
+    """A stretch of `Source.text`, by its offsets."""
+
+    start: int
+    end: int
+
+
 @dataclass(slots=True)
 class File:
     items: tuple[Clause | Mention, ...]  # a Mention here sets the current topic
     objects: tuple[Mention, ...]  # the first mention of each
     damaged: tuple[str, ...]  # the predicate names seen in clauses that did not parse; "" if a head was lost
+    extents: tuple[Extent, ...]  # of every clause and topic, whether or not it parsed
     tokens: int
     complete: bool  # False if a limit stopped the reading

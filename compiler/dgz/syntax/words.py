@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import Final, Literal
+from contextlib import suppress
+from typing import Final, Literal, NamedTuple
 
 from dgz.diagnostics import Diagnostic, Span
 from dgz.syntax.limits import MAX_DIFFERENT_WORDS, MAX_ERRORS, MAX_NUMBER, MAX_WORDS, too_much
@@ -153,6 +154,41 @@ class Splitter:
         if part in self._separators:
             return part not in NO_SPACE_AFTER and not (last and following in ("", "*"))
         return not last
+
+
+class Occurrence(NamedTuple):
+    value: Value
+    span: Span
+
+
+class LocatingSplitter(Splitter):
+    """Also notes where each value stands, which is too slow to do for every file."""
+
+    def __init__(self, source: Source, separators: str) -> None:
+        super().__init__(source, separators)
+        self.occurrences: list[Occurrence] = []
+
+    def split(self, run: str, offset: int, mode: Mode) -> Items:
+        for chunk in _CHUNK.finditer(run):
+            for piece in _PIECE.finditer(chunk[0]):
+                with suppress(_Mistake):
+                    self.occurrences += self._in_piece(piece, offset + chunk.start(), mode)
+        return super().split(run, offset, mode)
+
+    def _in_piece(self, piece: re.Match[str], offset: int, mode: Mode) -> Iterator[Occurrence]:
+        if piece.lastgroup != "bare":
+            yield Occurrence(self._value(piece, offset, mode), self._span(piece, offset))
+            return
+        # Outside a list, a number may have separators such as a comma around it.
+        parts = [piece[0]] if mode == "list" else self._around_separators.split(piece[0])
+        offset += piece.start()
+        for part in parts:
+            text = _unescape(part)
+            if number := _number(text, mode):
+                yield Occurrence(number, self._source.span(offset, len(part)))
+            elif mode == "list":
+                yield Occurrence(self._word(text, mode), self._source.span(offset, len(part)))
+            offset += len(part)
 
 
 def _locate(chunk: str, run: str, position: int) -> tuple[int, int]:

@@ -5,11 +5,12 @@ from dgz.diagnostics.suggest import MAX_SEARCHES, nearest
 from dgz.program.model import StyleClass
 from dgz.resolve.derive.prose import NotStatic, static_text
 from dgz.resolve.draft import Rule
-from dgz.resolve.places import Places
+from dgz.syntax import tree
+from dgz.syntax.spans import ValueSpans
 
 
 def read_styles(
-    used: dict[tuple[str, str], Span], rules: dict[str, Rule], report: Report, places: Places
+    used: dict[tuple[str, str], Span], rules: dict[str, Rule], report: Report, spans: dict[str, ValueSpans]
 ) -> dict[str, StyleClass]:
     styles: dict[str, StyleClass] = {}
     for (name, keyword), span in used.items():
@@ -17,7 +18,7 @@ def read_styles(
             written = _declarations(rules[name], report) if name in rules else []
             styles[name] = StyleClass(name, [(key.lower(), value.lower()) for key, value in written], written)
             if name not in rules and len(styles) <= len(rules) + MAX_SEARCHES:
-                _undefined(name, places.find(f"@{name}", span), rules, report)
+                _undefined(name, spans[span.path].find(tree.Word(name), span), rules, report)
         if keyword == "span $" and ("display", "none") in styles[name].declarations:
             message = f"(span @{name}) makes an invisible span, which can give strange spacing"
             report.warning(message, span, "use a class with `display: none` only for divs")

@@ -11,7 +11,7 @@ from dgz.diagnostics import Diagnostic, Label, Span
 from dgz.program.model import List, Term, Var
 from dgz.program.terms import leaves, make_list
 from dgz.resolve.draft import Call, Procedure, Rule
-from dgz.resolve.scope import Scope
+from dgz.resolve.scope import RuleScope
 from dgz.syntax import tree
 
 MAX_DEPTH: Final = 255
@@ -30,7 +30,7 @@ class Expander:
         self._limit = 0
         self._uses = cache(_count_uses)
 
-    def expand(self, call: Call, scope: Scope, depth: int) -> list[Call]:
+    def expand(self, call: Call, scope: RuleScope, depth: int) -> list[Call]:
         """The body of the first definition that matches. `depth` counts the expansions that led here."""
         procedure = call.procedure
         if self._steps > MAX_PROGRAM_STEPS:
@@ -63,7 +63,7 @@ class Expander:
         if self._steps > MAX_PROGRAM_STEPS:
             raise ExpansionFailed(_too_large(span))
 
-    def _substitute(self, term: Term, bindings: dict[int, Term], definition: Rule, scope: Scope) -> Term:
+    def _substitute(self, term: Term, bindings: dict[int, Term], definition: Rule, scope: RuleScope) -> Term:
         if isinstance(term, Var):
             if term.index not in bindings:
                 bindings[term.index] = scope.fresh(anonymous=not definition.variables[term.index])

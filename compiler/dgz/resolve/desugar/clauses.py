@@ -18,61 +18,61 @@ from dgz.resolve.desugar.declarations import Declarations
 from dgz.resolve.desugar.heads import HeadReader
 from dgz.resolve.desugar.statements import BodyReader
 from dgz.resolve.draft import Call, Rule
-from dgz.resolve.lint.variables import VariableLint
-from dgz.resolve.places import Places
-from dgz.resolve.scope import Names, Scope
+from dgz.resolve.lint.variables import SingletonLint
+from dgz.resolve.scope import RuleScope, SymbolTable
 from dgz.syntax import tree
 from dgz.syntax.keywords import DECLARATIONS, SPECIAL
 from dgz.syntax.reader import SourceFile
+from dgz.syntax.spans import ValueSpans
 
 MAX_VARIABLES: Final = 10_000  # in one rule
 _TAKEN: Final = (SPECIAL - DECLARATIONS) | builtins.RESERVED
 
 
 class ClauseReader:
-    def __init__(self, names: Names, places: Places) -> None:
-        self._names = names
-        self._procedures = names.procedures
-        self._report = names.report
+    def __init__(self, symbols: SymbolTable, spans: dict[str, ValueSpans]) -> None:
+        self._symbols = symbols
+        self._procedures = symbols.procedures
+        self._report = symbols.report
         self._expander = Expander()
-        self._bodies = BodyReader(names, self._expander)
-        self._heads = HeadReader(names, self._bodies)
-        self._declarations = Declarations(names)
-        self._lint = VariableLint(names.report, places)
+        self._bodies = BodyReader(symbols, self._expander)
+        self._heads = HeadReader(symbols, self._bodies)
+        self._declarations = Declarations(symbols)
+        self._lint = SingletonLint(symbols.report, spans)
         self._generated: list[Object] = []
         self.style_rules: dict[str, Rule] = {}  # by the class's name as it is written
 
     def read(self, files: list[SourceFile]) -> None:
         for file in files:
             for mention in file.tree.objects:
-                if self._names.add_object(mention.name).number == MAX_OBJECTS + 1:
+                if self._symbols.add_object(mention.name).number == MAX_OBJECTS + 1:
                     self._too_many_objects(mention.span)
         clauses = list(self._with_topics(files))
         # These two kinds change the meaning of queries, also of those that come before them.
         for clause, topic in clauses:
             if clause.kind == "access":
-                self._access(clause, Scope(self._names, topic))
+                self._access(clause, RuleScope(self._symbols, topic))
         for clause, _ in clauses:
             if clause.kind == "rule" and clause.head.name == "global variable $":
                 self._declarations.global_variable(clause)
         for clause, topic in clauses:
             if clause.kind == "rule":
-                self._clause(clause, Scope(self._names, topic))
+                self._clause(clause, RuleScope(self._symbols, topic))
         self._closure_rules()
         # No source can name a generated object, but a story can print one. dialogc counts on from its own variables.
         for number in range(len(self._generated)):
-            self._names.add_object(f"*{self._heads.variables_made + self._declarations.anonymous + number + 1}")
+            self._symbols.add_object(f"*{self._heads.variables_made + self._declarations.anonymous + number + 1}")
 
     def _with_topics(self, files: list[SourceFile]) -> Iterator[tuple[tree.Clause, Object | None]]:
         topic = None
         for file in files:
             for item in file.tree.items:
                 if isinstance(item, tree.Mention):
-                    topic = self._names.add_object(item.name)
+                    topic = self._symbols.add_object(item.name)
                 else:
                     yield item, topic
 
-    def _access(self, clause: tree.Clause, scope: Scope) -> None:
+    def _access(self, clause: tree.Clause, scope: RuleScope) -> None:
         head = clause.head
         if head.name in builtins.ALL or head.name in SPECIAL:
             self._taken(head.name, head.span)
@@ -91,12 +91,12 @@ class ClauseReader:
             else:
                 message = "the body of an access predicate can only hold queries"
                 self._report.error(message, statement.span, "remove the @ to make it an ordinary rule")
-                scope.lone.clear()
+                scope.singletons.clear()
                 break
         self._lint.check(scope)
         self._procedures[head.name].access.append(Rule(parameters, tuple(calls), scope.variables, head.span))
 
-    def _clause(self, clause: tree.Clause, scope: Scope) -> None:
+    def _clause(self, clause: tree.Clause, scope: RuleScope) -> None:
         head = clause.head
         if head.name in DECLARATIONS:
             self._declaration(clause, scope)
@@ -108,12 +108,12 @@ class ClauseReader:
         if head.name == "style class $" and isinstance(head.args[0], tree.Word):
             self.style_rules.setdefault(head.args[0].text, procedure.rules[-1])
 
-    def _declaration(self, clause: tree.Clause, scope: Scope) -> None:
+    def _declaration(self, clause: tree.Clause, scope: RuleScope) -> None:
         query = self._declarations.subject(clause)
         if query is None:
             return
         call = self._bodies.call(query, scope)
-        scope.lone.clear()
+        scope.singletons.clear()
         if clause.head.name == "interface $":
             self._declarations.interface(query)
         elif clause.head.name == "generate $ $":
@@ -121,10 +121,10 @@ class ClauseReader:
         elif not isinstance(call.args[0], Var):
             self._define(call, [], (), scope)
 
-    def _generate(self, head: tree.Query, call: Call, scope: Scope) -> None:
+    def _generate(self, head: tree.Query, call: Call, scope: RuleScope) -> None:
         count = head.args[0]
         assert isinstance(count, tree.Number)
-        first = len(self._names.objects) + len(self._generated) + 1
+        first = len(self._symbols.objects) + len(self._generated) + 1
         if first + count.value > MAX_OBJECTS + 1:
             self._too_many_objects(head.span)
             return
@@ -136,7 +136,7 @@ class ClauseReader:
     def _too_many_objects(self, span: Span) -> None:
         self._report.error(f"this brings the program to more than {MAX_OBJECTS:,} objects", span)
 
-    def _define(self, head: Call, guards: list[Call], body: tree.Body, scope: Scope) -> None:
+    def _define(self, head: Call, guards: list[Call], body: tree.Body, scope: RuleScope) -> None:
         if not head.procedure.access:
             self._add_rule(head, guards, body, scope)
             return
@@ -155,11 +155,11 @@ class ClauseReader:
         for expanded in heads:
             self._add_rule(expanded, list(map(replace, guards)), body, scope.copy())
 
-    def _expand_head(self, head: Call, scope: Scope, depth: int) -> Iterator[Call]:
+    def _expand_head(self, head: Call, scope: RuleScope, depth: int) -> Iterator[Call]:
         for inner in self._expander.expand(head, scope, depth):
             yield from self._expand_head(inner, scope, depth + 1) if inner.procedure.access else (inner,)
 
-    def _add_rule(self, head: Call, guards: list[Call], statements: tree.Body, scope: Scope) -> None:
+    def _add_rule(self, head: Call, guards: list[Call], statements: tree.Body, scope: RuleScope) -> None:
         span, bodies = head.span, self._bodies
         if head.procedure.name in _TAKEN:
             self._taken(head.procedure.name, span)
@@ -171,7 +171,7 @@ class ClauseReader:
             body += self._procedures.call("just", (), span), self._procedures.call("fail", (), span)
         if len(scope.variables) > MAX_VARIABLES:
             self._report.error(f"this rule has more than {MAX_VARIABLES:,} variables", span, "split it")
-        elif scope.lone and head.procedure.name != builtins.DEFINE_RESOURCE:
+        elif scope.singletons and head.procedure.name != builtins.DEFINE_RESOURCE:
             self._lint.check(scope)
         head.procedure.add_rule(Rule(head.args, body, scope.variables, span))
 
@@ -181,12 +181,12 @@ class ClauseReader:
         self._report.error(f"({name}) is {what} and cannot be given a definition", span, help)
 
     def _closure_rules(self) -> None:
-        closures = self._names.closures.all
+        closures = self._symbols.closures.all
         if len(closures) > MAX_NUMBER + 1:
             self._report.error(f"the program has more than {MAX_NUMBER + 1} closures", closures[-1].source.span)
         for closure in closures:
             span = closure.source.span
-            scope = Scope(self._names, closure.topic)
+            scope = RuleScope(self._symbols, closure.topic)
             number = Number(closure.number, names_closure=True)
             value = List((number, *(scope.named(name, span) for name in closure.shared)), NIL)
             head = value, scope.named(PARAMETER, span)

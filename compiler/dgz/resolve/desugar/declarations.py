@@ -5,7 +5,7 @@ from typing import Final
 from dgz.diagnostics import Label
 from dgz.program.model import Kind
 from dgz.resolve.draft import Interface
-from dgz.resolve.scope import Names
+from dgz.resolve.scope import SymbolTable
 from dgz.syntax import tree
 from dgz.syntax.keywords import SPECIAL
 
@@ -17,9 +17,9 @@ _EXAMPLES: Final = {
 
 
 class Declarations:
-    def __init__(self, names: Names) -> None:
-        self._procedures = names.procedures
-        self._report = names.report
+    def __init__(self, symbols: SymbolTable) -> None:
+        self._procedures = symbols.procedures
+        self._report = symbols.report
         self.anonymous = 0  # how many have a bare `$` as their first parameter
 
     def subject(self, clause: tree.Clause) -> tree.Query | None:

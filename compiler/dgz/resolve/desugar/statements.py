@@ -8,7 +8,7 @@ from dgz.program.model import NIL, Var
 from dgz.resolve.desugar.access import Expander, ExpansionFailed
 from dgz.resolve.desugar.updates import Updates
 from dgz.resolve.draft import Body, Call, Goal, Group, Prose
-from dgz.resolve.scope import Names, Scope
+from dgz.resolve.scope import RuleScope, SymbolTable
 from dgz.syntax import tree
 from dgz.syntax.keywords import DECLARATIONS, LINKS, SPECIAL, STYLED
 from dgz.syntax.limits import MAX_PARAMETERS
@@ -17,15 +17,15 @@ _FORBID_JUST = frozenset({"stoppable", "log", *STYLED, *LINKS})
 
 
 class BodyReader:
-    def __init__(self, names: Names, expander: Expander) -> None:
-        self._names = names
-        self._procedures = names.procedures
-        self._report = names.report
+    def __init__(self, symbols: SymbolTable, expander: Expander) -> None:
+        self._symbols = symbols
+        self._procedures = symbols.procedures
+        self._report = symbols.report
         self._expander = expander
-        self._updates = Updates(names)
+        self._updates = Updates(symbols)
         self._enclosing: tree.Compound | None = None  # the innermost statement that (just) cannot leave
 
-    def body(self, statements: tree.Body, scope: Scope) -> Body:
+    def body(self, statements: tree.Body, scope: RuleScope) -> Body:
         goals: list[Goal] = []
         for statement in statements:
             if type(statement) is tree.Query:
@@ -39,7 +39,7 @@ class BodyReader:
                 goals += self._compound(statement, scope)
         return tuple(goals)
 
-    def call(self, query: tree.Query, scope: Scope) -> Call:
+    def call(self, query: tree.Query, scope: RuleScope) -> Call:
         """Leaves an access predicate as it is."""
         procedure = self._procedures[query.name]
         procedure.queried_at.append(query.span)
@@ -78,14 +78,14 @@ class BodyReader:
             message = f"this has {len(query.args)} parameters, and a predicate can have at most {MAX_PARAMETERS}"
             self._report.error(message, query.span, "put some of them in a list")
 
-    def expanded(self, call: Call, scope: Scope) -> Goal:
+    def expanded(self, call: Call, scope: RuleScope) -> Goal:
         try:
             return self._expand(call, scope, 0)
         except ExpansionFailed as failure:
             self._report.add(failure.diagnostic)
             return Group("block", (), ((),), call.span)
 
-    def _expand(self, call: Call, scope: Scope, depth: int) -> Goal:
+    def _expand(self, call: Call, scope: RuleScope, depth: int) -> Goal:
         goals = tuple(
             self._expand(inner, scope, depth + 1) if inner.procedure.access else inner
             for inner in self._expander.expand(call, scope, depth)
@@ -100,7 +100,7 @@ class BodyReader:
             return only or Group("block", (), (goals,), call.span)
         return Group("at most once", (), (goals,), call.span)
 
-    def _compound(self, statement: tree.Compound, scope: Scope) -> Body:
+    def _compound(self, statement: tree.Compound, scope: RuleScope) -> Body:
         kind, span, values, style = statement.kind, statement.span, statement.args, ""
         if kind in STYLED:
             style, values = self._style(values[0], kind, span), values[1:]
@@ -123,7 +123,7 @@ class BodyReader:
 
     def _style(self, value: tree.Value, keyword: str, span: Span) -> str:
         if isinstance(value, tree.Word):
-            self._names.styles_used.setdefault((value.text, keyword), span)
+            self._symbols.styles_used.setdefault((value.text, keyword), span)
             return value.text
         help = f"write its name with an @, as in ({keyword.replace('$', '@title', 1)}); it cannot be a variable"
         self._report.error(f"the style class of ({keyword}) must be a dictionary word", span, help)

@@ -5,24 +5,24 @@ from collections.abc import Iterator
 from dgz.language import builtins
 from dgz.program.model import Kind, Term, Var
 from dgz.resolve.draft import Body, Call, Goal, Group, Update
-from dgz.resolve.scope import Names, Scope
+from dgz.resolve.scope import RuleScope, SymbolTable
 from dgz.syntax import tree
 
 _KINDS_BY_ARITY = (Kind.GLOBAL_FLAG, Kind.OBJECT_FLAG, Kind.OBJECT_VARIABLE)
 
 
 class Updates:
-    def __init__(self, names: Names) -> None:
-        self._procedures = names.procedures
-        self._report = names.report
+    def __init__(self, symbols: SymbolTable) -> None:
+        self._procedures = symbols.procedures
+        self._report = symbols.report
 
-    def read(self, written: tree.Statement, goals: Body, scope: Scope) -> Body:
+    def read(self, written: tree.Statement, goals: Body, scope: RuleScope) -> Body:
         """`goals` is the statement with its access predicates expanded."""
         if isinstance(written, tree.Query) and written.multi:
             self._report.error("(now) cannot be followed by a multi-query", written.span, "remove the `*`")
         return tuple(self._changes(goals, True, scope))
 
-    def _changes(self, goals: Body, truth: bool, scope: Scope) -> Iterator[Goal]:
+    def _changes(self, goals: Body, truth: bool, scope: RuleScope) -> Iterator[Goal]:
         for goal in goals:
             if isinstance(goal, Call):
                 if self._make_dynamic(goal):
@@ -50,7 +50,7 @@ class Updates:
         procedure.dynamic_at = procedure.dynamic_at or call.span
         return True
 
-    def _change(self, call: Call, truth: bool, scope: Scope) -> Goal:
+    def _change(self, call: Call, truth: bool, scope: RuleScope) -> Goal:
         procedure, span = call.procedure, call.span
         if truth:
             return _noted(Update(procedure, call.args, True, span))

@@ -12,7 +12,6 @@ from typing import Final
 from dgz.diagnostics import MAX_SHOWN, Label, Report, Span
 from dgz.language import builtins
 from dgz.resolve.draft import Procedures
-from dgz.resolve.places import Places
 from dgz.syntax import tree
 from dgz.syntax.reader import SourceFile
 from dgz.syntax.source import SPACE
@@ -26,19 +25,19 @@ _TAB: Final = 4  # the narrowest that is common
 _DEEPEST_STRAY: Final = 8
 
 
-def check_indents(files: list[SourceFile], procedures: Procedures, places: Places, report: Report) -> set[str]:
+def check_indents(files: list[SourceFile], procedures: Procedures, report: Report) -> set[str]:
     """Returns the names of the predicates that it warned of."""
     found = set()
     damaged = {name for file in files for name in file.tree.damaged}
     for file in files:
-        layout = _Layout(report.sources[file.path], places.lines(file.path))
+        layout = _Layout(file.text)
         for clause in file.tree.items:
             if isinstance(clause, tree.Clause):
                 for query in _stray_heads(clause, layout, procedures, damaged):
                     found.add(query.name)
                     related = (Label(clause.head.span, "that rule begins here"),)
                     report.warning(_MESSAGE.format(f"the rule head ({query.name})"), query.span, _HELP, related)
-        _check_topics(file.path, report)
+        _check_topics(file, report)
     return found
 
 
@@ -68,8 +67,8 @@ def _may_follow(clause: tree.Clause, query: tree.Query) -> bool:
     return is_fact and (query.name == head.name or head.args[0] in query.args)
 
 
-def _check_topics(path: str, report: Report) -> None:
-    text = report.sources[path]
+def _check_topics(file: SourceFile, report: Report) -> None:
+    path, text = file.path, file.text
     for match in islice(_STRAY_TOPIC.finditer(text), MAX_SHOWN):
         span = Span(path, text.count("\n", 0, match.start(1)) + 1, len(match[1]) + 1, len(match[2]))
         report.warning(_MESSAGE.format(f"the topic {match[2]}"), span, _HELP)
@@ -82,8 +81,8 @@ def _last_branch(body: tree.Body) -> tree.Body:
 
 
 class _Layout:
-    def __init__(self, text: str, lines: list[str]) -> None:
-        self._lines = lines
+    def __init__(self, text: str) -> None:
+        self._lines = lines = text.split("\n")
         self._first_code_after = cache(lambda line: next(at for at in count(line) if _is_code(lines[at])))
         widths = Counter(_indent(indent) for indent in _FIRST_INDENT.findall(text))
         self._usual = max(widths, key=lambda width: (widths[width], width), default=_TAB)

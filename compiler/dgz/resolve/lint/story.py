@@ -24,6 +24,6 @@ def check_story(files: list[SourceFile], procedures: Procedures, options: Option
     if options.warn_not_topic is not False:
         check_topics(files, not options.warn_not_topic and not library, report)
     libraries = {rule.span.path for rule in versions}
-    lines = sum(report.sources[file.path].count("\n") + 1 for file in files if file.path not in libraries)
+    lines = sum(file.text.count("\n") + 1 for file in files if file.path not in libraries)
     if lines > _LINES_OF_A_SKETCH:
         warn_of_missing_metadata(procedures, report)

@@ -2,40 +2,52 @@
 
 from typing import Final
 
-from dgz.diagnostics import Label, Report
+from dgz.diagnostics import Label, Report, Span
 from dgz.diagnostics.suggest import nearest
-from dgz.resolve.places import Places
-from dgz.resolve.scope import Scope
+from dgz.resolve.scope import RuleScope
+from dgz.syntax import tree
+from dgz.syntax.spans import ValueSpans
 
 _MOST_COMPARED: Final = 200
 
 
-class VariableLint:
-    def __init__(self, report: Report, places: Places) -> None:
+class SingletonLint:
+    def __init__(self, report: Report, spans: dict[str, ValueSpans]) -> None:
         self._report = report
-        self._places = places
+        self._spans = spans  # by path
 
-    def check(self, scope: Scope) -> None:
+    def check(self, scope: RuleScope) -> None:
         if self._report.is_full("warning"):
             return
-        lone = {scope.variables[index]: span for index, span in list(scope.lone.items())[:_MOST_COMPARED]}
+        singletons = {
+            scope.variables[index]: self._spans[statement.path].find(tree.Variable(scope.variables[index]), statement)
+            for index, statement in list(scope.singletons.items())[:_MOST_COMPARED]
+        }
         names = [name for name in scope.variables if name][:_MOST_COMPARED]
-        # Of two lone variables that look alike, the one that the file has less of, or else the later, is taken for
-        # the slip, and one warning covers both.
-        meant: dict[str, str | None] = {}
-        latest_first = list(reversed(lone))
-        for name in sorted(latest_first, key=lambda name: self._places.variable_counts(lone[name].path)[name]):
-            if name not in meant.values():
-                meant[name] = nearest(name, (other for other in names if other not in meant))
-        for name, other in reversed(meant.items()):
-            span = self._places.find(f"${name}", lone[name])
+        for name, meant in reversed(self._slips(singletons, names).items()):
             related: tuple[Label, ...] = ()
             if name[0].isdigit():
                 help = f"to print a dollar sign, write \\${name}"
-            elif other:
-                help = f"did you mean ${other}?"
-                if other in lone:
-                    related = (Label(self._places.find(f"${other}", lone[other]), f"${other} appears only here"),)
+            elif meant:
+                help = f"did you mean ${meant}?"
+                if meant in singletons:
+                    related = (Label(singletons[meant], f"${meant} appears only here"),)
             else:
                 help = "write a bare $ if its value does not matter, or \\$ to print a dollar sign"
-            self._report.warning(f"the variable ${name} appears only once in this rule", span, help, related)
+            message = f"the variable ${name} appears only once in this rule"
+            self._report.warning(message, singletons[name], help, related)
+
+    def _slips(self, singletons: dict[str, Span], names: list[str]) -> dict[str, str | None]:
+        """The singletons to warn of, each with the name that was probably meant.
+
+        Of two that look alike, the one that the file has less of, or else the later, is taken for the slip, and one
+        warning covers both.
+        """
+        suspects = list(reversed(singletons))
+        if len(suspects) > 1:
+            suspects.sort(key=lambda name: self._spans[singletons[name].path].variable_counts[name])
+        slips: dict[str, str | None] = {}
+        for name in suspects:
+            if name not in slips.values():
+                slips[name] = nearest(name, (other for other in names if other not in slips))
+        return slips
