@@ -74,7 +74,10 @@ def printable(text: str) -> str:
 
 
 def _cells(text: str) -> int:
-    return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+    """How many columns of a terminal the text takes."""
+    visible = [char for char in text if not unicodedata.combining(char)]
+    wide = [char for char in visible if unicodedata.east_asian_width(char) in ("W", "F")]
+    return len(visible) + len(wide)
 
 
 class _Printer:

@@ -1,7 +1,7 @@
 """The built-in predicates. This is the one table of them, and every stage looks them up here.
 
 A predicate is named by its signature in the manual, without the parentheses: "$ plus $ into $". Those that the
-compiler mentions in several places also have a constant. What a target makes of one is in `capabilities`.
+front end treats specially also have a constant. What a target makes of one is in `capabilities`.
 """
 
 from collections.abc import Callable
@@ -11,18 +11,62 @@ from typing import Final, Literal, NamedTuple
 
 from dgz.language.limits import MAX_NUMBER
 
+# Control
+FAIL: Final = "fail"
+JUST: Final = "just"
+STOP: Final = "stop"
+REPEAT_FOREVER: Final = "repeat forever"
+QUERY: Final = "query $"
+CLOSURES: Final = "query $ $"  # it has a rule for each closure in the program
+
+# Values
+IS_NUMBER: Final = "number $"
+IS_WORD: Final = "word $"
+IS_EMPTY: Final = "empty $"
+IS_NONEMPTY: Final = "nonempty $"
+IS_LIST: Final = "list $"
+IS_BOUND: Final = "bound $"
+IS_UNKNOWN_WORD: Final = "unknown word $"
 IS_ONE_OF: Final = "$ is one of $"
 UNIFY: Final = "$ = $"
 APPEND: Final = "append $ $ $"
 SPLIT: Final = "split $ by $ into $ and $"
 OBJECT: Final = "object $"
 PARENT: Final = "$ has parent $"
-ENTRY: Final = "program entry point"
-ERROR_ENTRY: Final = "error $ entry point"
-CLOSURES: Final = "query $ $"
-DEFINE_RESOURCE: Final = "define resource $"
+
+# Output, input and the interpreter
+NO_SPACE: Final = "no space"
+SPACE: Final = "space"
+SPACES: Final = "space $"
+LINE: Final = "line"
+PAR: Final = "par"
+BODY_STYLE: Final = "body style $"
+RESET_BODY_STYLE: Final = "reset body style"
+GET_INPUT: Final = "get input $"
+QUIT: Final = "quit"
+QUIT_WITH_STATUS: Final = "quit $"
+SUPPORTS_COLOR: Final = "interpreter supports color"
+SUPPORTS_COLOUR: Final = "interpreter supports colour"
+TRACE_ON: Final = "trace on"
+TRACE_OFF: Final = "trace off"
+TRACE_LINE: Final = "trace line"
+TRACE_VALUE: Final = "trace value $"
 EMBED: Final = "embed resource $"
 CAN_EMBED: Final = "interpreter can embed $"
+
+# What a program tells the compiler
+ENTRY: Final = "program entry point"
+ERROR_ENTRY: Final = "error $ entry point"
+DEFINE_RESOURCE: Final = "define resource $"
+STORY_IFID: Final = "story ifid"
+STORY_TITLE: Final = "story title"
+STORY_AUTHOR: Final = "story author"
+STORY_NOUN: Final = "story noun"
+STORY_BLURB: Final = "story blurb"
+STORY_RELEASE: Final = "story release $"
+STYLE_CLASS: Final = "style class $"
+WORD_ENDINGS: Final = "removable word endings"
+LIBRARY_VERSION: Final = "library version"
 
 # No source can write a name with parentheses in it. A resource's number is its index in Program.resources.
 IS_RESOURCE: Final = "(resource) $"
@@ -118,20 +162,20 @@ def _request_for_number(name: str) -> BuiltinPredicate:
 
 _TABLE: Final = (
     # Control
-    _test("fail", ""),
-    BuiltinPredicate("just", Role.CORE),
-    BuiltinPredicate("stop", Role.CORE, result="never"),
-    _generator("repeat forever", ""),
-    BuiltinPredicate("query $", Role.GENERATED, "+"),
+    _test(FAIL, ""),
+    BuiltinPredicate(JUST, Role.CORE),
+    BuiltinPredicate(STOP, Role.CORE, result="never"),
+    _generator(REPEAT_FOREVER, ""),
+    BuiltinPredicate(QUERY, Role.GENERATED, "+"),
     BuiltinPredicate(CLOSURES, Role.GENERATED, "+?"),
     # Values
     _test(UNIFY, "??", flow=BindingFlow(sources=(0, 1), targets=(0, 1))),
-    _test("number $", "+"),
-    _test("word $", "+"),
-    _test("empty $", "+"),
-    _test("nonempty $", "+"),
-    _test("list $", "+"),
-    _test("bound $", "+", flow=BindingFlow(sources=(), targets=())),
+    _test(IS_NUMBER, "+"),
+    _test(IS_WORD, "+"),
+    _test(IS_EMPTY, "+"),
+    _test(IS_NONEMPTY, "+"),
+    _test(IS_LIST, "+"),
+    _test(IS_BOUND, "+", flow=BindingFlow(sources=(), targets=())),
     _test("fully bound $", "+"),
     _generator(OBJECT, "?"),
     BuiltinPredicate(PARENT, Role.DYNAMIC, "??", "truth", nondeterministic=True),
@@ -148,16 +192,16 @@ _TABLE: Final = (
     _generator(IS_ONE_OF, "??", flow=BindingFlow(sources=(1,), targets=(0,))),
     _test(APPEND, "???", flow=BindingFlow(sources=(1, 2), targets=(1, 2))),
     _generator(SPLIT, "++??", flow=BindingFlow(sources=(0,), targets=(2, 3))),
-    BuiltinPredicate("unknown word $", Role.SYSTEM, "+", "truth"),
+    BuiltinPredicate(IS_UNKNOWN_WORD, Role.SYSTEM, "+", "truth"),
     BuiltinPredicate("split word $ into $", Role.SYSTEM, "+-", "value", "words", Effect.ALLOCATES),
     BuiltinPredicate("join words $ into $", Role.SYSTEM, "+-", "value", "word", Effect.ALLOCATES),
     # Output
-    _layout("no space"),
+    _layout(NO_SPACE),
     _layout("nbsp"),
-    _layout("space"),
-    _layout("space $", "+"),
-    _layout("line"),
-    _layout("par"),
+    _layout(SPACE),
+    _layout(SPACES, "+"),
+    _layout(LINE),
+    _layout(PAR),
     _layout("roman"),
     _layout("bold"),
     _layout("italic"),
@@ -177,8 +221,8 @@ _TABLE: Final = (
     _action("display memory statistics"),
     _request_for_number("current div width $"),
     _request_for_number("current div height $"),
-    BuiltinPredicate("body style $", Role.STATEMENT, "+"),
-    BuiltinPredicate("reset body style", Role.STATEMENT),
+    BuiltinPredicate(BODY_STYLE, Role.STATEMENT, "+"),
+    BuiltinPredicate(RESET_BODY_STYLE, Role.STATEMENT),
     # Resources
     BuiltinPredicate(EMBED, Role.GENERATED, "+"),
     BuiltinPredicate(CAN_EMBED, Role.GENERATED, "+"),
@@ -187,11 +231,11 @@ _TABLE: Final = (
     _action(EMBED_NUMBER, "+", internal=True),
     _request(CAN_EMBED_NUMBER, "+", internal=True),
     # Input
-    BuiltinPredicate("get input $", Role.SYSTEM, "-", "value", "words", Effect.INTERACTS | Effect.ALLOCATES),
+    BuiltinPredicate(GET_INPUT, Role.SYSTEM, "-", "value", "words", Effect.INTERACTS | Effect.ALLOCATES),
     BuiltinPredicate("get key $", Role.SYSTEM, "-", "value", "word", Effect.INTERACTS),
     # The interpreter
-    BuiltinPredicate("quit", Role.SYSTEM, result="never", effects=Effect.INTERACTS),
-    BuiltinPredicate("quit $", Role.SYSTEM, "+", "never", effects=Effect.INTERACTS),
+    BuiltinPredicate(QUIT, Role.SYSTEM, result="never", effects=Effect.INTERACTS),
+    BuiltinPredicate(QUIT_WITH_STATUS, Role.SYSTEM, "+", "never", effects=Effect.INTERACTS),
     _action("restart"),
     _request_for_number("save $"),
     _action("restore"),
@@ -205,28 +249,28 @@ _TABLE: Final = (
     _request("interpreter supports status bar"),
     _request("interpreter supports inline status bar"),
     _request("interpreter supports styling"),
-    _request("interpreter supports color"),
+    _request(SUPPORTS_COLOR),
     _request("interpreter supports text alignment"),
     _request("interpreter supports links"),
-    BuiltinPredicate("interpreter supports colour", Role.STATEMENT),  # becomes the other spelling
+    BuiltinPredicate(SUPPORTS_COLOUR, Role.STATEMENT),  # becomes the other spelling
     # Debugging
     _action("breakpoint"),
-    _action("trace on"),
-    _action("trace off"),
-    _action("trace line", internal=True),  # ends the line, even while words are being collected
-    _action("trace value $", "+", internal=True),  # with @ before a word, and + after its essential part
+    _action(TRACE_ON),
+    _action(TRACE_OFF),
+    _action(TRACE_LINE, internal=True),  # ends the line, even while words are being collected
+    _action(TRACE_VALUE, "+", internal=True),  # with @ before a word, and + after its essential part
     # What a program tells the compiler
     BuiltinPredicate(ENTRY, Role.HOOK),
     BuiltinPredicate(ERROR_ENTRY, Role.HOOK, "+"),
-    BuiltinPredicate("story ifid", Role.HOOK),
-    BuiltinPredicate("story title", Role.HOOK),
-    BuiltinPredicate("story author", Role.HOOK),
-    BuiltinPredicate("story noun", Role.HOOK),
-    BuiltinPredicate("story blurb", Role.HOOK),
-    BuiltinPredicate("story release $", Role.HOOK, "-"),
-    BuiltinPredicate("style class $", Role.HOOK, "+"),
-    BuiltinPredicate("removable word endings", Role.HOOK),
-    BuiltinPredicate("library version", Role.HOOK),
+    BuiltinPredicate(STORY_IFID, Role.HOOK),
+    BuiltinPredicate(STORY_TITLE, Role.HOOK),
+    BuiltinPredicate(STORY_AUTHOR, Role.HOOK),
+    BuiltinPredicate(STORY_NOUN, Role.HOOK),
+    BuiltinPredicate(STORY_BLURB, Role.HOOK),
+    BuiltinPredicate(STORY_RELEASE, Role.HOOK, "-"),
+    BuiltinPredicate(STYLE_CLASS, Role.HOOK, "+"),
+    BuiltinPredicate(WORD_ENDINGS, Role.HOOK),
+    BuiltinPredicate(LIBRARY_VERSION, Role.HOOK),
     BuiltinPredicate(DEFINE_RESOURCE, Role.HOOK, "+"),
 )
 

@@ -126,7 +126,7 @@ class _Divider:
         if collecting:
             self._usage.collecting.add(section)
         if self._usage.gives_words(body):
-            self._usage.wordy.add(section)
+            self._usage.word_givers.add(section)
         return _Part(model.Query(section, args, leaves_choices, self._rule.span), Load(1, leaves_choices), False)
 
 

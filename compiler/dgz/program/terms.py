@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from dgz.program.bitsets import BitSet, all_below, ascending, bitset, only
 from dgz.program.model import NIL, List, Object, Term, Var
 
-variable = cache(Var)
+variable = cache(Var)  # all rules share one Var for each index
 
 
 def make_list(items: tuple[Term, ...], tail: Term = NIL) -> Term:
@@ -34,48 +35,25 @@ def distinct_leaves(terms: Iterable[Term], seen: set[int] | None = None) -> Iter
             yield from distinct_leaves((*term.items, term.tail), seen)
 
 
-def bits_of(members: Iterable[int]) -> int:
-    """A set of small numbers, as the bits of an integer."""
-    bits = 0
-    for member in members:
-        bits |= 1 << member
-    return bits
-
-
-def variable_bits(term: Term | None) -> int:
-    if type(term) is Var:
-        return 1 << term.index
-    if type(term) is not List:
-        return 0
-    bits = variable_bits(term.tail)
-    for item in term.items:
-        bits |= variable_bits(item)
-    return bits
-
-
 def lower_case(word: str) -> str:
     """A character at a time, as input is: str.lower would look at the neighbours of a Greek sigma."""
     if word.isascii():
         return word.lower()
-    return "".join(small if len(small := character.lower()) == 1 else character for character in word)
+    return "".join(map(_lower_case_letter, word))
 
 
-def every_object(count: int) -> int:
-    return (2 << count) - 2
+def _lower_case_letter(letter: str) -> str:
+    small = letter.lower()
+    return small if len(small) == 1 else letter
 
 
-def object_bits(terms: Iterable[Term]) -> int:
-    bits = 0
-    for term in terms:
-        if isinstance(term, Object):
-            bits |= 1 << term.number
-    return bits
+def every_object(count: int) -> BitSet:
+    return all_below(count + 1) & ~only(0)  # objects are numbered from 1
 
 
-def object_numbers(bits: int) -> tuple[int, ...]:
-    numbers = []
-    while bits:
-        lowest = bits & -bits
-        numbers.append(lowest.bit_length() - 1)
-        bits ^= lowest
-    return tuple(numbers)
+def object_bits(terms: Iterable[Term]) -> BitSet:
+    return bitset(term.number for term in terms if isinstance(term, Object))
+
+
+def object_numbers(objects: BitSet) -> tuple[int, ...]:
+    return tuple(ascending(objects))

@@ -1,10 +1,13 @@
 """What a program uses, found by following queries from its entry points."""
 
 from dataclasses import dataclass, field
+from typing import Final
 
 from dgz.base.graphs import components
 from dgz.program import model, walk
 from dgz.program.model import Kind, Predicate
+
+_CHARACTERS_PER_GOAL: Final = 16  # of text, in estimating a size
 
 
 @dataclass(slots=True)
@@ -15,14 +18,14 @@ class Usage:
     looping_queries: set[model.Query] = field(default_factory=set)  # the last queries that are on a cycle of such
     never_searched: set[Predicate] = field(default_factory=set)  # flags known never to be asked for their objects
     collecting: set[Predicate] = field(default_factory=set)  # may run inside (collect words)
-    wordy: set[Predicate] = field(default_factory=set)  # may give words to a collection around it
+    word_givers: set[Predicate] = field(default_factory=set)  # may give words to a collection around it
     object_sets: dict[Predicate, tuple[int, ...]] = field(default_factory=dict)  # predicates that only list objects
 
     def gives_words(self, body: model.Body) -> bool:
         """Whether a body that runs inside (collect words) may add to the innermost collection by printing."""
         return any(
             isinstance(goal, model.Text | model.Print)
-            or (isinstance(goal, model.Query) and goal.predicate in self.wordy)
+            or (isinstance(goal, model.Query) and goal.predicate in self.word_givers)
             for goal in walk.walk(body)
         )
 
@@ -36,7 +39,9 @@ def find_usage(program: model.Program) -> Usage:
         size = len(predicate.rules)
         for rule in predicate.rules:
             for goal in walk.walk(rule.body):
-                size += 1 + len(goal.text) // 16 if isinstance(goal, model.Text) else 1
+                size += 1
+                if isinstance(goal, model.Text):
+                    size += len(goal.text) // _CHARACTERS_PER_GOAL
                 if isinstance(goal, model.Query):
                     if goal.predicate not in callees:
                         callees[goal.predicate] = []
@@ -56,16 +61,16 @@ def find_usage(program: model.Program) -> Usage:
             usage.collecting.add(predicate)
             collecting += callees[predicate]
     _find_loops(usage, reached)
-    _find_wordy(usage, callees)
+    _find_word_givers(usage, callees)
     if "determine object" in usage.features:
         usage.features.add("collect words")
     return usage
 
 
-def _find_wordy(usage: Usage, callees: dict[Predicate, list[Predicate]]) -> None:
+def _find_word_givers(usage: Usage, callees: dict[Predicate, list[Predicate]]) -> None:
     for component in components(usage.collecting, callees.__getitem__):
         if any(usage.gives_words(rule.body) for predicate in component for rule in predicate.rules):
-            usage.wordy.update(component)
+            usage.word_givers.update(component)
 
 
 def _find_loops(usage: Usage, predicates: list[Predicate]) -> None:

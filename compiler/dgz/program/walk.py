@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from dgz.language.builtins import IS_ONE_OF, SYSTEM_BUILTINS, UNIFY
-from dgz.program import model
+from dgz.program import bitsets, model
 from dgz.program.model import Body, Goal, Term
 
 
@@ -50,15 +50,18 @@ def last_queries(body: Body) -> Iterator[model.Query]:
     last = body[-1] if body else None
     if isinstance(last, model.Query):
         yield last
-    elif isinstance(last, model.If | model.Or | model.Select):
-        for branch in (last.then, last.otherwise) if isinstance(last, model.If) else last.branches:
+    elif isinstance(last, model.If):
+        yield from last_queries(last.then)
+        yield from last_queries(last.otherwise)
+    elif isinstance(last, model.Or | model.Select):
+        for branch in last.branches:
             yield from last_queries(branch)
 
 
 def term_variables(term: Term | None) -> int:
     """The variables in a term, as a set of bits."""
     if isinstance(term, model.Var):
-        return 1 << term.index
+        return bitsets.only(term.index)
     if not isinstance(term, model.List):
         return 0
     return term_variables(term.tail) | terms_variables(term.items)
@@ -73,10 +76,7 @@ def terms_variables(terms: Iterable[Term | None]) -> int:
 
 def indices(variables: int) -> Iterator[int]:
     """The members of a set of variables, from the lowest."""
-    while variables:
-        lowest = variables & -variables
-        yield lowest.bit_length() - 1
-        variables ^= lowest
+    return bitsets.ascending(variables)
 
 
 class VariableSets:

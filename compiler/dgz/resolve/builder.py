@@ -14,7 +14,7 @@ from dgz.resolve.derive.prose import TextRuns
 from dgz.resolve.derive.tracing import Tracer, is_traced
 from dgz.resolve.derive.trait_facts import FlagPredicates
 from dgz.resolve.derive.word_maps import WordMaps
-from dgz.resolve.draft import COLLECTING, Body, Call, Goal, Group, Procedure, Prose, Rule, Update
+from dgz.resolve.draft import Body, Call, Goal, Group, Output, Procedure, Prose, Rule, Update
 from dgz.resolve.evaluation.evaluator import Evaluator
 from dgz.syntax.keywords import SELECT_FORMS
 
@@ -80,7 +80,7 @@ class PredicateBuilder:
                 self.predicates[procedure].initial_rules = rules
 
     def _rule(self, procedure: Procedure, rule: Rule) -> model.Rule:
-        collecting = bool(procedure.modes & COLLECTING) and rule not in procedure.never_collecting
+        collecting = Output.COLLECTED in procedure.outputs and rule not in procedure.never_collecting
         body = self._body(rule.body, collecting or self._as_written)
         slashes = _count_slashes(rule.body)
         if self._tracer:
@@ -136,16 +136,16 @@ class PredicateBuilder:
         if query is None:
             return True
         goals.append(query)
-        ends_body = type(query) is Builtin and query.name in ("fail", "stop")
+        ends_body = type(query) is Builtin and query.name in (builtins.FAIL, builtins.STOP)
         return self._as_written or not ends_body
 
     def _joins_text(self, call: Call, text: TextRuns) -> bool:
         """Lets the run of text take in a (space) or (no space), unless a trace may have to show that query."""
         if not call.procedure.builtin or not call.live or call.negated or self._tracer or self._as_written:
             return False
-        if call.procedure.name == "no space":
+        if call.procedure.name == builtins.NO_SPACE:
             return text.no_space()
-        return call.procedure.name == "space" and text.space(call.span)
+        return call.procedure.name == builtins.SPACE and text.space(call.span)
 
     def _query(self, call: Call) -> model.Goal | None:
         procedure, args, span = call.procedure, call.args, call.span
@@ -162,17 +162,17 @@ class PredicateBuilder:
         match name, args:
             case builtins.IS_ONE_OF, (chosen, model.List(options)) if call.slashes:
                 return model.Or(tuple((Builtin(builtins.UNIFY, (chosen, option), False, span),) for option in options))
-            case "trace on" | "trace off", _ if not self._as_written:
-                return model.Now(self._tracer.flag, (), name == "trace on", span) if self._tracer else None
+            case builtins.TRACE_ON | builtins.TRACE_OFF, _ if not self._as_written:
+                return model.Now(self._tracer.flag, (), name == builtins.TRACE_ON, span) if self._tracer else None
             case _ if name in self._target.fixed_outcomes:
                 return None if self._target.fixed_outcomes[name] else _fail(span)
-            case "interpreter supports colour", _:
-                return Builtin("interpreter supports color", (), False, span)
-            case "quit $", _ if not self._keeps_exit_status:
-                return Builtin("quit", (), False, span)
-            case "reset body style", _:
+            case builtins.SUPPORTS_COLOUR, _:
+                return Builtin(builtins.SUPPORTS_COLOR, (), False, span)
+            case builtins.QUIT_WITH_STATUS, _ if not self._keeps_exit_status:
+                return Builtin(builtins.QUIT, (), False, span)
+            case builtins.RESET_BODY_STYLE, _:
                 return model.BodyStyle(None)
-            case "body style $", (value,):
+            case builtins.BODY_STYLE, (value,):
                 return model.BodyStyle(self._body_style(value))
         return Builtin(name, args, call.multi and builtins.BUILTINS[name].nondeterministic, span)
 
@@ -235,7 +235,7 @@ class PredicateBuilder:
 
 
 def _fail(span: Span) -> Builtin:
-    return Builtin("fail", (), False, span)
+    return Builtin(builtins.FAIL, (), False, span)
 
 
 def _negation(body: model.Body, span: Span) -> model.If:

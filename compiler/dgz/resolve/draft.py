@@ -8,20 +8,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Final
 
 from dgz.diagnostics import Span
 from dgz.language import builtins
+from dgz.program.bitsets import EVERYTHING, BitSet, contains
 from dgz.program.model import Kind, Object, Term, Var
 from dgz.program.terms import variable
 from dgz.syntax.keywords import SELECT_FORMS
 
-# The modes in which a procedure can run, as bits.
-PRINTING: Final = 1
-COLLECTING: Final = 2
-
 # The groups that succeed only as one of their bodies does, and keep what it binds.
 TRANSPARENT: Final = frozenset({"block", "at most once", "or", *SELECT_FORMS})
+
+
+class Output(Enum):
+    """What becomes of the words that a goal prints."""
+
+    PRINTED = auto()
+    COLLECTED = auto()  # by (collect words) or (determine object $)
 
 
 @dataclass(eq=False, slots=True)
@@ -40,9 +45,9 @@ class Procedure:
     dynamic_at: Span | None = None  # the declaration or (now) that made it dynamic
     updates: list[Update] = field(default_factory=list)
     fails: bool = False  # whatever its arguments, and with no effect
-    modes: int = 0  # none if it is never reached
+    outputs: set[Output] = field(default_factory=set)  # of the queries that reach it; empty if none does
     never_collecting: frozenset[Rule] = frozenset()  # closures that only print, although others are collected from
-    members: int | None = None  # if it is a fixed flag: bit N says whether it holds for object N
+    members: BitSet | None = None  # if it is a fixed flag, the objects that it holds for
 
     def add_rule(self, rule: Rule) -> None:
         self.written_rules.append(rule)
@@ -51,8 +56,8 @@ class Procedure:
 
 @dataclass(eq=False, slots=True)
 class Interface:
-    bound_in: int  # a bit for each `$<` parameter
-    bound_out: int  # and each `$>`
+    bound_in: BitSet  # the positions of the `$<` parameters
+    bound_out: BitSet  # and of the `$>` ones
     span: Span
 
 
@@ -77,11 +82,11 @@ class Call:
     span: Span
     slashes: bool = False  # it stands for the slashes of a rule head
     live: bool = False  # it does not follow something that always fails
-    unbound: int = -1  # a bit for each argument that may have a variable in it
+    unbound: BitSet = EVERYTHING  # the positions of the arguments that may hold an unbound variable
     forwarded_from: Call | None = None  # the call as written, if this one bypasses a forwarder
 
     def may_be_unbound(self, position: int) -> bool:
-        return type(self.args[position]) is Var and self.unbound >> position & 1 == 1
+        return type(self.args[position]) is Var and contains(self.unbound, position)
 
 
 @dataclass(eq=False, slots=True)
@@ -119,7 +124,7 @@ class Procedures(dict[str, Procedure]):
 
     def __missing__(self, name: str) -> Procedure:
         procedure = self[name] = Procedure(name, name.split(" ").count("$"), name in builtins.ALL)
-        procedure.fails = name == "fail"
+        procedure.fails = name == builtins.FAIL
         if name == builtins.PARENT:
             procedure.kind = Kind.PARENT
         return procedure

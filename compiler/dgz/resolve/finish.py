@@ -83,8 +83,8 @@ def finish(checked: CheckedProgram, options: Options, report: Report, *, as_writ
 
 
 def _tracer_if_needed(procedures: Procedures, report: Report) -> Tracer | None:
-    trace_on = procedures["trace on"]
-    if not trace_on.modes:
+    trace_on = procedures[builtins.TRACE_ON]
+    if not trace_on.outputs:
         return None
     report.note("(trace on) makes the story larger and slower", trace_on.queried_at[0], "remove it for a release")
     return Tracer()
@@ -93,6 +93,6 @@ def _tracer_if_needed(procedures: Procedures, report: Report) -> Tracer | None:
 def _unused_rules(checked: CheckedProgram) -> list[tuple[str, Span]]:
     unused = [(procedure.name, rule.span) for procedure, rule in checked.failing_rules]
     for procedure in checked.procedures.values():
-        if not procedure.modes and not procedure.builtin:
+        if not procedure.outputs and not procedure.builtin:
             unused += [(procedure.name, rule.span) for rule in procedure.rules]
     return unused

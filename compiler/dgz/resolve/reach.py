@@ -7,12 +7,11 @@ from dgz.program.model import Kind, List, Term, Word
 from dgz.program.terms import lower_case
 from dgz.resolve.closure_flow import collecting_closures
 from dgz.resolve.draft import (
-    COLLECTING,
-    PRINTING,
     TRANSPARENT,
     Body,
     Call,
     Group,
+    Output,
     Procedure,
     Procedures,
     Prose,
@@ -20,12 +19,9 @@ from dgz.resolve.draft import (
     Update,
 )
 
-# Where a procedure's own mode decides, and where words are collected whatever that is.
-_INHERITED, _COLLECTED = False, True
-
 
 def find_reached(procedures: Procedures, *, from_anywhere: bool) -> tuple[list[Procedure], list[str]]:
-    """Sets `modes` and `live`. Returns the procedures, callers first, and the dictionary.
+    """Sets `outputs` and `live`. Returns the procedures, callers first, and the dictionary.
 
     `from_anywhere` says that any predicate may be queried, as in a debugger, and not only the entry points.
     """
@@ -35,33 +31,35 @@ def find_reached(procedures: Procedures, *, from_anywhere: bool) -> tuple[list[P
         roots += [procedure for procedure in procedures.values() if procedure.rules and not procedure.builtin]
     reached, dictionary = _reach(roots)
     closures = procedures.get(builtins.CLOSURES)
-    if closures and closures.modes & COLLECTING and not from_anywhere:
+    if closures and Output.COLLECTED in closures.outputs and not from_anywhere:
         closures.never_collecting = frozenset(closures.rules).difference(collecting_closures(roots, closures))
         if closures.never_collecting:
             for procedure in reached:
-                procedure.modes = 0
+                procedure.outputs.clear()
             return _reach([*roots, closures])
     return reached, dictionary
 
 
 def _reach(roots: list[Procedure]) -> tuple[list[Procedure], list[str]]:
-    surveys: dict[Procedure, _Survey] = {}
+    mentions_of: dict[Procedure, _Mentions] = {}
     dictionary: dict[str, None] = {}
-    pending = [(root, PRINTING) for root in roots]
-    for procedure, mode in pending:
-        if procedure.modes & mode:
+    pending = [(root, Output.PRINTED) for root in roots]
+    for procedure, output in pending:
+        if output in procedure.outputs:
             continue
-        procedure.modes |= mode
-        if procedure not in surveys:
-            surveys[procedure] = _Survey(procedure.rules, dictionary)
-        survey = surveys[procedure]
-        if mode == COLLECTING and procedure.never_collecting:
-            survey = _Survey([rule for rule in procedure.rules if rule not in procedure.never_collecting], dictionary)
-        pending += [(callee, COLLECTING if collected else mode) for callee, collected in survey.callees]
-        if mode == COLLECTING:
-            for prose in survey.prose:
+        procedure.outputs.add(output)
+        if procedure not in mentions_of:
+            mentions_of[procedure] = _Mentions(procedure.rules, dictionary)
+        mentions = mentions_of[procedure]
+        if output == Output.COLLECTED and procedure.never_collecting:
+            mentions = _Mentions(
+                [rule for rule in procedure.rules if rule not in procedure.never_collecting], dictionary
+            )
+        pending += [(callee, Output.COLLECTED if collected else output) for callee, collected in mentions.callees]
+        if output == Output.COLLECTED:
+            for prose in mentions.prose:
                 _add_prose(prose, dictionary)
-    return list(surveys), list(dictionary)
+    return list(mentions_of), list(dictionary)
 
 
 def _add_prose(prose: Prose, dictionary: dict[str, None]) -> None:
@@ -71,8 +69,11 @@ def _add_prose(prose: Prose, dictionary: dict[str, None]) -> None:
                 dictionary[lower_case(item)] = None
 
 
-class _Survey:
-    """One pass over some rules. Words count even where they follow a goal that always fails; queries do not."""
+class _Mentions:
+    """One pass over some rules. Words count even where they follow a goal that always fails; queries do not.
+
+    `collected` says that a goal's words are collected, whatever becomes of those of its rule.
+    """
 
     def __init__(self, rules: list[Rule], dictionary: dict[str, None]) -> None:
         self.callees: dict[tuple[Procedure, bool], None] = {}
@@ -80,7 +81,7 @@ class _Survey:
         self._dictionary = dictionary
         for rule in rules:
             self._terms(rule.head)
-            self._body(rule.body, True, _INHERITED)
+            self._body(rule.body, live=True, collected=False)
 
     def _terms(self, terms: tuple[Term | str | None, ...]) -> None:
         for term in terms:
@@ -97,7 +98,7 @@ class _Survey:
                 if live:
                     procedure = goal.procedure
                     self._call(goal, collected)
-                    live = not (procedure.name == "stop" or (procedure.fails and not goal.negated))
+                    live = not (procedure.name == builtins.STOP or (procedure.fails and not goal.negated))
             elif type(goal) is Prose:
                 self._terms(goal.items)
                 if collected:
@@ -122,14 +123,17 @@ class _Survey:
         bodies = group.bodies
         match group.kind:
             case "if":
-                then = self._body(bodies[1], self._body(bodies[0], live, collected), collected)
-                return self._body(bodies[2], live, collected) or then
+                condition, then, otherwise = bodies
+                after_condition = self._body(condition, live, collected)
+                after_then = self._body(then, after_condition, collected)
+                after_otherwise = self._body(otherwise, live, collected)
+                return after_then or after_otherwise
             case "determine object $":
                 live = self._body(bodies[0], live, collected)
-                self._body(bodies[1], live, _COLLECTED)
+                self._body(bodies[1], live, collected=True)
                 return live
             case "collect words":
-                collected = _COLLECTED
+                collected = True
             case "status bar $ with height $":
                 self._dictionary[lower_case(group.style)] = None  # dialogc's dictionary has this one kind of class
         ends = [self._body(body, live, collected) for body in bodies]

@@ -80,7 +80,9 @@ class RuleScope:
             return self._symbols.objects[value.name]
         if type(value) is tree.Word:
             words = self._symbols.words
-            return words.get(value.text) or words.setdefault(value.text, Word(lower_case(value.text)))
+            if value.text not in words:
+                words[value.text] = Word(lower_case(value.text))
+            return words[value.text]
         if type(value) is tree.List:
             items = self.terms(value.items, span)
             if value.tail is None:
@@ -113,5 +115,6 @@ class RuleScope:
         return NIL
 
     def _excuse(self, values: list[tree.Value], span: Span) -> None:
+        """Keeps the variables in a misplaced value from being reported as singletons too."""
         for value in values:
             self.repeat(self.term(value, span))

@@ -32,7 +32,7 @@ def _forwards(procedure: Procedure) -> bool:
     return (
         isinstance(call, Call)
         and not call.negated
-        and call.procedure.name not in ("fail", "just")
+        and call.procedure.name not in (builtins.FAIL, builtins.JUST)
         and all(isinstance(term, Var) for term in rule.head + call.args)
         and len(set(rule.head)) == len(rule.head)
         and all(arg in rule.head or _is_anonymous(arg, rule, call) for arg in call.args)
@@ -61,7 +61,7 @@ def drop_failing_rules(procedures: Procedures) -> list[tuple[Procedure, Rule]]:
     dependants: dict[Procedure, list[tuple[Procedure, Rule]]] = {}
     left: dict[Procedure, int] = {}
     for procedure in procedures.values():
-        if procedure.kind is Kind.RULES and procedure.name not in builtins.RESERVED and procedure.name != "just":
+        if procedure.kind is Kind.RULES and procedure.name not in builtins.RESERVED and procedure.name != builtins.JUST:
             left[procedure] = len(procedure.rules)
             procedure.fails = not procedure.rules
         if procedure in left or procedure.name == builtins.CLOSURES:

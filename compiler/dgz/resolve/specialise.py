@@ -52,7 +52,7 @@ def _add_resource_rules(number: int, definition: ResourceDefinition, procedures:
         embed = procedures.call(builtins.EMBED_NUMBER, (Number(number),), span)
     else:
         embed = Prose((f"[{definition.resource.alt_text}]",), span, collectable=False)
-    procedures[builtins.EMBED].add_rule(Rule(head, (procedures.call("just", (), span), embed), variables, span))
+    procedures[builtins.EMBED].add_rule(Rule(head, (procedures.call(builtins.JUST, (), span), embed), variables, span))
 
 
 def _add_can_embed_rule(procedures: Procedures, target: Target) -> None:
@@ -70,6 +70,6 @@ def _add_can_embed_rule(procedures: Procedures, target: Target) -> None:
         )
     else:
         # The lookup changes no outcome, but it puts the resources' names in the dictionary, as dialogc does.
-        body = procedures.call(builtins.IS_RESOURCE, rule.head, span), procedures.call("fail", (), span)
+        body = procedures.call(builtins.IS_RESOURCE, rule.head, span), procedures.call(builtins.FAIL, (), span)
     rule.body = body
     can_embed.add_rule(rule)

@@ -7,6 +7,7 @@ from typing import Any
 from ply import yacc
 
 from dgz.diagnostics import Span
+from dgz.language import builtins
 from dgz.syntax.lexer import TOKENS, Token
 from dgz.syntax.tree import Body, Closure, Compound, List, Prose, Query, Slashes, Statement, make_list
 from dgz.syntax.words import signature
@@ -102,7 +103,7 @@ class _Grammar:
     @_rule("compound : NOT_BRACE branches END_BRACE")
     def p_negated_block(self, p: Any) -> None:
         body = _disjunction(p[2])
-        if len(body) == 1 and isinstance(only := body[0], Query) and not only.negated and only.name != "just":
+        if len(body) == 1 and isinstance(only := body[0], Query) and not only.negated and only.name != builtins.JUST:
             p[0] = Query(only.name, only.args, False, True, only.span)
         else:
             p[0] = Compound("not", (), (body,), _span(p, 1))

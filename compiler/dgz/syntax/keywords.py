@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from dgz.language import builtins
+
 SELECT_FORMS: Final = (
     "stopping",
     "cycling",
@@ -39,4 +41,4 @@ TOKEN_TYPES: Final = {
 # These stand where a rule head does.
 DECLARATIONS: Final = frozenset({"global variable $", "generate $ $", "interface $"})
 
-SPECIAL: Final = frozenset(TOKEN_TYPES) | DECLARATIONS | {"just"}
+SPECIAL: Final = frozenset(TOKEN_TYPES) | DECLARATIONS | {builtins.JUST}

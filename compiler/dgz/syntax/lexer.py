@@ -14,7 +14,7 @@ from dgz.syntax.keywords import TOKEN_TYPES
 from dgz.syntax.limits import MAX_NESTING, MAX_TOKENS, too_deep, too_much
 from dgz.syntax.source import SPACE, Source
 from dgz.syntax.tree import Prose, Query, Value
-from dgz.syntax.words import Items, Mode, Splitter, signature
+from dgz.syntax.words import Context, Items, Splitter, signature
 
 TOKENS: Final = (
     *("PROSE", "QUERY", "RUN", "SLASH", "BAR", "TILDE"),
@@ -31,6 +31,11 @@ class Token:
     span: Span
     lexer: None = None  # PLY sets this on a token that it cannot parse
 
+    @property
+    def depth_change(self) -> int:
+        """How it changes the number of open parentheses."""
+        return {"PAREN": 1, "END_PAREN": -1}.get(self.type, 0)
+
 
 @dataclass(slots=True)
 class _Open:
@@ -38,15 +43,22 @@ class _Open:
 
     token: Token
     index: int
-    outer: Mode
+    outer: Context
     words: list[str | Value]  # of a phrase, to tell if it is a keyword; any value stands for a nested one
 
 
 def _run(stops: str) -> str:
+    """A pattern for text up to a bracket, a `~`, a comment, the `*` of a multi-query, or one of `stops`."""
     return rf"(?:[^\\()\[\]{{}}~%*{stops}]++|\\[^\x00-\x1f]?|%(?!%)|\*(?!\())++"
 
 
-_STATES: Final[dict[Mode, str]] = {"body": "INITIAL", "phrase": "phrase", "list": "list"}
+_STATES: Final[dict[Context, str]] = {"body": "INITIAL", "phrase": "phrase", "list": "list"}
+_OPENERS: Final[dict[str, tuple[str, Context]]] = {
+    "(": ("PAREN", "phrase"),
+    "[": ("BRACKET", "list"),
+    "{": ("BRACE", "body"),
+}
+_PUNCTUATION: Final = {")": "END_PAREN", "]": "END_BRACKET", "}": "END_BRACE", "/": "SLASH", "|": "BAR", "~": "TILDE"}
 _NEGATION: Final = rf"~[{SPACE}]*+"
 
 
@@ -67,7 +79,7 @@ class Lexer:
         self._phrases: dict[str, tuple[str, tuple[Value, ...]]] = {}
         self._ply = lex.lex(module=self, reflags=0, errorlog=lex.NullLogger())
         self._base = 0
-        self._mode: Mode = "body"
+        self._context: Context = "body"
         self._open: list[_Open] = []
         self._out: list[Token] = []
         self._after_prefix = -1  # the index of the token that follows the latest prefix keyword
@@ -97,15 +109,15 @@ class Lexer:
         name, args = phrase
         span = self._span(t)
         self.names.append(name)
-        if name in TOKEN_TYPES and text[0] == "(" and self._mode == "body" and self._out:
+        if name in TOKEN_TYPES and text[0] == "(" and self._context == "body" and self._out:
             self._out.append(Token(TOKEN_TYPES[name], name, span))
             if args:
                 self._out.append(Token("QUERY", Query(name, args, False, False, span), span))
             self._note_prefix(name)
         else:
-            query = Query(name, args, text[0] == "*", text[0] == "~", span)
+            query = Query(name, args, multi=text[0] == "*", negated=text[0] == "~", span=span)
             self._out.append(Token("QUERY", query, span))
-            if self._mode == "phrase":
+            if self._context == "phrase":
                 self._open[-1].words.append(query)
 
     @lex.TOKEN(_run(""))  # type: ignore[untyped-decorator]
@@ -127,22 +139,21 @@ class Lexer:
 
     @lex.TOKEN(rf"(?:\*|{_NEGATION})?\(|\[|(?:{_NEGATION})?\{{")  # type: ignore[untyped-decorator]
     def t_ANY_opener(self, t: Any) -> None:
-        bracket = t.value[-1]
-        kind = "PAREN" if bracket == "(" else "BRACKET" if bracket == "[" else "BRACE"
+        kind, inside = _OPENERS[t.value[-1]]
         token = Token("NOT_BRACE" if kind == "BRACE" and t.value[0] == "~" else kind, t.value, self._span(t))
         if len(self._open) >= MAX_NESTING:
             raise too_deep(token.span)
-        if self._mode == "phrase":
+        if self._context == "phrase":
             self._open[-1].words.append(Query("", (), False, False, token.span))
-        self._open.append(_Open(token, len(self._out), self._mode, []))
+        self._open.append(_Open(token, len(self._out), self._context, []))
         self._out.append(token)
-        self._enter("phrase" if bracket == "(" else "list" if bracket == "[" else "body")
+        self._enter(inside)
 
     @lex.TOKEN(r"[)\]}]")  # type: ignore[untyped-decorator]
     def t_ANY_closer(self, t: Any) -> None:
-        kind = "END_PAREN" if t.value == ")" else "END_BRACKET" if t.value == "]" else "END_BRACE"
+        kind = _PUNCTUATION[t.value]
         self._out.append(Token(kind, t.value, self._span(t)))
-        for depth in range(len(self._open) - 1, -1, -1):
+        for depth in reversed(range(len(self._open))):
             opened = self._open[depth]
             if CLOSERS[opened.token.type] == kind:
                 del self._open[depth:]
@@ -153,16 +164,15 @@ class Lexer:
 
     @lex.TOKEN(r"[/|~]")  # type: ignore[untyped-decorator]
     def t_ANY_mark(self, t: Any) -> None:
-        kind = "SLASH" if t.value == "/" else "BAR" if t.value == "|" else "TILDE"
-        self._out.append(Token(kind, t.value, self._span(t)))
+        self._out.append(Token(_PUNCTUATION[t.value], t.value, self._span(t)))
 
     def t_ANY_error(self, t: Any) -> None:
         raise AssertionError(f"no token starts with {t.value[0]!r}")
 
-    def _enter(self, mode: Mode) -> None:
-        if mode != self._mode:
-            self._mode = mode
-            self._ply.begin(_STATES[mode])
+    def _enter(self, context: Context) -> None:
+        if context != self._context:
+            self._context = context
+            self._ply.begin(_STATES[context])
 
     def _span(self, t: Any) -> Span:
         span = self._source.span(self._base + t.lexpos, len(t.value.rstrip()) or 1)
@@ -172,7 +182,7 @@ class Lexer:
         return span
 
     def _add_run(self, t: Any) -> Items:
-        items = self._splitter.split(t.value, self._base + t.lexpos, self._mode)
+        items = self._splitter.split(t.value, self._base + t.lexpos, self._context)
         self._out.append(Token("RUN", items, self._span(t)))
         return items
 

@@ -48,7 +48,7 @@ class _FileParser:
         self._damaged: list[str] = []
         self._extents: list[Extent] = []
         self._errors = 0
-        self._astray = -1  # the offset of the latest line that should have been indented
+        self._unindented_at = -1  # the offset of the latest line that should have been indented
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -110,7 +110,7 @@ class _FileParser:
         help = "start a rule with its head in parentheses, or a comment with %%"
         if in_rule:
             help = "indent it if it belongs to the rule above, or start it with %% if it is a comment"
-        self._astray = offset
+        self._unindented_at = offset
         self._damaged.append("")  # it may be a rule head that lost its parenthesis
         message = "only a rule head or a topic may start at the left margin"
         self._error(Diagnostic("error", message, self._source.span(offset), help))
@@ -142,7 +142,7 @@ class _FileParser:
             self._damaged += self._lexer.names
             if mark != "#" and not _head_is_whole(tokens):
                 self._damaged.append("")
-            if self._astray < start:  # or else the line that does not belong is probably their cause
+            if self._unindented_at < start:  # or else the line that does not belong is probably their cause
                 for error in sorted(errors, key=lambda error: error.span or ()):
                     self._error(error)
 
@@ -162,13 +162,15 @@ class _FileParser:
 
 
 def _has_prefix(token: Token) -> bool:
-    return bool(token.value.multi or token.value.negated if token.type == "QUERY" else token.value != "(")
+    if token.type == "QUERY":
+        return bool(token.value.multi or token.value.negated)
+    return bool(token.value != "(")
 
 
 def _head_is_whole(tokens: list[Token]) -> bool:
     depth = 0
     for token in tokens:
-        depth += (token.type == "PAREN") - (token.type == "END_PAREN")
+        depth += token.depth_change
         if not depth:
             return token.type in ("QUERY", "END_PAREN")
     return False
@@ -179,9 +181,12 @@ def _check_depth(body: tuple[Statement, ...]) -> None:
     pending: list[tuple[Statement | Value, int, int]] = [(statement, 0, 0) for statement in body]
     while pending:
         node, depth, elseifs = pending.pop()
-        if isinstance(node, Query | Prose | List):
-            parts = node.args if isinstance(node, Query) else node.values if isinstance(node, Prose) else node.parts
-            pending += [(part, depth, elseifs) for part in parts]
+        if isinstance(node, Query):
+            pending += [(arg, depth, elseifs) for arg in node.args]
+        elif isinstance(node, Prose):
+            pending += [(value, depth, elseifs) for value in node.values]
+        elif isinstance(node, List):
+            pending += [(part, depth, elseifs) for part in node.parts]
         elif isinstance(node, Closure):
             pending += [(statement, depth + 1, elseifs) for statement in node.body]
         elif isinstance(node, Compound):
@@ -192,8 +197,11 @@ def _check_depth(body: tuple[Statement, ...]) -> None:
                 raise LimitExceeded(f"this follows more than {MAX_ELSEIFS:,} (elseif) branches", node.span, help)
             pending += [(arg, depth, elseifs) for arg in node.args]
             for index, inner in enumerate(node.bodies):
-                chained = node.kind == "if" and index == 2 and len(inner) == 1 and _is_if(inner[0])
-                pending += [(statement, depth + (not chained), elseifs + chained) for statement in inner]
+                is_elseif = node.kind == "if" and index == 2 and len(inner) == 1 and _is_if(inner[0])
+                if is_elseif:
+                    pending.append((inner[0], depth, elseifs + 1))
+                else:
+                    pending += [(statement, depth + 1, elseifs) for statement in inner]
 
 
 def _is_if(statement: Statement) -> bool:

@@ -72,7 +72,8 @@ class _Matcher:
         self._lines = lines
         self._open: list[_Construct] = []
         self._errors: list[Diagnostic] = []
-        self._lost_ifs = sum((token.type == "ENDIF") - (token.type == "IF") for token in tokens)
+        types = [token.type for token in tokens]
+        self._missing_ifs = types.count("ENDIF") - types.count("IF")
         # Constructs whose closer is indented less than they are. It was probably meant for an outer one.
         self._suspects: dict[str, list[tuple[_Construct, int]]] = {}
 
@@ -92,10 +93,10 @@ class _Matcher:
         depth = self._find(token)
         if (
             token.type == "THEN"
-            and self._lost_ifs > 0
+            and self._missing_ifs > 0
             and (depth is None or self._open[depth].latest.type in _BRANCHES)
         ):
-            self._lost_ifs -= 1
+            self._missing_ifs -= 1
             depth = None
         if depth is None:
             self._stray(token)
@@ -117,7 +118,7 @@ class _Matcher:
         """The innermost open construct that the token is a part of. Keywords do not reach out of brackets."""
         bracket = token.type in CLOSERS.values()
         fallback = None
-        for depth in range(len(self._open) - 1, max(-1, len(self._open) - 1 - MAX_NESTING), -1):
+        for depth in reversed(range(len(self._open))[-MAX_NESTING:]):
             following = _NEXT[self._open[depth].latest.type]
             if token.type in following:
                 return depth if fallback is None or self._outdented(token, self._open[fallback].first) else fallback
@@ -207,7 +208,7 @@ def _misplaced(tokens: list[Token]) -> list[Diagnostic]:
 def _after_phrase(tokens: list[Token], index: int) -> int:
     depth = 0
     while True:
-        depth += (tokens[index].type == "PAREN") - (tokens[index].type == "END_PAREN")
+        depth += tokens[index].depth_change
         index += 1
         if not depth:
             return index

@@ -15,11 +15,12 @@ NO_SPACE_AFTER: Final = frozenset("([{<-")
 KEY_ESCAPES: Final = {"n": "\r", "s": " ", "b": "\b", "u": "\x10", "d": "\x11", "l": "\x12", "r": "\x13"}
 
 # A bare word is text to print in a body, part of a name in a phrase, and a dictionary word in a list.
-Mode = Literal["body", "phrase", "list"]
+Context = Literal["body", "phrase", "list"]
 Items = tuple[str | Value, ...]
 
 _ESCAPE: Final = r"\\[^\x00-\x1f]"
 _NAME: Final = rf"(?:[^\x00-*,./:;=?@\[-^`{{-\x7f\xa0]|{_ESCAPE})*+"
+# A chunk runs from one space to the next. It is made of pieces: `$X,` is a variable and then a bare comma.
 _CHUNK: Final = re.compile(rf"(?:[^{SPACE}\\]++|\\[^\x00-\x1f]?)++")
 _PIECE: Final = re.compile(
     rf"\$(?P<variable>{_NAME})|#(?P<object>{_NAME})|@(?P<word>(?:[^*|%/\\]|{_ESCAPE})*+)"
@@ -41,10 +42,10 @@ class Splitter:
         self._count = 0
         self._separators = frozenset(separators)
         self._around_separators = re.compile(f"([{re.escape(separators)}])" if separators else "(?!)")
-        self._known: dict[Mode, dict[str, Items]] = {"body": {}, "phrase": {}, "list": {}}
+        self._known: dict[Context, dict[str, Items]] = {"body": {}, "phrase": {}, "list": {}}
 
-    def split(self, run: str, offset: int, mode: Mode) -> Items:
-        known = self._known[mode]
+    def split(self, run: str, offset: int, context: Context) -> Items:
+        known = self._known[context]
         items: list[str | Value] = []
         position = 0
         chunks = _CHUNK.findall(run)
@@ -55,13 +56,13 @@ class Splitter:
                 if len(known) > MAX_DIFFERENT_WORDS:
                     message = f"this file has more than {MAX_DIFFERENT_WORDS:,} different words"
                     raise too_much(message, self._source.span(offset))
-                if chunk.isalpha() and mode != "list" and self._separators.isdisjoint(chunk):
+                if chunk.isalpha() and context != "list" and self._separators.isdisjoint(chunk):
                     found = known[chunk] = (chunk,)
                 elif len(self.errors) > MAX_ERRORS:
                     found = (Word("?"),)
                 else:
                     start, position = _locate(chunk, run, position)
-                    found = self._learn(chunk, offset + start, mode)
+                    found = self._learn(chunk, offset + start, context)
             items += found
             if len(items) > MAX_WORDS:
                 break
@@ -73,7 +74,7 @@ class Splitter:
         if self._count > MAX_WORDS:
             raise too_much(f"this file has more than {MAX_WORDS:,} words", self._source.span(offset))
 
-    def _learn(self, chunk: str, offset: int, mode: Mode) -> Items:
+    def _learn(self, chunk: str, offset: int, context: Context) -> Items:
         items: list[str | Value] = []
         errors = len(self.errors)
         if len(chunk) > MAX_WORDS:
@@ -81,9 +82,9 @@ class Splitter:
         for piece in _PIECE.finditer(chunk):
             try:
                 if piece.lastgroup == "bare":
-                    items += self._bare(piece, mode)
+                    items += self._bare(piece, context)
                     continue
-                value = self._value(piece, offset, mode)
+                value = self._value(piece, offset, context)
             except _Mistake as mistake:
                 message, help = mistake.args
                 self.errors.append(Diagnostic("error", message, self._span(piece, offset), help))
@@ -93,13 +94,13 @@ class Splitter:
             if isinstance(value, Object) and value.name not in self.objects:
                 self.objects[value.name] = Mention(value.name, self._span(piece, offset))
         if len(self.errors) == errors:
-            self._known[mode][chunk] = tuple(items)
+            self._known[context][chunk] = tuple(items)
         return tuple(items)
 
     def _span(self, piece: re.Match[str], offset: int) -> Span:
         return self._source.span(offset + piece.start(), len(piece[0]))
 
-    def _value(self, piece: re.Match[str], offset: int, mode: Mode) -> Value:
+    def _value(self, piece: re.Match[str], offset: int, context: Context) -> Value:
         written, name = piece[0], piece[0][1:]
         if written[0] == "$":
             return Variable(_unescape(name))
@@ -114,35 +115,35 @@ class Splitter:
         if written[0] == "#":
             return Object(_unescape(name))
         if written[0] == "@":
-            return self._word(re.sub(r"\\(.)", lambda escape: KEY_ESCAPES.get(escape[1], escape[1]), name), mode)
+            return self._word(re.sub(r"\\(.)", lambda escape: KEY_ESCAPES.get(escape[1], escape[1]), name), context)
         if written == "|":
             raise _Mistake("`|` only belongs in a list, before its tail", "write \\| for the character itself")
         raise _Mistake("this backslash has no character to escape", "write \\\\ for a backslash")
 
-    def _word(self, text: str, mode: Mode) -> Word:
+    def _word(self, text: str, context: Context) -> Word:
         if len(text) > 1:
             for char in text:
                 if char in self._separators:
-                    example = "write \\@ if this is text to print, or else " if mode == "body" else ""
+                    example = "write \\@ if this is text to print, or else " if context == "body" else ""
                     raise _Mistake(
                         f"`{char}` separates words, so it cannot be part of the dictionary word `{text}`",
                         f"{example}put spaces around `{char}` to make it a word of its own, or remove it",
                     )
-                if char <= " " and mode != "list":
+                if char <= " " and context != "list":
                     raise _Mistake(
                         "a key such as @\\n or @\\s cannot be part of a longer dictionary word", "remove the backslash"
                     )
         return Word(text)
 
-    def _bare(self, piece: re.Match[str], mode: Mode) -> Iterator[str | Value]:
+    def _bare(self, piece: re.Match[str], context: Context) -> Iterator[str | Value]:
         text = _unescape(piece[0])
-        if mode == "list":
-            yield _number(text, mode) or self._word(text, mode)
+        if context == "list":
+            yield _number(text, context) or self._word(text, context)
             return
         parts = [part for part in self._around_separators.split(text) if part]
         for index, part in enumerate(parts):
-            yield _number(part, mode) or part
-            if mode == "body":
+            yield _number(part, context) or part
+            if context == "body":
                 following = parts[index + 1][0] if index + 1 < len(parts) else piece.string[piece.end() :][:1]
                 if self._glued(part, following, last=index + 1 == len(parts)):
                     yield GLUE
@@ -168,26 +169,26 @@ class LocatingSplitter(Splitter):
         super().__init__(source, separators)
         self.occurrences: list[Occurrence] = []
 
-    def split(self, run: str, offset: int, mode: Mode) -> Items:
+    def split(self, run: str, offset: int, context: Context) -> Items:
         for chunk in _CHUNK.finditer(run):
             for piece in _PIECE.finditer(chunk[0]):
                 with suppress(_Mistake):
-                    self.occurrences += self._in_piece(piece, offset + chunk.start(), mode)
-        return super().split(run, offset, mode)
+                    self.occurrences += self._in_piece(piece, offset + chunk.start(), context)
+        return super().split(run, offset, context)
 
-    def _in_piece(self, piece: re.Match[str], offset: int, mode: Mode) -> Iterator[Occurrence]:
+    def _in_piece(self, piece: re.Match[str], offset: int, context: Context) -> Iterator[Occurrence]:
         if piece.lastgroup != "bare":
-            yield Occurrence(self._value(piece, offset, mode), self._span(piece, offset))
+            yield Occurrence(self._value(piece, offset, context), self._span(piece, offset))
             return
         # Outside a list, a number may have separators such as a comma around it.
-        parts = [piece[0]] if mode == "list" else self._around_separators.split(piece[0])
+        parts = [piece[0]] if context == "list" else self._around_separators.split(piece[0])
         offset += piece.start()
         for part in parts:
             text = _unescape(part)
-            if number := _number(text, mode):
+            if number := _number(text, context):
                 yield Occurrence(number, self._source.span(offset, len(part)))
-            elif mode == "list":
-                yield Occurrence(self._word(text, mode), self._source.span(offset, len(part)))
+            elif context == "list":
+                yield Occurrence(self._word(text, context), self._source.span(offset, len(part)))
             offset += len(part)
 
 
@@ -195,12 +196,12 @@ def _locate(chunk: str, run: str, position: int) -> tuple[int, int]:
     return next(match.span() for match in _CHUNK.finditer(run, position) if match[0] == chunk)
 
 
-def _number(text: str, mode: Mode) -> Number | None:
+def _number(text: str, context: Context) -> Number | None:
     if not (text.isdigit() and text.isascii()) or (text[0] == "0" and len(text) > 1):
         return None
     if len(text) <= 5 and int(text) <= MAX_NUMBER:
         return Number(int(text))
-    if mode == "body":
+    if context == "body":
         return None
     raise _Mistake(
         f"{text} is too large: numbers go from 0 to {MAX_NUMBER}",

@@ -1,7 +1,11 @@
 """The table of built-ins agrees with itself and with the targets."""
 
+import ast
+from pathlib import Path
+
 import pytest
 
+import dgz
 from dgz.language.builtins import BUILTINS, SYSTEM_BUILTINS, calculate
 from dgz.language.capabilities import DEBUGGER, WEB, Z_MACHINE
 
@@ -29,3 +33,16 @@ def test_only_multiplication_wraps_around():
     assert calculate("minus", 1, 2) is None
     assert (calculate("divided", 7, 2), calculate("modulo", 7, 2)) == (3, 1)
     assert (calculate("divided", 7, 0), calculate("modulo", 7, 0)) == (None, None)
+
+
+def test_the_front_end_names_built_ins_by_their_constants():
+    package = Path(dgz.__file__).parent
+    modules = [path for folder in ("syntax", "program", "resolve") for path in (package / folder).rglob("*.py")]
+    literals = [
+        (path.name, node.value)
+        for path in modules
+        if path.parent.name != "evaluation"
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Constant) and node.value in BUILTINS
+    ]
+    assert modules and literals == []

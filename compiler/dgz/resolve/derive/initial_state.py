@@ -77,7 +77,7 @@ class InitialStates:
     def _state(self, procedure: Procedure) -> State:
         match procedure.kind:
             case Kind.GLOBAL_FLAG:
-                return [()] * self._holds(procedure)
+                return [()] if self._holds(procedure) else []
             case Kind.GLOBAL_VARIABLE:
                 return self._value(procedure)
             case Kind.OBJECT_FLAG:

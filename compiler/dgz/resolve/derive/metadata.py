@@ -4,6 +4,7 @@ import re
 from typing import Final
 
 from dgz.diagnostics import Report
+from dgz.language import builtins
 from dgz.program.model import Metadata, Number
 from dgz.program.terms import lower_case
 from dgz.resolve.derive.prose import NotStatic, static_text
@@ -13,23 +14,28 @@ _IFID: Final = re.compile(r"[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}")
 
 
 def read_metadata(procedures: Procedures, report: Report) -> Metadata:
-    ifid, title, author, noun, blurb = (
-        _text(procedures, f"story {field}", report) for field in ("ifid", "title", "author", "noun", "blurb")
+    names = (
+        builtins.STORY_IFID,
+        builtins.STORY_TITLE,
+        builtins.STORY_AUTHOR,
+        builtins.STORY_NOUN,
+        builtins.STORY_BLURB,
     )
+    ifid, title, author, noun, blurb = (_text(procedures, name, report) for name in names)
     if ifid is not None and not _IFID.fullmatch(ifid):
         message = "this IFID is ignored: it must be 8, 4, 4, 4 and 12 upper-case hexadecimal digits, with hyphens"
         fixed = ifid.upper() if _IFID.fullmatch(ifid.upper()) else _new_ifid()
-        report.warning(message, procedures["story ifid"].rules[0].span, f"write (story ifid) {fixed}")
+        report.warning(message, procedures[builtins.STORY_IFID].rules[0].span, f"write (story ifid) {fixed}")
         ifid = None
     return Metadata(ifid, title, author, noun, blurb, _release(procedures, report))
 
 
 def warn_of_missing_metadata(procedures: Procedures, report: Report) -> None:
     for name, what, example in (
-        ("story ifid", "IFID", None),
-        ("story author", "author", "(story author) Your Name"),
-        ("story title", "title", "(story title) Your Title"),
-        ("story release $", "release number", "(story release 1)"),
+        (builtins.STORY_IFID, "IFID", None),
+        (builtins.STORY_AUTHOR, "author", "(story author) Your Name"),
+        (builtins.STORY_TITLE, "title", "(story title) Your Title"),
+        (builtins.STORY_RELEASE, "release number", "(story release 1)"),
     ):
         if not procedures[name].rules:
             report.warning(f"no {what} is declared", help=f"add the line {example or f'({name}) {_new_ifid()}'}")
@@ -52,7 +58,7 @@ def _text(procedures: Procedures, name: str, report: Report) -> str | None:
 
 
 def _release(procedures: Procedures, report: Report) -> int | None:
-    for rule in procedures["story release $"].rules[:1]:
+    for rule in procedures[builtins.STORY_RELEASE].rules[:1]:
         if isinstance(rule.head[0], Number) and not rule.body:
             return rule.head[0].value
         report.error("a release declaration takes a number and has no body", rule.span, "write (story release 1)")
@@ -61,7 +67,7 @@ def _release(procedures: Procedures, report: Report) -> int | None:
 
 def read_endings(procedures: Procedures, report: Report) -> list[str]:
     endings: list[str] = []
-    for rule in procedures["removable word endings"].rules:
+    for rule in procedures[builtins.WORD_ENDINGS].rules:
         for goal in rule.body:
             if isinstance(goal, Prose) and all(item and isinstance(item, str) for item in goal.items):
                 endings += [lower_case(item) for item in goal.items if isinstance(item, str)]

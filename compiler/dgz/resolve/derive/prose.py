@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import Final
 
 from dgz.diagnostics import Span
+from dgz.language import builtins
 from dgz.program import model
 from dgz.program.terms import lower_case
 from dgz.resolve.draft import Body, Call, Goal, Prose
@@ -41,7 +42,7 @@ class TextRuns:
         for item in prose.items:
             if item == GLUE:
                 if not self.no_space():
-                    self._goals.append(model.Builtin("no space", (), False, prose.span))
+                    self._goals.append(model.Builtin(builtins.NO_SPACE, (), False, prose.span))
             elif isinstance(item, str):
                 self._add_word(item, prose)
             elif isinstance(item, model.Number) and self._parts and not self._collecting:
@@ -83,7 +84,7 @@ class TextRuns:
         )
         self._goals.append(text)
         if self._space is _Space.FORCED and self._forced_at:
-            self._goals.append(model.Builtin("space", (), False, self._forced_at))
+            self._goals.append(model.Builtin(builtins.SPACE, (), False, self._forced_at))
         self._parts.clear()
         self._words.clear()
 
@@ -119,12 +120,12 @@ def static_text(body: Body) -> str:
 def _static_layout(goal: Goal) -> str:
     if isinstance(goal, Call) and not goal.negated:
         match goal.procedure.name, goal.args:
-            case "no space", _:
+            case builtins.NO_SPACE, _:
                 return ""
-            case "space", _:
+            case builtins.SPACE, _:
                 return " "
-            case "space $", (model.Number(width),) if width <= _WIDEST_STATIC_SPACE:
+            case builtins.SPACES, (model.Number(width),) if width <= _WIDEST_STATIC_SPACE:
                 return " " * width
-            case "line" | "par", _:
+            case builtins.LINE | builtins.PAR, _:
                 return "\n"
     raise NotStatic(goal)

@@ -13,8 +13,17 @@ from dgz.program.terms import variable
 from dgz.resolve.draft import Call
 from dgz.syntax.limits import MAX_NUMBER
 
-_UNTRACED: Final = frozenset({"line", "par", "just", "get input $"})
-_TYPE_TESTS: Final = frozenset({"number $", "empty $", "nonempty $", "list $", "word $", "unknown word $"})
+_UNTRACED: Final = frozenset({builtins.LINE, builtins.PAR, builtins.JUST, builtins.GET_INPUT})
+_TYPE_TESTS: Final = frozenset(
+    {
+        builtins.IS_NUMBER,
+        builtins.IS_EMPTY,
+        builtins.IS_NONEMPTY,
+        builtins.IS_LIST,
+        builtins.IS_WORD,
+        builtins.IS_UNKNOWN_WORD,
+    }
+)
 
 
 def is_traced(call: Call) -> bool:
@@ -41,9 +50,9 @@ class Tracer:
     def point(self, event: str, name: str, args: tuple[Term, ...], span: Span) -> Body:
         phrase = self._printer(f"(trace {event}) {name}", len(args), _phrase(event, name, span), span)
         if span.line > MAX_NUMBER:
-            where, line = Text(f") at {span.path}:{span.line}", (), False, True, traced=True), ()
+            where = Text(f") at {span.path}:{span.line}", (), False, True, traced=True)
             place = self._printer(f"(trace line) {span.path}:{span.line}", 0, (where, _line(span)), span)
-            return Query(phrase, args, False, span), Query(place, line, False, span)
+            return Query(phrase, args, False, span), Query(place, (), False, span)
         ending = Text(f") at {span.path}:", (), False, False, traced=True), _value(0, span), _line(span)
         place = self._printer(f"(trace file) {span.path} $", 1, ending, span)
         return Query(phrase, args, False, span), Query(place, (model.Number(span.line),), False, span)
@@ -67,8 +76,8 @@ def _phrase(event: str, name: str, span: Span) -> Body:
 
 
 def _value(index: int, span: Span) -> Builtin:
-    return Builtin("trace value $", (variable(index),), False, span)
+    return Builtin(builtins.TRACE_VALUE, (variable(index),), False, span)
 
 
 def _line(span: Span) -> Builtin:
-    return Builtin("trace line", (), False, span)
+    return Builtin(builtins.TRACE_LINE, (), False, span)

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Final, NamedTuple
 
 from dgz.diagnostics import Span
+from dgz.language import builtins
 from dgz.program import model
 from dgz.program.model import Object, Predicate, Var
 from dgz.program.terms import object_numbers, variable
@@ -24,6 +25,12 @@ class _Flag(NamedTuple):
     facts: Predicate
     members: list[int]
     listed: list[int] | None  # what the rules give for an unbound argument; None: it takes running them
+
+    def facts_list_alike(self, multi: bool) -> bool:
+        """Whether the facts give an unbound argument the same objects as the rules. A simple query takes only one."""
+        if multi:
+            return self.listed == self.members
+        return bool(self.listed and self.listed[:1] == self.members[:1])
 
 
 class FlagPredicates:
@@ -42,8 +49,10 @@ class FlagPredicates:
             self._listings[procedure] = self._listed(procedure)
 
     def predicate(self, procedure: Procedure, bound: bool, multi: bool) -> Predicate:
-        flag = self._flags.get(procedure) or self._flags.setdefault(procedure, self._flag(procedure))
-        if bound or (flag.listed == flag.members if multi else flag.listed and flag.listed[:1] == flag.members[:1]):
+        if procedure not in self._flags:
+            self._flags[procedure] = self._flag(procedure)
+        flag = self._flags[procedure]
+        if bound or flag.facts_list_alike(multi):
             return flag.facts
         if procedure not in self._general:
             self._general[procedure] = self._bound_or_not(procedure, flag)
@@ -91,7 +100,7 @@ class FlagPredicates:
         name, span, args = f"(listing) {procedure.name}", procedure.rules[0].span, (variable(0),)
         listing = self._by_rules(procedure, name) if flag.listed is None else self._facts(name, flag.listed, procedure)
         choice = model.If(
-            (model.Builtin("bound $", args, False, span),),
+            (model.Builtin(builtins.IS_BOUND, args, False, span),),
             (model.Query(flag.facts, args, False, span),),
             (model.Query(listing, args, True, span),),
         )

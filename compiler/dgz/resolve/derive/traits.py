@@ -10,6 +10,7 @@ from typing import Final
 
 from dgz.diagnostics import Report
 from dgz.language import builtins
+from dgz.program.bitsets import EVERYTHING, NOTHING, BitSet, only
 from dgz.program.model import NIL, Kind, List, Object, Term, Var
 from dgz.program.terms import every_object, object_bits
 from dgz.resolve.draft import Body, Call, Group, Procedure
@@ -39,13 +40,13 @@ def find_fixed_flags(reached: list[Procedure], object_count: int) -> list[Proced
 
 
 def check_size(flags: list[Procedure], report: Report) -> None:
-    if sum((flag.members or 0).bit_count() for flag in flags) > MAX_FACTS:
-        largest = max(flags, key=lambda flag: (flag.members or 0).bit_count())
+    if sum((flag.members or NOTHING).bit_count() for flag in flags) > MAX_FACTS:
+        largest = max(flags, key=lambda flag: (flag.members or NOTHING).bit_count())
         message = f"the program's traits hold for more than {MAX_FACTS:,} objects in all; this is the widest"
         report.error(message, largest.rules[0].span)
 
 
-def members_if_simple(procedure: Procedure, object_count: int) -> int | None:
+def members_if_simple(procedure: Procedure, object_count: int) -> BitSet | None:
     """The objects for which the rules hold, if those are of the kind that a fixed flag has."""
     needs = _flags_needed(procedure)
     if needs is None or any(other.members is None for other in needs):
@@ -72,7 +73,7 @@ def _tests_only(body: Body, parameter: Term, needs: set[Procedure]) -> bool:
                 return False
         elif not isinstance(goal, Call):
             return False
-        elif goal.procedure.name in ("fail", "just", builtins.OBJECT):
+        elif goal.procedure.name in (builtins.FAIL, builtins.JUST, builtins.OBJECT):
             continue
         elif not isinstance(parameter, Var) or goal.args[:1] != (parameter,):
             return False
@@ -90,21 +91,22 @@ def _lists_objects(term: Term) -> bool:
     return term == NIL
 
 
-def _members(procedure: Procedure, undecided: int) -> int:
-    members = 0
+def _members(procedure: Procedure, undecided: BitSet) -> BitSet:
+    members = NOTHING
     for rule in procedure.rules:
         parameter = rule.head[0]
-        entering = undecided & 1 << parameter.number if isinstance(parameter, Object) else undecided
+        entering = undecided
+        if isinstance(parameter, Object):
+            entering &= only(parameter.number)
         passing, cut = _passing(rule.body, entering)
         members |= passing
-        if cut:
-            undecided &= ~cut
+        undecided &= ~cut
     return members
 
 
-def _passing(body: Body, objects: int) -> tuple[int, int]:
+def _passing(body: Body, objects: BitSet) -> tuple[BitSet, BitSet]:
     """Which of the objects get through the body, and which get as far as a (just)."""
-    cut = 0
+    cut = NOTHING
     for goal in body:
         if isinstance(goal, Group):
             holds, inner_cut = _passing(goal.bodies[0], objects)
@@ -112,7 +114,7 @@ def _passing(body: Body, objects: int) -> tuple[int, int]:
             negated = goal.kind == "not"
         else:
             assert isinstance(goal, Call)
-            if goal.procedure.name == "just":
+            if goal.procedure.name == builtins.JUST:
                 cut |= objects
                 continue
             holds, negated = _holds(goal), goal.negated
@@ -120,10 +122,10 @@ def _passing(body: Body, objects: int) -> tuple[int, int]:
     return objects, cut
 
 
-def _holds(call: Call) -> int:
+def _holds(call: Call) -> BitSet:
     match call.procedure.name, call.args:
         case builtins.OBJECT, (Var() | Object(),):
-            return -1
+            return EVERYTHING
         case builtins.IS_ONE_OF, (_, List(items)):
             return object_bits(items)
-    return call.procedure.members or 0
+    return call.procedure.members or NOTHING

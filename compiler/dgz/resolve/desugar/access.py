@@ -59,7 +59,8 @@ class Expander:
 
     def charge(self, copies: int, body: tree.Body, span: Span) -> None:
         """Counts the copies of a body that a rule head with an access predicate makes."""
-        self._steps += copies and copies * _size(body)
+        if copies:
+            self._steps += copies * _size(body)
         if self._steps > MAX_PROGRAM_STEPS:
             raise ExpansionFailed(_too_large(span))
 

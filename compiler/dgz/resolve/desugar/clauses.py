@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from copy import copy
 from typing import Final
 
 from dgz.diagnostics import Span
@@ -86,7 +86,7 @@ class ClauseReader:
                 self._report.error(message, head.span, "use two variables, and unify them in the body")
         calls = []
         for statement in clause.body:
-            if isinstance(statement, tree.Query) and statement.name != "just":
+            if isinstance(statement, tree.Query) and statement.name != builtins.JUST:
                 calls.append(self._bodies.call(statement, scope))
             else:
                 message = "the body of an access predicate can only hold queries"
@@ -105,7 +105,7 @@ class ClauseReader:
         procedure = self._procedures[head.name]
         parameters, guards = self._heads.read(head, scope)
         self._define(Call(procedure, parameters, False, head.negated, head.span), guards, clause.body, scope)
-        if head.name == "style class $" and isinstance(head.args[0], tree.Word):
+        if head.name == builtins.STYLE_CLASS and isinstance(head.args[0], tree.Word):
             self.style_rules.setdefault(head.args[0].text, procedure.rules[-1])
 
     def _declaration(self, clause: tree.Clause, scope: RuleScope) -> None:
@@ -153,11 +153,14 @@ class ClauseReader:
             for parameter in head.args:
                 scope.repeat(parameter)
         for expanded in heads:
-            self._add_rule(expanded, list(map(replace, guards)), body, scope.copy())
+            self._add_rule(expanded, [copy(guard) for guard in guards], body, scope.copy())
 
     def _expand_head(self, head: Call, scope: RuleScope, depth: int) -> Iterator[Call]:
         for inner in self._expander.expand(head, scope, depth):
-            yield from self._expand_head(inner, scope, depth + 1) if inner.procedure.access else (inner,)
+            if inner.procedure.access:
+                yield from self._expand_head(inner, scope, depth + 1)
+            else:
+                yield inner
 
     def _add_rule(self, head: Call, guards: list[Call], statements: tree.Body, scope: RuleScope) -> None:
         span, bodies = head.span, self._bodies
@@ -168,7 +171,7 @@ class ClauseReader:
         body = tuple([bodies.expanded(guard, scope) if guard.procedure.access else guard for guard in guards])
         body += bodies.body(statements, scope)
         if head.negated:
-            body += self._procedures.call("just", (), span), self._procedures.call("fail", (), span)
+            body += self._procedures.call(builtins.JUST, (), span), self._procedures.call(builtins.FAIL, (), span)
         if len(scope.variables) > MAX_VARIABLES:
             self._report.error(f"this rule has more than {MAX_VARIABLES:,} variables", span, "split it")
         elif scope.singletons and head.procedure.name != builtins.DEFINE_RESOURCE:

@@ -3,6 +3,7 @@
 from typing import Final
 
 from dgz.diagnostics import Label
+from dgz.program.bitsets import bitset
 from dgz.program.model import Kind
 from dgz.resolve.draft import Interface
 from dgz.resolve.scope import SymbolTable
@@ -28,8 +29,8 @@ class Declarations:
         if query is None:
             name = clause.head.name
             self._report.error(f"this ({name}) declaration is malformed", clause.head.span, f"write {_EXAMPLES[name]}")
-        else:
-            self.anonymous += query.args[:1] == (tree.Variable(""),)
+        elif query.args[:1] == (tree.Variable(""),):
+            self.anonymous += 1
         return query
 
     def global_variable(self, clause: tree.Clause) -> None:
@@ -58,7 +59,8 @@ class Declarations:
         if len(marks) < len(query.args):
             help = "name it $<In if it must be bound before the query, or $>Out if it is bound after it"
             self._report.error("every parameter of an interface must be a variable", query.span, help)
-        bound_in, bound_out = (sum(1 << at for at, mark in enumerate(marks) if mark == wanted) for wanted in "<>")
+        bound_in = bitset(position for position, mark in enumerate(marks) if mark == "<")
+        bound_out = bitset(position for position, mark in enumerate(marks) if mark == ">")
         procedure.interface = Interface(bound_in, bound_out, query.span)
 
 

@@ -52,6 +52,7 @@ class HeadReader:
             help = "that variable is the rule's parameter, as in (descr (door $)); or move the query to the body"
             self._report.error(message, query.span, help)
             return NIL
-        self.variables_made += call.args[0].index in scope.anonymous
+        if call.args[0].index in scope.anonymous:
+            self.variables_made += 1
         scope.repeat(call.args[0])
         return call.args[0]

@@ -14,6 +14,8 @@ from dgz.syntax.keywords import DECLARATIONS, LINKS, SPECIAL, STYLED
 from dgz.syntax.limits import MAX_PARAMETERS
 
 _FORBID_JUST = frozenset({"stoppable", "log", *STYLED, *LINKS})
+_HAVE_OWN_CHECKS = SPECIAL | {builtins.QUERY, builtins.REPEAT_FOREVER, builtins.BODY_STYLE, builtins.DEFINE_RESOURCE}
+_LAST_ARGUMENT_AFTER_BODIES = frozenset({"collect $", "accumulate $", "collect words", "determine object $"})
 
 
 class BodyReader:
@@ -44,27 +46,30 @@ class BodyReader:
         procedure = self._procedures[query.name]
         procedure.queried_at.append(query.span)
         call = Call(procedure, scope.terms(query.args, query.span), query.multi, query.negated, query.span)
-        if query.name in _NEED_CARE or len(query.args) > MAX_PARAMETERS:
+        if query.name in _HAVE_OWN_CHECKS or len(query.args) > MAX_PARAMETERS:
             self._check(query, call)
         return call
 
     def _check(self, query: tree.Query, call: Call) -> None:
         name, span = query.name, query.span
-        if name == "query $":
+        if name == builtins.QUERY:
             call.procedure, call.args = self._procedures[builtins.CLOSURES], (*call.args, NIL)
-        elif name == "repeat forever":
+        elif name == builtins.REPEAT_FOREVER:
             if not query.multi:
                 self._report.warning("(repeat forever) only repeats as a multi-query", span, "write *(repeat forever)")
-        elif name == "body style $":
+        elif name == builtins.BODY_STYLE:
             self._style(query.args[0], name, span)
         elif name in DECLARATIONS or name == builtins.DEFINE_RESOURCE:
             self._report.error(f"({name}) is a declaration, not a query", span, "move it to the left margin")
         elif name not in SPECIAL:
             self.check_arity(query)
-        elif query.negated or query.multi or name != "just":
-            fault = "be negated" if query.negated else "be a multi-query" if query.multi else "stand here"
-            help = "put the whole statement in ~{ }" if query.negated else "remove the `*`" if query.multi else None
-            self._report.error(f"({name}) is special syntax and cannot {fault}", span, help)
+        elif query.negated:
+            help = "put the whole statement in ~{ }"
+            self._report.error(f"({name}) is special syntax and cannot be negated", span, help)
+        elif query.multi:
+            self._report.error(f"({name}) is special syntax and cannot be a multi-query", span, "remove the `*`")
+        elif name != builtins.JUST:
+            self._report.error(f"({name}) is special syntax and cannot stand here", span)
         elif self._enclosing:
             self._report.error(
                 f"(just) is not allowed inside ({self._enclosing.kind})",
@@ -104,8 +109,7 @@ class BodyReader:
         kind, span, values, style = statement.kind, statement.span, statement.args, ""
         if kind in STYLED:
             style, values = self._style(values[0], kind, span), values[1:]
-        # The last argument of these is written after their bodies.
-        last = len(values) - (kind in ("collect $", "accumulate $", "collect words", "determine object $"))
+        last = len(values) - 1 if kind in _LAST_ARGUMENT_AFTER_BODIES else len(values)
         args = scope.terms(values[:last], span)
         outer = self._enclosing
         if kind in _FORBID_JUST:
@@ -128,6 +132,3 @@ class BodyReader:
         help = f"write its name with an @, as in ({keyword.replace('$', '@title', 1)}); it cannot be a variable"
         self._report.error(f"the style class of ({keyword}) must be a dictionary word", span, help)
         return ""
-
-
-_NEED_CARE = SPECIAL | {"query $", "repeat forever", "body style $", builtins.DEFINE_RESOURCE}

@@ -26,7 +26,7 @@ class Updates:
         for goal in goals:
             if isinstance(goal, Call):
                 if self._make_dynamic(goal):
-                    yield self._change(goal, truth != goal.negated, scope)
+                    yield self._change(goal, not truth if goal.negated else truth, scope)
             elif not isinstance(goal, Group) or goal.kind not in ("block", "at most once", "not"):
                 help = "write (now) (door is open), or (now) ~(door is open) to clear it"
                 self._report.error("(now) must be followed by a query, or by a block of queries", goal.span, help)
@@ -34,12 +34,12 @@ class Updates:
                 help = "clear each of them with a (now) of its own"
                 self._report.error("this stands for several queries, and (now) ~ takes only one", goal.span, help)
             else:
-                yield from self._changes(goal.bodies[0], truth != (goal.kind == "not"), scope)
+                yield from self._changes(goal.bodies[0], not truth if goal.kind == "not" else truth, scope)
 
     def _make_dynamic(self, call: Call) -> bool:
         procedure = call.procedure
         if procedure.kind is Kind.RULES:
-            if procedure.builtin or procedure.name == "just":
+            if procedure.builtin or procedure.name == builtins.JUST:
                 self._report.error(f"(now) cannot change the built-in predicate ({procedure.name})", call.span)
                 return False
             if procedure.arity >= len(_KINDS_BY_ARITY):

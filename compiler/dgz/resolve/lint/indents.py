@@ -49,7 +49,7 @@ def _stray_heads(
         span = query.span
         if not isinstance(query, tree.Query) or span.column > _DEEPEST_STRAY + 1 or span.line == head_line:
             continue
-        if query.multi or query.name in builtins.RESERVED or query.name == "just":
+        if query.multi or query.name in builtins.RESERVED or query.name == builtins.JUST:
             continue
         procedure = procedures[query.name]
         defined = procedure.rules or procedure.access or procedure.interface or procedure.dynamic_at
@@ -75,9 +75,9 @@ def _check_topics(file: SourceFile, report: Report) -> None:
 
 
 def _last_branch(body: tree.Body) -> tree.Body:
-    return (
-        body[0].bodies[-1] if len(body) == 1 and isinstance(body[0], tree.Compound) and body[0].kind == "or" else body
-    )
+    if len(body) == 1 and isinstance(body[0], tree.Compound) and body[0].kind == "or":
+        return body[0].bodies[-1]
+    return body
 
 
 class _Layout:

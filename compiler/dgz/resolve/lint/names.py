@@ -13,10 +13,7 @@ from dgz.syntax import tree
 from dgz.syntax.keywords import SPECIAL
 from dgz.syntax.reader import SourceFile
 
-_UNDEFINED_HELP: Final = (
-    "give it a rule, or an (interface) if it is meant to have none; to print parentheses, write \\( and \\)",
-    "give it a rule, or an (interface) if it is meant to have none",
-)
+_UNDEFINED_HELP: Final = "give it a rule, or an (interface) if it is meant to have none"
 
 
 def check_predicates(procedures: Procedures, excused: set[str], report: Report) -> None:
@@ -41,7 +38,9 @@ def check_predicates(procedures: Procedures, excused: set[str], report: Report) 
         related: tuple[Label, ...] = ()
         if meant in unused:
             related = (Label(unused.pop(meant).rules[0].span, f"({meant}) is defined here, and never queried"),)
-        help = f"did you mean ({meant})?" if meant else _UNDEFINED_HELP[procedure.arity > 0]
+        help = f"did you mean ({meant})?" if meant else _UNDEFINED_HELP
+        if not meant and procedure.arity == 0:
+            help += "; to print parentheses, write \\( and \\)"
         message = f"({procedure.name}) has no rules, so this query always fails"
         report.warning(message, procedure.queried_at[0], help, related)
     queried = [name for name, procedure in procedures.items() if procedure.queried_at] + sorted(builtins.HOOKS)
@@ -69,7 +68,8 @@ def _meant(name: str, candidates: list[str]) -> str | None:
             return candidate
         if len(other) == len(words) > 1:
             differing = [theirs for ours, theirs in zip(words, other, strict=True) if ours != theirs]
-            if differing == ["$"] and other.count("$") < len(other) - (len(other) > 2):
+            words_in_common = len(other) - other.count("$")
+            if differing == ["$"] and words_in_common >= (2 if len(other) > 2 else 1):
                 return candidate
     return None
 

@@ -3,6 +3,7 @@
 from typing import Final
 
 from dgz.diagnostics import Report
+from dgz.language import builtins
 from dgz.options import Options
 from dgz.resolve.derive.metadata import warn_of_missing_metadata
 from dgz.resolve.draft import Procedures
@@ -13,7 +14,7 @@ _LINES_OF_A_SKETCH: Final = 100
 
 
 def check_story(files: list[SourceFile], procedures: Procedures, options: Options, report: Report) -> None:
-    versions = procedures["library version"].rules
+    versions = procedures[builtins.LIBRARY_VERSION].rules
     library = versions[-1].span.path if versions else None
     if library is None:
         help = "name one, such as stdlib.dg, after your own files; a story that needs none can say (library version)"
