@@ -1,4 +1,4 @@
-"""Boards for the tests, and the integer program, which lies beside the story and not in a package."""
+"""Boards for the tests, and the integer program, which lies beside the story and is not installed."""
 
 import importlib
 import itertools
@@ -11,8 +11,8 @@ from tests.tools import ROOT
 
 SCRIPT = ROOT / "stories/lying_ilp.py"
 sys.path.append(str(SCRIPT.parent))
-formats = importlib.import_module("lying_board")
-ilp = importlib.import_module("lying_ilp")
+formats = importlib.import_module("lying.reference.board")
+ilp = importlib.import_module("lying.reference.ilp")
 
 # From "ILP Part 85 - Lying riddle", an article in the blog Random IT Utensils.
 ARTICLE_ADDRESS = (

@@ -1,4 +1,14 @@
+<<<<<<< Updated upstream
 #!/usr/bin/env python3
+"""The command that solves a lying riddle as an integer program."""
+
+import sys
+
+from lying.reference.ilp import main
+
+if __name__ == "__main__":
+    sys.exit(main())
+=======
 """Solves a lying riddle as an integer program, on HiGHS, and tells whether the solution is the only one.
 
 The model is that of "ILP Part 85 - Lying riddle" in the blog Random IT Utensils: a binary for each shaded cell
@@ -13,7 +23,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Final
 
-from lying_board import Board, BoardError, Cell, areas, decode, is_address, read
+from lying.reference.board import Board, BoardError, Cell, areas, decode, is_address, read
 
 VERDICTS: Final = ("no solution", "exactly one solution", "more than one solution")
 LARGEST_FILE: Final = 1 << 20
@@ -196,7 +206,4 @@ def main(arguments: list[str] | None = None) -> int:
         return 0
     print(f"{parser.prog}: {complaint}", file=sys.stderr)
     return 2
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+>>>>>>> Stashed changes

@@ -1,0 +1,1 @@
+"""An independent solver, against which the story is tested and timed."""
