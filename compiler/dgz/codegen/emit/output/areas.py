@@ -11,8 +11,8 @@ from dgz.codegen.abi import support
 from dgz.codegen.abi.callees import Callee, define
 from dgz.codegen.abi.symbols import SPANS
 from dgz.codegen.emit.output.collecting import define_unless_collecting
-from dgz.codegen.emit.output.styles import DEFAULT_COLOUR, INHERITED_COLOUR, INVISIBLE, REVERSE, Look, look_of
 from dgz.language.builtins import SYSTEM_BUILTINS
+from dgz.program.looks import DEFAULT_COLOUR, INHERITED_COLOUR, INVISIBLE, REVERSE, Look, look_of
 from dgz.program.model import Area, BodyStyle, Builtin, Print, StyleClass, Text
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import LOCALS, STACK, Code, Instr, Operand

@@ -16,9 +16,9 @@ from dgz.codegen.abi.values import ZERO, is_number
 from dgz.codegen.emit.output.areas import Areas
 from dgz.codegen.emit.output.collecting import define_unless_collecting
 from dgz.codegen.emit.output.prose import Prose
-from dgz.codegen.emit.output.styles import BOLD, FIXED_PITCH, ITALIC, REVERSE
 from dgz.codegen.plan.vocabulary import Vocabulary
 from dgz.options import Options
+from dgz.program.looks import BOLD, FIXED_PITCH, ITALIC, REVERSE
 from dgz.program.model import Area, BodyStyle, Program, Text
 from dgz.version import VERSION
 from dgz.zcode.image import Image
