@@ -1,0 +1,140 @@
+"""Queries to flags, variables and the object tree, and (now)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dgz.evaluate.goals.shapes import Candidate, Generator
+from dgz.evaluate.observer import Place
+from dgz.evaluate.points import Outcome, Point, Test
+from dgz.evaluate.terms import Frame
+from dgz.evaluate.values import (
+    Object,
+    Pair,
+    RunTimeError,
+    Value,
+    Variable,
+    resolve,
+)
+from dgz.evaluate.world import SET, Owner
+from dgz.language.runtime_errors import ErrorCode
+from dgz.program import model
+from dgz.program.model import Kind
+
+if TYPE_CHECKING:
+    from dgz.evaluate.machine import Machine
+
+
+def test(machine: Machine, point: Point, goal: model.Query) -> Test | None:
+    """None for a query that may have to search, or to leave a choice."""
+    store, unify = machine.world.stores[goal.predicate.name], machine.heap.unify
+    if store.kind is Kind.GLOBAL_FLAG:
+        return lambda frame: None in store.values
+    if store.kind is not Kind.GLOBAL_VARIABLE and (goal.multi or store.kind is not Kind.OBJECT_FLAG):
+        return None
+    argument = point.code.terms.builder(goal.args[0])
+
+    def has_value(frame: Frame) -> bool:
+        value = store.values.get(None)
+        return value is not None and unify(argument(frame), value)
+
+    def has_flag(frame: Frame) -> bool:
+        subject = resolve(argument(frame))
+        if type(subject) is not Variable:
+            return subject in store.values
+        first = store.first.get(SET)
+        return first is not None and unify(subject, first)
+
+    return has_value if store.kind is Kind.GLOBAL_VARIABLE else has_flag
+
+
+def generator(machine: Machine, point: Point, goal: model.Query) -> Generator:
+    """The cursor is the next object of a chain, which is fetched before the present one is given out.
+
+    Where every object has to be tried, it is an index among them.
+    """
+    world, unify = machine.world, machine.heap.unify
+    store = world.stores[goal.predicate.name]
+    subject, wanted = point.code.terms.builder(goal.args[0]), point.code.terms.builder(goal.args[-1])
+
+    def begin_flag(frame: Frame) -> Object | bool | None:
+        owner = resolve(subject(frame))
+        return store.first.get(SET) if type(owner) is Variable else owner in store.values
+
+    def begin_variable(frame: Frame) -> Object | int | None:
+        owner = resolve(subject(frame))
+        if type(owner) is Object:
+            value = store.values.get(owner)
+            return value is not None and unify(wanted(frame), value)
+        if type(owner) is not Variable:
+            return False
+        parent = resolve(wanted(frame))
+        return store.first.get(parent) if store.kind is Kind.PARENT and type(parent) is not Variable else 0
+
+    def advance(frame: Frame, cursor: Object | int) -> Candidate | None:
+        if type(cursor) is Object:
+            return subject(frame), cursor, store.following.get(cursor)
+        assert type(cursor) is int
+        for index in range(cursor, len(world.objects)):
+            owner = world.objects[index]
+            if (value := store.values.get(owner)) is not None:
+                return Pair(subject(frame), wanted(frame)), Pair(owner, value), index + 1
+        return None
+
+    return Generator(begin_flag if store.kind is Kind.OBJECT_FLAG else begin_variable, advance)
+
+
+def now(machine: Machine, point: Point, goal: model.Now) -> None:
+    name, kind, observer = goal.predicate.name, goal.predicate.kind, machine.observer
+    store = machine.store_for(goal.predicate)
+    args = [None if arg is None else point.code.terms.builder(arg) for arg in goal.args]
+    is_global = kind in (Kind.GLOBAL_FLAG, Kind.GLOBAL_VARIABLE)
+    is_flag = kind in (Kind.GLOBAL_FLAG, Kind.OBJECT_FLAG)
+
+    def change(frame: Frame, owner: Owner, value: Value | None) -> None:
+        old = store.values.get(owner)
+        store.change(owner, value)
+        if observer and old is not value:
+            observer.changed(Place(point, frame), name, owner, old, value)
+
+    def argument(frame: Frame, index: int) -> Value:
+        build = args[index]
+        assert build is not None
+        return resolve(build(frame))
+
+    def assign(frame: Frame) -> None:
+        owner = None if is_global else _object(argument(frame, 0))
+        if is_flag:
+            change(frame, owner, SET)
+        elif kind is Kind.PARENT:
+            change(frame, owner, _object(argument(frame, -1)))
+        else:
+            value, is_bound = machine.heap.copy(argument(frame, -1))
+            change(frame, owner, value if is_bound else None)
+            if not is_bound:
+                raise RunTimeError(ErrorCode.BOUND_VALUE_EXPECTED)
+
+    def unset(frame: Frame) -> None:
+        if is_global:
+            change(frame, None, None)
+        elif args[0] is None:
+            for each in store.owners():
+                change(frame, each, None)
+        elif type(owner := argument(frame, 0)) is Object:
+            change(frame, owner, None)
+
+    update = assign if goal.truth else unset
+
+    def step(frame: Frame) -> Outcome:
+        if observer:
+            observer.now(Place(point, frame))
+        update(frame)
+        return point.next, frame
+
+    point.step = step
+
+
+def _object(value: Value) -> Object:
+    if type(value) is not Object:
+        raise RunTimeError(ErrorCode.OBJECT_EXPECTED)
+    return value
