@@ -51,7 +51,7 @@ def _type(type: types.Type) -> str:
 
 def _query(variant: nodes.Variant, inputs: Iterable[str], outputs: Iterable[str]) -> str:
     next_input, next_output = iter(inputs), iter(outputs)
-    args = [next(next_output if is_output else next_input) for is_output in variant.is_output]
+    args = [next(next_output if is_output else next_input, "$") for is_output in variant.is_output]
     return _filled_in(variant.predicate.name, args)
 
 

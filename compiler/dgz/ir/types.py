@@ -24,7 +24,7 @@ SIMPLE_ATOMS: Final = ATOMS & ~EXTENDED  # two of these unify only if they are i
 WORDS: Final = WORD | EXTENDED
 LIST: Final = NIL | PAIR
 
-_LEVEL: Final = 6
+_LEVEL: Final = 6  # a shift by this turns kinds of the value into kinds of its elements
 _ELEMENTS: Final = KINDS << _LEVEL
 _DEEPER: Final = KINDS << 2 * _LEVEL
 
@@ -43,11 +43,13 @@ CONTENTS: Final = ANY & ~(KINDS | FREE | REFERENCE)
 ANY_PAIR: Final = PAIR | CONTENTS
 ON_HEAP: Final = PAIR | EXTENDED | REFERENCE
 _OPEN: Final = CONTENTS & ~TAIL_FREE
-_EVERY_LEVEL: Final = 1 | 1 << _LEVEL | 1 << 2 * _LEVEL
+_WORDS_BY_LEVEL: Final = (WORDS, WORDS << _LEVEL, WORDS << 2 * _LEVEL)
+_WORDS_ANYWHERE: Final = sum(_WORDS_BY_LEVEL)
 _NAMES: Final = {OBJECT: "object", NUMBER: "number", WORDS: "word", NIL: "[]"}
 
 
 def element(of: Type) -> Type:
+    """The type of any element of a list."""
     if of & INNER_FREE:
         return ANY
     result = of >> _LEVEL & KINDS
@@ -60,6 +62,7 @@ def element(of: Type) -> Type:
 
 
 def tail(of: Type) -> Type:
+    """The type of any tail of a list."""
     if of & TAIL_FREE:
         return ANY
     result = of & CONTENTS | (KINDS if of & IMPROPER else LIST)
@@ -67,8 +70,8 @@ def tail(of: Type) -> Type:
 
 
 def pair(head: Type, rest: Type) -> Type:
-    result = PAIR | (head & KINDS) << _LEVEL | (head & _ELEMENTS) << _LEVEL | head & _DEEPER
-    result |= rest & CONTENTS | head & (INNER_REFERENCE | IMPROPER)
+    head_one_level_down = (head & (KINDS | _ELEMENTS)) << _LEVEL | head & _DEEPER
+    result = PAIR | head_one_level_down | head & (INNER_REFERENCE | IMPROPER) | rest & CONTENTS
     if head & UNBOUND:
         result |= _OPEN
     if (head | rest) & REFERENCE:
@@ -77,7 +80,7 @@ def pair(head: Type, rest: Type) -> Type:
 
 
 def union(each: Iterable[Type]) -> Type:
-    return reduce(or_, each, 0)
+    return reduce(or_, each, NOTHING)
 
 
 def list_of(item: Type) -> Type:
@@ -103,13 +106,16 @@ def only(of: Type, kinds: Type) -> Type:
 
 def unifiable(of: Type) -> Type:
     """The type of whatever has been unified with a value of this type."""
-    words = (of | of >> 1) & WORD * _EVERY_LEVEL
-    return of | words | words << 1 | (REFERENCES if of & PAIR else REFERENCE)
+    result = of | (REFERENCES if of & PAIR else REFERENCE)
+    for words in _WORDS_BY_LEVEL:
+        if of & words:
+            result |= words  # a dictionary word unifies with its extended forms
+    return result
 
 
 def has_words(of: Type) -> bool:
     """Words are the only values that can unify without being alike."""
-    return bool(of & (WORDS * _EVERY_LEVEL | IMPROPER))
+    return bool(of & (_WORDS_ANYWHERE | IMPROPER))
 
 
 def copied(of: Type) -> Type:

@@ -10,8 +10,15 @@ from dgz.program.model import Predicate
 
 
 def call(
-    variants: Variants, path: Path, predicate: Predicate, args: Sequence[Value], demand: Demand, has_work: bool = False
+    variants: Variants,
+    path: Path,
+    predicate: Predicate,
+    args: Sequence[Value],
+    demand: Demand,
+    *,
+    has_work: bool = False,
 ) -> None:
+    """Calls the variant that suits the arguments. `has_work` says that the rule goes on after this query."""
     if not predicate.rules:
         raise path.end()
     # A variable that is also inside another argument, or is passed twice, cannot be an output.
@@ -27,8 +34,10 @@ def call(
     variant = variants.request(predicate, demand, is_output, input_types)
     results = variants.results_of(variant)
     outputs = tuple(path.slot(type) for type in results.output_types)
-    node = nodes.Call(variant, inputs, outputs, has_work and not results.succeeds and demand is not Demand.ALL)
-    path.code.append(nodes.Once([node]) if demand is Demand.FIRST and variant.demand is Demand.EACH else node)
+    keeps_caller = has_work and not results.succeeds and demand is not Demand.ALL
+    node = nodes.Call(variant, inputs, outputs, keeps_caller=keeps_caller)
+    has_unwanted_solutions = demand is Demand.FIRST and variant.demand is Demand.EACH
+    path.code.append(nodes.Once([node]) if has_unwanted_solutions else node)
     if not results.succeeds or demand is Demand.ALL:
         raise path.end()
     wanted = (value for value, output in zip(values, is_output, strict=True) if output)

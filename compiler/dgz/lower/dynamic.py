@@ -19,13 +19,13 @@ MOST_COMPARED: Final = 3  # a set of objects that one instruction can test
 def query(variants: Variants, path: Path, predicate: Predicate, args: Sequence[Value], demand: Demand) -> None:
     """Also for a predicate that only lists objects."""
     if predicate.kind is Kind.GLOBAL_FLAG:
-        path.code.append(nodes.HasFlag(predicate, None, 0))
+        path.code.append(nodes.HasFlag(predicate, None, types.NOTHING))
     elif predicate.kind is Kind.GLOBAL_VARIABLE:
         _read(variants, path, predicate, None, args[0])
     elif isinstance(path.resolve(args[0]), Unknown):
         _search(variants, path, predicate, args, demand)
     elif path.type_of(args[0]) & types.FREE:
-        call(variants, path, variants.prelude.either_way(predicate, 0), args, demand)
+        call(variants, path, variants.prelude.either_way(predicate, position=0), args, demand)
     elif predicate.arity == 1:
         _test_flag(variants, path, predicate, args[0])
     else:
@@ -41,7 +41,7 @@ def any_object(variants: Variants, path: Path, value: Value, demand: Demand) -> 
         with path.solving(demand):
             _each_object(path, value)
     elif path.type_of(value) & types.FREE:
-        call(variants, path, variants.prelude.either_way(None, 0), [value], demand)
+        call(variants, path, variants.prelude.either_way(None, position=0), [value], demand)
     else:
         path.require(value, types.OBJECT)
 
@@ -51,9 +51,10 @@ def each_row(path: Path, values: Sequence[Value], rows: list[tuple[Constant, ...
     if not rows:
         raise path.end()
     row: Sequence[Value] = rows[0]
-    certain = all(isinstance(path.resolve(value), Unknown) for value in values) and len(values) == 1
+    any_row_unifies = len(values) == 1 and isinstance(path.resolve(values[0]), Unknown)
+    first_row_will_do = len(rows) == 1 or (any_row_unifies and demand is Demand.FIRST)
     with path.solving(demand):
-        if len(rows) > 1 and not (certain and demand is Demand.FIRST):
+        if not first_row_will_do:
             targets = tuple(path.slot(types.union(cell.type for cell in column)) for column in zip(*rows, strict=True))
             path.code.append(nodes.EachRow(targets, rows))
             row = targets
@@ -62,6 +63,7 @@ def each_row(path: Path, values: Sequence[Value], rows: list[tuple[Constant, ...
 
 
 def update(variants: Variants, path: Path, predicate: Predicate, args: Sequence[Value | None], truth: bool) -> None:
+    """A (now). None among the arguments stands for every object, or any value."""
     if predicate.kind is Kind.GLOBAL_FLAG:
         path.code.append(nodes.SetFlag(predicate, None, truth))
     elif predicate.kind is Kind.GLOBAL_VARIABLE:
@@ -71,12 +73,12 @@ def update(variants: Variants, path: Path, predicate: Predicate, args: Sequence[
     elif truth:
         subject = _insist_on_object(path, args[0])
         if predicate.arity == 1:
-            path.code.append(nodes.SetFlag(predicate, subject, True))
+            path.code.append(nodes.SetFlag(predicate, subject, truth=True))
         else:
             path.code.append(_write(variants, path, predicate, subject, args[1]))
     elif not isinstance(path.resolve(args[0]), Unknown) and path.type_of(args[0]) & types.OBJECT:
         subject = path.dereferenced(args[0])
-        change: nodes.Node = nodes.SetFlag(predicate, subject, False)
+        change: nodes.Node = nodes.SetFlag(predicate, subject, truth=False)
         if predicate.arity == 2:
             change = _write(variants, path, predicate, subject, None)
         if not isinstance(subject, Constant) and (type := path.types[subject]) != types.OBJECT:
@@ -106,7 +108,7 @@ def _search(variants: Variants, path: Path, predicate: Predicate, args: Sequence
         raise path.end()
     by_parent = predicate.kind is Kind.PARENT and not isinstance(path.resolve(args[1]), Unknown)
     if by_parent and path.type_of(args[1]) & types.FREE:
-        call(variants, path, variants.prelude.either_way(predicate, 1), args, demand)
+        call(variants, path, variants.prelude.either_way(predicate, position=1), args, demand)
         return
     with path.solving(demand):
         if predicate.arity == 1 or by_parent:
@@ -140,7 +142,7 @@ def _write(
     variants: Variants, path: Path, predicate: Predicate, subject: Operand | None, value: Value | None
 ) -> nodes.Write:
     if value is None:
-        return nodes.Write(predicate, subject, None, 0)
+        return nodes.Write(predicate, subject, None, types.NOTHING)
     if predicate.kind is Kind.PARENT:
         return nodes.Write(predicate, subject, _insist_on_object(path, value), types.OBJECT)
     operand = path.operand(value)

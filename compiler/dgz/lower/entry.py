@@ -8,14 +8,14 @@ from dgz.ir.nodes import Demand
 from dgz.ir.operands import Constants
 from dgz.ir.verify import verify
 from dgz.lower.fixpoint import Variants
-from dgz.lower.indexing import Matcher
+from dgz.lower.indexing import Indexer
 from dgz.options import Options
 from dgz.program.model import Kind, Program
 from dgz.program.usage import Usage
 
 
 def lower(program: Program, usage: Usage, constants: Constants, options: Options) -> Module:
-    variants = Variants(usage, constants, options, Matcher().translate)
+    variants = Variants(usage, constants, options, Indexer().translate)
     entry = variants.request(program.entry, Demand.FIRST, is_output=(), inputs=())
     error_entry = variants.request(program.error_entry, Demand.FIRST, is_output=(False,), inputs=(types.NUMBER,))
     variants.settle()

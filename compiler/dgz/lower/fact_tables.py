@@ -13,10 +13,7 @@ Cells = tuple[Constant, ...]
 
 def cells_of(rule: model.Rule, key: int, params: Sequence[Value], constants: Constants) -> Cells | None:
     """The other arguments of a fact, if all of those are outputs that a table can hold."""
-    options = walk.alternatives(rule.body[0]) if len(rule.body) == 1 else None
-    if rule.body and (options is None or options[0] != rule.head[key]):
-        return None
-    if options and len({constants.of(option).key for option in options[1]}) < len(options[1]):
+    if rule.body and not _only_lists_keys(rule, key, constants):
         return None
     seen = walk.term_variables(rule.head[key])
     cells = []
@@ -39,6 +36,15 @@ def cells_of(rule: model.Rule, key: int, params: Sequence[Value], constants: Con
             return None
         cells.append(constants.list(items))
     return tuple(cells)
+
+
+def _only_lists_keys(rule: model.Rule, key: int, constants: Constants) -> bool:
+    """Whether the body does nothing but what a slash between distinct atoms in the key's place would."""
+    alternatives = walk.alternatives(rule.body[0]) if len(rule.body) == 1 else None
+    if alternatives is None:
+        return False
+    variable, atoms = alternatives
+    return variable == rule.head[key] and len({constants.of(atom).key for atom in atoms}) == len(atoms)
 
 
 def search(path: Path, key: Slot, rows: list[tuple[Constant, Cells]], outputs: Sequence[Value]) -> None:

@@ -49,25 +49,24 @@ class Variants:
         self.stored_types: dict[Predicate | None, Type] = {}  # of each variable; None: of collected words
         self._translate = translate
         self._by_key: dict[Hashable, Variant] = {}
-        self._fine_variants: Counter[Predicate] = Counter()
+        self._variants_by_type: Counter[Predicate] = Counter()
         self._patterns: dict[Predicate, list[Pattern]] = {}
         self._translated: set[Predicate] = set()
         self._growth_left = MOST_GROWTH * sum(usage.sizes.values()) + FREE_GROWTH
         self._translations: Counter[Variant] = Counter()
         self._dependents: dict[Variant | Predicate | None, dict[Variant, None]] = {}
         self._in_progress: list[Variant] = []
-        self._queue: list[tuple[int, int, Variant]] = []
+        self._queue: list[tuple[bool, int, Variant]] = []
         self._queued: set[Variant] = set()
-        self._tickets = 0
+        self._tickets = 0  # keeps the queue in order of arrival
 
     def outputs_among(self, predicate: Predicate, is_new: Pattern) -> Pattern:
         """Which of the arguments that are new variables may be outputs. The others must go on the heap."""
         patterns = self._patterns.setdefault(predicate, [])
         if not any(is_new) or is_new in patterns:
             return is_new
-        if len(patterns) < self.tuning.most_output_patterns and (
-            self._growth_left > 0 or predicate not in self._translated
-        ):
+        may_grow = self._growth_left > 0 or predicate not in self._translated
+        if may_grow and len(patterns) < self.tuning.most_output_patterns:
             patterns.append(is_new)
             return is_new
         fitting = (each for each in patterns if all(new or not out for new, out in zip(is_new, each, strict=True)))
@@ -78,20 +77,17 @@ class Variants:
     ) -> Variant:
         """The variant to call, which may give more solutions than are demanded. Its result types hold so far."""
         size = self._size(predicate)
-        if size > self.tuning.small_predicate:
-            inputs = [
-                types.coarse(type) if size > self.tuning.medium_predicate and type & types.UNBOUND else type
-                for type in inputs
-            ]
+        if size > max(self.tuning.small_predicate, self.tuning.medium_predicate):
+            inputs = [types.coarse(type) if type & types.UNBOUND else type for type in inputs]
         key = self._key(predicate, demand, is_output, inputs)
+        # To save space, the variant for one solution at a time also serves the other demands.
         shares = size > self.tuning.small_predicate and predicate not in self.usage.loops
         variant = self._by_key.get(self._key(predicate, Demand.EACH, is_output, inputs)) if shares else None
         variant = variant or self._same_as_caller(predicate, demand, is_output, inputs) or self._by_key.get(key)
         if variant is None:
             variant = self._by_key[key] = Variant(predicate, demand, is_output, list(inputs))
-            for lesser in (Demand.FIRST, Demand.ALL) if shares and demand is Demand.EACH else ():
-                if replaced := self._by_key.get(self._key(predicate, lesser, is_output, inputs)):
-                    self._changed(replaced)
+            if shares and demand is Demand.EACH:
+                self._redirect_other_demands(variant)
             if predicate in self._translated:
                 self._growth_left -= size
             self._translated.add(predicate)
@@ -122,10 +118,18 @@ class Variants:
             self._changed(variable)
 
     def settle(self) -> None:
+        """Translates until no type grows any more."""
         while self._queue:
             variant = heapq.heappop(self._queue)[2]
             self._queued.remove(variant)
             self._run(variant)
+
+    def _redirect_other_demands(self, variant: Variant) -> None:
+        """Has their callers translated again, so that they find this variant."""
+        for demand in (Demand.FIRST, Demand.ALL):
+            key = self._key(variant.predicate, demand, variant.is_output, variant.input_types)
+            if replaced := self._by_key.get(key):
+                self._changed(replaced)
 
     def _assumes_the_worst(self) -> bool:
         """Types that pass along a chain within one variant would otherwise take a translation for each link."""
@@ -133,7 +137,7 @@ class Variants:
 
     def _stored(self, variable: Predicate | None) -> Type:
         if variable not in self.stored_types:
-            type = 0
+            type = types.NOTHING
             for row in variable.initial if variable else ():
                 type |= self.constants.of(row[-1]).type
             if not self.optimise:
@@ -157,15 +161,16 @@ class Variants:
     def _key(
         self, predicate: Predicate, demand: Demand, is_output: tuple[bool, ...], inputs: Sequence[Type]
     ) -> Hashable:
+        """Calls with equal keys share a variant. The larger the predicate, the less the key says of their types."""
         size = self._size(predicate)
         if size <= self.tuning.small_predicate:
             key = predicate, demand, is_output, tuple(map(_type_class, inputs))
             if key in self._by_key:
                 return key
-            if not size or (
-                self._fine_variants[predicate] < self.tuning.most_variants_by_type and self._growth_left > 0
-            ):
-                self._fine_variants[predicate] += 1
+            has_room = self._variants_by_type[predicate] < self.tuning.most_variants_by_type and self._growth_left > 0
+            is_prelude = size == 0
+            if has_room or is_prelude:
+                self._variants_by_type[predicate] += 1
                 return key
         if size <= self.tuning.medium_predicate:
             return predicate, demand, is_output, bool(types.union(inputs) & types.UNBOUND)
@@ -173,8 +178,8 @@ class Variants:
 
     def _start(self, variant: Variant) -> None:
         outputs = sum(variant.is_output)
-        variant.output_types = [0] * outputs
-        variant.types_after = [0 if self.optimise else types.ANY] * len(variant.input_types)
+        variant.output_types = [types.NOTHING] * outputs
+        variant.types_after = [types.NOTHING if self.optimise else types.ANY] * len(variant.input_types)
         # Assuming success where it adds nothing to the types saves a second round through every recursion.
         adds_nothing = not outputs and not (self.optimise and types.union(variant.input_types) & types.UNBOUND)
         variant.succeeds = variant.demand is not Demand.ALL and adds_nothing
@@ -202,9 +207,8 @@ class Variants:
             self._queued.add(variant)
             self._tickets += 1
             # Small ones first, so that a large one sees many changes at once.
-            heapq.heappush(
-                self._queue, (self._size(variant.predicate) // self.tuning.medium_predicate > 0, self._tickets, variant)
-            )
+            is_large = self._size(variant.predicate) >= self.tuning.medium_predicate
+            heapq.heappush(self._queue, (is_large, self._tickets, variant))
 
 
 def _widest_stored(variable: Predicate | None) -> Type:

@@ -7,12 +7,13 @@ whose outcome the path already knows fall away.
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Final
+from typing import Final, NamedTuple
 
 from dgz.ir import nodes, types
-from dgz.ir.nodes import Demand, Variant
+from dgz.ir.nodes import HEAD, TAIL, Demand, Variant
 from dgz.ir.operands import Constant, Constants, Slot
 from dgz.lower import fact_tables
 from dgz.lower.dynamic import each_row
@@ -22,7 +23,7 @@ from dgz.lower.symbolic import DeadEnd, Path, Unknown, Value
 from dgz.lower.unification import as_pair, learn_one_of
 from dgz.program import model, walk
 
-Position = tuple[int, ...]  # an argument, then 0 for each head and 1 for each tail on the way
+Position = tuple[int, ...]  # an argument, then HEAD or TAIL for each step into it
 Key = Constant | None  # None: any pair
 
 DEEPEST_POSITION: Final = 12
@@ -32,11 +33,13 @@ FEWEST_ROWS: Final = 3
 
 @dataclass(eq=False, slots=True)
 class Row:
+    """A rule, with the keys that it accepts at each position that it tests."""
+
     rule: model.Rule
     tests: dict[Position, tuple[Key, ...]] = field(default_factory=dict)
     guards: set[Position] = field(default_factory=set)  # tests that hold only for bound values
     guarding_goals: int = 0  # how many of them come from the start of the body
-    is_fact: bool = False
+    is_fact: bool = False  # and may go in a table
 
 
 @dataclass(eq=False, slots=True)
@@ -45,7 +48,15 @@ class Case:
     rows: list[Row]
 
 
-class Matcher:
+class _Run(NamedTuple):
+    """Consecutive rows that can share a switch on a position."""
+
+    is_bound: bool
+    length: int
+    position: Position
+
+
+class Indexer:
     def __init__(self) -> None:
         self._rows: dict[model.Predicate, list[Row]] = {}
 
@@ -61,15 +72,16 @@ class Matcher:
         slots = iter(variant.params)
         params: list[Value] = [Unknown() if output else next(slots) for output in variant.is_output]
         untested: list[Position] = [(index,) for index, output in enumerate(variant.is_output) if not output]
-        _Tree(variants, variant, params).alternatives(path, self._rows[predicate], untested)
+        _DecisionTree(variants, variant, params).alternatives(path, self._rows[predicate], untested)
 
 
-class _Tree:
+class _DecisionTree:
     def __init__(self, variants: Variants, variant: Variant, params: list[Value]) -> None:
         self._variants = variants
         self._variant = variant
         self._params = params
-        self._copies_left = self._variants.tuning.most_rule_copies * len(variant.predicate.rules)
+        self._tuning = variants.tuning
+        self._copies_left = self._tuning.most_rule_copies * len(variant.predicate.rules)
 
     def alternatives(self, path: Path, rows: list[Row], untested: list[Position]) -> None:
         """`untested` are the parts of the arguments that are known to exist, but have not been switched on."""
@@ -83,13 +95,38 @@ class _Tree:
                 branches.append(branch.code)
                 if self._hides_later_rules(branch.code):
                     break
-        path.code += branches[0] if len(branches) == 1 else [nodes.Or(branches) if branches else nodes.Fail()]
+        if not branches:
+            path.code.append(nodes.Fail())
+        elif len(branches) == 1:
+            path.code += branches[0]
+        else:
+            path.code.append(nodes.Or(branches))
 
     def _group(
         self, path: Path, rows: list[Row], start: int, untested: list[Position], in_turn_until: dict[Position, int]
     ) -> int:
         """Translates as many rows as can be handled together, and says how many those were."""
-        best: tuple[bool, int, Position] = (False, 0, ())
+        run = self._best_run(path, rows, start, untested, in_turn_until)
+        facts = 0 if run else self._count_facts(rows, start)
+        length = 1
+        with suppress(DeadEnd):
+            if run:
+                length = run.length
+                switch = self._switch if run.is_bound else self._switch_or_bind
+                rest = [other for other in untested if other != run.position]
+                switch(path, rows[start : start + length], run.position, rest)
+            elif facts >= FEWEST_ROWS:
+                length = facts
+                self._table(path, rows[start : start + length])
+            else:
+                RuleTranslator(self._variants, self._variant, rows[start].rule, self._params).translate(path)
+        return length
+
+    def _best_run(
+        self, path: Path, rows: list[Row], start: int, untested: list[Position], in_turn_until: dict[Position, int]
+    ) -> _Run | None:
+        """Prefers a position that is surely bound, and then the one that serves the most rows."""
+        runs = []
         may_bind = self._variants.constants.uses_tables  # the keys to bind in turn are in one
         for position in untested:
             if position not in rows[start].tests or start < in_turn_until.get(position, 0):
@@ -98,25 +135,13 @@ class _Tree:
             if not bound and not may_bind:
                 continue
             run = rows[start : start + _run_length(rows, start, position, bound, self._copies_left > 0)]
-            if len(run) > 1 and (bound or _worth_binding(run, position, self._variants.tuning.fewest_turns)):
-                best = max(best, (bound, len(run), position), key=lambda each: each[:2])
+            if len(run) > 1 and (bound or _worth_binding(run, position, self._tuning.fewest_turns)):
+                runs.append(_Run(bound, len(run), position))
             else:
                 in_turn_until[position] = start + _before_last_pairs(run, position)
-        bound, length, position = best
-        try:
-            if length:
-                rest = [other for other in untested if other != position]
-                (self._switch if bound else self._switch_or_bind)(path, rows[start : start + length], position, rest)
-            elif (length := self._facts(rows, start)) >= FEWEST_ROWS:
-                self._table(path, rows[start : start + length])
-            else:
-                length = 1
-                RuleTranslator(self._variants, self._variant, rows[start].rule, self._params).translate(path)
-        except DeadEnd:
-            pass
-        return length
+        return max(runs, key=lambda each: (each.is_bound, each.length), default=None)
 
-    def _facts(self, rows: list[Row], start: int) -> int:
+    def _count_facts(self, rows: list[Row], start: int) -> int:
         end = start
         while end < len(rows) and rows[end].is_fact and self._variant.demand is Demand.EACH:
             end += 1
@@ -142,11 +167,8 @@ class _Tree:
             return
         cases = _cases(rows, position)
         self._copies_left -= sum(len(case.rows) for case in cases) - len(rows)
-        if (
-            len(position) == 1
-            and len(rows) >= self._variants.tuning.fewest_facts_searched
-            and self._variants.constants.uses_tables
-        ):
+        is_argument = len(position) == 1
+        if is_argument and len(rows) >= self._tuning.fewest_facts_searched and self._variants.constants.uses_tables:
             path, cases = self._search_facts(path, value, position[0], cases)
         for branch, case in self._open_cases(path, value, cases):
             self.alternatives(branch, case.rows, _deeper(untested, position, case))
@@ -165,7 +187,7 @@ class _Tree:
                 others.append(case)
             else:
                 table += ((key, each) for key in case.keys for each in cells if key and each)
-        if len(table) < self._variants.tuning.fewest_facts_searched:
+        if len(table) < self._tuning.fewest_facts_searched:
             return path, cases
         keys = tuple(key for case in cases for key in case.keys if key)
         compared = path.stem(value) if any(key.type == types.WORD for key in keys) else value
@@ -187,7 +209,7 @@ class _Tree:
         turns = [(key, list(run)) for key, run in groupby(rows, lambda row: row.tests[position][0])]
         if len(turns) == 1:
             as_pair(path, source)
-            self.alternatives(path, rows, [*untested, (*position, 0), (*position, 1)])
+            self.alternatives(path, rows, [*untested, (*position, HEAD), (*position, TAIL)])
             return
         value = path.bindings[source] = path.slot(types.KINDS | types.CONTENTS)
         turn = Slot()
@@ -245,14 +267,14 @@ class _Tree:
         if len(position) == 1:
             return path.type_of(self._params[position[0]])
         pair = self._type_at(path, position[:-1]) & ~types.FREE
-        return types.tail(pair) if position[-1] else types.element(pair)
+        return types.tail(pair) if position[-1] == TAIL else types.element(pair)
 
     def _hides_later_rules(self, code: nodes.Block) -> bool:
         for node in code:
+            if isinstance(node, nodes.Exit):
+                return self._variant.demand is Demand.FIRST
             if not isinstance(node, _HARMLESS):
-                return isinstance(node, nodes.Just) or (
-                    isinstance(node, nodes.Exit) and self._variant.demand is Demand.FIRST
-                )
+                return isinstance(node, nodes.Just)
         return False
 
 
@@ -266,11 +288,12 @@ def _merely_fails(code: nodes.Block) -> bool:
 
 
 def _deeper(untested: list[Position], position: Position, case: Case) -> list[Position]:
-    return [*untested, (*position, 0), (*position, 1)] if case.keys == [None] else untested
+    return [*untested, (*position, HEAD), (*position, TAIL)] if case.keys == [None] else untested
 
 
 def _row(rule: model.Rule, constants: Constants) -> Row:
-    row = Row(rule, is_fact=not rule.body and not any(map(walk.term_variables, rule.head)) and constants.uses_tables)
+    is_ground_fact = not rule.body and not walk.terms_variables(rule.head)
+    row = Row(rule, is_fact=is_ground_fact and constants.uses_tables)
     places: dict[model.Var, Position] = {}
     pending: list[tuple[Position, model.Term]] = [((index,), term) for index, term in enumerate(rule.head)]
     for position, term in pending:
@@ -284,14 +307,15 @@ def _row(rule: model.Rule, constants: Constants) -> Row:
         elif len(position) < DEEPEST_POSITION:
             row.tests[position] = (None,)
             tail = model.List(term.items[1:], term.tail) if len(term.items) > 1 else term.tail
-            pending += [((*position, 0), term.items[0]), ((*position, 1), tail)]
+            pending += [((*position, HEAD), term.items[0]), ((*position, TAIL), tail)]
     for goal in rule.body:
-        options = walk.alternatives(goal)
-        if options is None:
+        alternatives = walk.alternatives(goal)
+        if alternatives is None:
             break
-        if options[0] in places:
-            position = places.pop(options[0])
-            row.tests[position] = tuple(dict.fromkeys(constants.of(option).key for option in options[1]))
+        variable, atoms = alternatives
+        if variable in places:
+            position = places.pop(variable)
+            row.tests[position] = tuple(dict.fromkeys(constants.of(atom).key for atom in atoms))
             row.guards.add(position)
             row.guarding_goals += 1
     return row
@@ -308,9 +332,10 @@ def _run_length(rows: list[Row], start: int, position: Position, bound: bool, ma
         overlapping = {rows_of[key] for key in keys if key in rows_of}
         for other in overlapping:
             theirs = other.tests[position]
-            split = (other, set(theirs) - set(keys)), (row, set(keys) - set(theirs))
-            if any(left_over and not (may_copy and _is_small(copied)) for copied, left_over in split):
-                return end - start
+            # A row is copied if it has a key that the other lacks.
+            for copied, left_over in ((other, set(theirs) - set(keys)), (row, set(keys) - set(theirs))):
+                if left_over and not (may_copy and _is_small(copied)):
+                    return end - start
         for key in keys:
             if key not in rows_of or not _is_small(row):
                 rows_of[key] = row

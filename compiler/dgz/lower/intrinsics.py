@@ -51,7 +51,8 @@ def builtin(variants: Variants, path: Path, name: str, args: Sequence[Value], de
             case "just":
                 path.code.append(nodes.Just())
             case "repeat forever":
-                path.code += [] if demand is Demand.FIRST else [nodes.Repeat()]
+                if demand is not Demand.FIRST:
+                    path.code.append(nodes.Repeat())
             case "object $":
                 dynamic.any_object(variants, path, args[0], demand)
             case "fully bound $":

@@ -44,7 +44,8 @@ def append(variants: Variants, path: Path, args: Sequence[Value], demand: Demand
         first, second = path.operand(front), path.operand(back)
         type = path.type_of(second)
         if front_type & types.PAIR:
-            type = types.pair(types.element(front_type), type) | (type if front_type & types.NIL else 0)
+            if_front_is_empty = type if front_type & types.NIL else types.NOTHING
+            type = types.pair(types.element(front_type), type) | if_front_is_empty
         result = path.slot(type)
         path.code.append(nodes.Apply(primitives.APPEND, (first, second), result))
         unify(path, whole, result)
@@ -85,8 +86,9 @@ def _test_membership(path: Path, item: Value, among: Value) -> None:
     element = types.element(list_type)
     test = primitives.MEMBER
     if not item_type & (types.PAIR | types.EXTENDED):
-        plain = not list_type & types.REFERENCES and not (element & types.EXTENDED and item_type & types.WORD)
-        test = primitives.IDENTICAL_MEMBER if plain else primitives.ATOM_MEMBER
+        may_match_a_stem = element & types.EXTENDED and item_type & types.WORD
+        needs_care = list_type & types.REFERENCES or may_match_a_stem
+        test = primitives.ATOM_MEMBER if needs_care else primitives.IDENTICAL_MEMBER
     elif not list_type & types.REFERENCES and not element & (types.PAIR | types.WORDS):
         test = primitives.IDENTICAL_MEMBER
     changes = bool(list_type & types.UNBOUND)

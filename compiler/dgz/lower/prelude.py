@@ -10,7 +10,7 @@ from dgz.program import model
 from dgz.program.model import NIL, Body, Builtin, Goal, If, Kind, List, Or, Predicate, Query, Rule, Term, Var
 
 NOWHERE: Final = Span("", 0, 0, 0)
-A, B, C, D, E, F, G, H = _VARIABLES = tuple(map(Var, range(8)))
+_VARIABLES: Final = tuple(map(Var, range(8)))
 
 
 class Prelude:
@@ -36,34 +36,39 @@ class Prelude:
 
 def _with_new(predicate: Predicate | None, args: tuple[Var, ...], count: int) -> Body:
     """Queries with new variables for the first `count` arguments, and then unifies those."""
-    new = (G, H)[:count]
+    new = _VARIABLES[-2:][:count]
     asked = (*new, *args[count:])
     return _query(predicate, *asked) if predicate else _builtin("object $", *asked), *map(_unify, args, new)
 
 
 def _member() -> Predicate:
+    """($Item is one of [$Head | $Tail])  ($Item = $Head) (or) *($Item is one of $Tail)"""
     member = Predicate(IS_ONE_OF, 2)
-    _add_rule(member, (A, List((B,), C)), (Or(((_unify(A, B),), (_query(member, A, C),))),))
+    item, head, tail = _VARIABLES[:3]
+    here, further = _unify(item, head), _query(member, item, tail)
+    _add_rule(member, (item, List((head,), tail)), (Or(((here,), (further,))),))
     return member
 
 
 def _append() -> Predicate:
     append = Predicate("append $ $ $", 3)
-    _add_rule(append, (NIL, A, A), ())
-    _add_rule(append, (List((A,), B), C, List((A,), D)), (_query(append, B, C, D),))
+    head, front, back, whole = _VARIABLES[:4]
+    _add_rule(append, (NIL, back, back), ())
+    _add_rule(append, (List((head,), front), back, List((head,), whole)), (_query(append, front, back, whole),))
     return append
 
 
 def _split() -> Predicate:
     """Its arguments are the whole list, the keywords, what is left to search, and the two parts."""
     split = Predicate("split $ by $ into $ and $", 5)
-    here = (_unify(E, G), _builtin("copy $ until $ into $", A, F, D))
+    whole, keywords, unsearched, left, right, found, after, keyword = _VARIABLES
+    here = (_unify(right, after), _builtin("copy $ until $ into $", whole, found, left))
     body = (
-        _builtin("find $ in $ at $", B, C, F),
-        _unify(F, List((H,), G)),
-        Or((here, (_query(split, A, B, G, D, E),))),
+        _builtin("find $ in $ at $", keywords, unsearched, found),
+        _unify(found, List((keyword,), after)),
+        Or((here, (_query(split, whole, keywords, after, left, right),))),
     )
-    _add_rule(split, (A, B, C, D, E), body)
+    _add_rule(split, (whole, keywords, unsearched, left, right), body)
     return split
 
 

@@ -30,10 +30,10 @@ _SIMPLE: Final = (model.Query, model.Builtin, model.Now, model.Print)
 
 
 class Later(NamedTuple):
-    """What follows a goal: the variables that it needs, as bits, and what it does with the goal's solutions."""
+    """What follows a goal: what it does with the goal's solutions, and the variables that it needs, as bits."""
 
-    needed: int
     demand: Demand
+    needed: int = 0
     has_work: bool = False  # more of the rule is written after it than (just) or (fail)
 
 
@@ -52,7 +52,7 @@ class RuleTranslator:
         self._uses = variants.variable_sets.of
 
     def translate(self, path: Path) -> None:
-        path.code.append(nodes.EnterRule(self._rule.span, False))
+        path.code.append(nodes.EnterRule(self._rule.span, matched=False))
         heads = [self._value(term) for term in self._rule.head]
         try:
             # Tests come before bindings, which a failure would have to undo.
@@ -61,9 +61,9 @@ class RuleTranslator:
         except DeadEnd:
             return
         if not isinstance(self._variant.predicate, Section):
-            path.code.append(nodes.EnterRule(self._rule.span, True))
+            path.code.append(nodes.EnterRule(self._rule.span, matched=True))
         body = self._variants.sections.body_of(self._variant.predicate, self._rule)
-        for end in self._run(path, body, Later(0, self._variant.demand)):
+        for end in self._run(path, body, Later(self._variant.demand)):
             leave(self._variants, self._variant, end, self._params)
 
     def _value(self, term: Term) -> Value:
@@ -96,19 +96,20 @@ class RuleTranslator:
         return bool(ends)
 
     def _run_to_failure(self, path: Path, body: Body) -> None:
-        for end in self._run(path, body, Later(0, Demand.ALL)):
+        for end in self._run(path, body, Later(Demand.ALL)):
             end.code.append(nodes.Fail())
 
     def _laters(self, body: Body, later: Later) -> list[Later]:
+        """What follows each goal of a body."""
         laters = [later]
-        for goal in body[:0:-1]:
+        for goal in reversed(body[1:]):
             demand = Demand.EACH
             if walk.is_builtin(goal, "fail"):
                 demand = Demand.ALL
             elif walk.is_builtin(goal, "just") or (later.demand is Demand.FIRST and walk.surely_succeeds(goal)):
                 demand = Demand.FIRST
             is_work = not walk.is_builtin(goal, "just") and not walk.is_builtin(goal, "fail")
-            later = Later(later.needed | self._uses((goal,)), demand, later.has_work or is_work)
+            later = Later(demand, later.needed | self._uses((goal,)), has_work=later.has_work or is_work)
             laters.append(later)
         return laters[::-1]
 
@@ -147,7 +148,7 @@ class RuleTranslator:
             case model.Stoppable():
                 attempt = path.fork([])
                 path.code.append(nodes.Stoppable(attempt.code))
-                self._run(attempt, goal.body, Later(0, Demand.FIRST))
+                self._run(attempt, goal.body, Later(Demand.FIRST))
             case model.Collect():
                 unify(path, self._value(goal.into), self._collect(path, goal))
             case model.BodyStyle():
@@ -161,9 +162,10 @@ class RuleTranslator:
         elif goal.predicate.kind is not Kind.RULES or goal.predicate in self._variants.usage.object_sets:
             dynamic.query(self._variants, path, goal.predicate, args, demand)
         else:
-            if goal in self._variants.usage.looping_queries and demand is self._variant.demand is not Demand.ALL:
+            passes_on_solutions = demand is self._variant.demand and demand is not Demand.ALL
+            if passes_on_solutions and goal in self._variants.usage.looping_queries:
                 self._line_up_outputs(path, args)
-            call(self._variants, path, goal.predicate, args, demand, has_work)
+            call(self._variants, path, goal.predicate, args, demand, has_work=has_work)
 
     def _line_up_outputs(self, path: Path, args: Sequence[Value]) -> None:
         """A tail call cannot drop or reorder outputs. In a loop, those that would need it go on the heap instead."""
@@ -184,14 +186,13 @@ class RuleTranslator:
 
     def _at_most_once(self, path: Path, scope: nodes.Once | nodes.Area, body: Body, later: Later) -> list[Path]:
         with path.inside(scope):
-            return [path] if self._run_joined(path, body, Later(later.needed, Demand.FIRST)) else []
+            return [path] if self._run_joined(path, body, Later(Demand.FIRST, later.needed)) else []
 
     def _if(self, path: Path, goal: model.If, later: Later) -> list[Path]:
         chosen = path.fork([])
         condition = chosen.code
-        possible = self._run_joined(
-            chosen, goal.condition, Later(later.needed | self._uses(goal.then), Demand.FIRST, True)
-        )
+        after_condition = Later(Demand.FIRST, later.needed | self._uses(goal.then), has_work=True)
+        possible = self._run_joined(chosen, goal.condition, after_condition)
         chosen.code = []
         other = path.fork([])
         path.code.append(nodes.If(condition, chosen.code, other.code))
@@ -202,9 +203,10 @@ class RuleTranslator:
         return ends + self._run(other, goal.otherwise, later)
 
     def _or(self, path: Path, goal: model.Or, later: Later) -> list[Path]:
-        if options := walk.alternatives(goal):
-            value = self._value(options[0])
-            atoms = tuple(map(self._variants.constants.of, options[1]))
+        if alternatives := walk.alternatives(goal):
+            variable, terms = alternatives
+            value = self._value(variable)
+            atoms = tuple(map(self._variants.constants.of, terms))
             if len({atom.key for atom in atoms}) == len(atoms) and not path.type_of(value) & types.FREE:
                 require_one_of(path, value, atoms)
                 return [path]
@@ -230,7 +232,7 @@ class RuleTranslator:
         if goal.kind == "words":
             self._run_for_words(search, goal.body)
         else:
-            for end in self._run(search, goal.body, Later(walk.term_variables(goal.template), Demand.EACH)):
+            for end in self._run(search, goal.body, Later(Demand.EACH, walk.term_variables(goal.template))):
                 value = self._value(goal.template)
                 operand = end.dereferenced(value) if goal.kind == "sum" else end.operand(value)
                 collect.type |= types.copied(end.type_of(operand))
@@ -247,7 +249,7 @@ class RuleTranslator:
         self._collecting = was_collecting
 
     def _determine_object(self, path: Path, goal: model.DetermineObject, later: Later) -> None:
-        rest = Later(later.needed | self._uses((goal,)), Demand.EACH)
+        rest = Later(Demand.EACH, later.needed | self._uses((goal,)))
         ends = self._generate_candidates(path, goal, rest)
         if not ends:
             raise DeadEnd
@@ -294,8 +296,9 @@ def leave(variants: Variants, variant: nodes.Variant, path: Path, params: Sequen
             variant.types_after[index] |= path.known_type(slot)
 
 
-def _rank(path: Path, param: Value) -> int:
-    return 2 if isinstance(param, Unknown) else bool(path.type_of(param) & types.UNBOUND)
+def _rank(path: Path, param: Value) -> tuple[bool, bool]:
+    """Sorts ground inputs first, then other inputs, then outputs."""
+    return isinstance(param, Unknown), bool(path.type_of(param) & types.UNBOUND)
 
 
 def _worth_repeating(rest: Body, ends: list[Path], tuning: Tuning) -> bool:

@@ -25,17 +25,19 @@ class Section(model.Predicate):
     __slots__ = ()
 
 
-class Load(NamedTuple):
+class Bulk(NamedTuple):
+    """How much some goals ask of one routine."""
+
     goals: int
     choices: int  # that may be open at the end
 
-    def reaches(self, limit: Load) -> bool:
+    def reaches(self, limit: Bulk) -> bool:
         return self.goals >= limit.goals or self.choices >= limit.choices
 
 
 class _Part(NamedTuple):
     goal: Goal
-    load: Load
+    bulk: Bulk
     cuts: bool  # it has a (just), which must stay in its own predicate
 
 
@@ -66,8 +68,8 @@ class _Divider:
     ) -> None:
         self._usage = usage
         self._uses = variable_sets.of
-        self._long_body = Load(tuning.long_body_goals, tuning.long_body_choices)
-        self._full_section = Load(tuning.section_goals, tuning.section_choices)
+        self._long_body = Bulk(tuning.long_body_goals, tuning.long_body_choices)
+        self._full_section = Bulk(tuning.section_goals, tuning.section_choices)
         self._owner = owner
         self._rule = rule
 
@@ -85,19 +87,19 @@ class _Divider:
         bodies = walk.bodies(goal)
         if not bodies:
             is_multi = isinstance(goal, model.Query | model.Builtin) and goal.multi
-            return _Part(goal, Load(1, is_multi), walk.is_builtin(goal, "just"))
+            return _Part(goal, Bulk(1, is_multi), walk.is_builtin(goal, "just"))
         outside |= walk.terms_variables(walk.terms(goal))
         before, after = _around(list(map(self._uses, bodies)))
         inner = [
             self.divide(body, outside | before[at] | after[at + 1], collecting or _collects_words(goal, at))
             for at, body in enumerate(bodies)
         ]
-        loads = list(map(_total, inner))
+        bulks = list(map(_total, inner))
         # What is nested has been divided already, and is no reason to divide the goals around it.
-        size = min(1 + sum(load.goals for load in loads), self._full_section.goals)
+        size = min(1 + sum(bulk.goals for bulk in bulks), self._full_section.goals)
         cuts = any(part.cuts for parts in inner for part in parts)
         divided = tuple(map(_goals, inner))
-        return _Part(goal if divided == bodies else _with_bodies(goal, divided), Load(size, _open(goal, loads)), cuts)
+        return _Part(goal if divided == bodies else _with_bodies(goal, divided), Bulk(size, _open(goal, bulks)), cuts)
 
     def _gathered(self, parts: list[_Part], outside: int, collecting: bool) -> Iterator[_Part]:
         """Makes sections of runs of goals. The last goal stays, since it may be a tail call."""
@@ -105,16 +107,16 @@ class _Divider:
         before, after = _around(uses)
         start = 0
         while start < len(parts):
-            end, inside, shared, load = start, 0, 0, Load(0, 0)
-            while end < len(parts) - 1 and not parts[end].cuts and not load.reaches(self._full_section):
+            end, inside, shared, bulk = start, 0, 0, Bulk(0, 0)
+            while end < len(parts) - 1 and not parts[end].cuts and not bulk.reaches(self._full_section):
                 inside |= uses[end]
                 wider = inside & (outside | before[start] | after[end + 1])
                 if wider.bit_count() > MAX_PARAMETERS:
                     break
-                load = Load(load.goals + parts[end].load.goals, load.choices + parts[end].load.choices)
+                bulk = Bulk(bulk.goals + parts[end].bulk.goals, bulk.choices + parts[end].bulk.choices)
                 end, shared = end + 1, wider
-            if end > start + 1 or load.reaches(self._full_section):
-                yield self._section(_goals(parts[start:end]), shared, load.choices > 0, collecting)
+            if end > start + 1 or bulk.reaches(self._full_section):
+                yield self._section(_goals(parts[start:end]), shared, bulk.choices > 0, collecting)
             else:
                 yield parts[start]
             start = max(end, start + 1)
@@ -127,15 +129,15 @@ class _Divider:
             self._usage.collecting.add(section)
         if self._usage.gives_words(body):
             self._usage.word_givers.add(section)
-        return _Part(model.Query(section, args, leaves_choices, self._rule.span), Load(1, leaves_choices), False)
+        return _Part(model.Query(section, args, leaves_choices, self._rule.span), Bulk(1, leaves_choices), cuts=False)
 
 
 def _goals(parts: Sequence[_Part]) -> Body:
     return tuple(part.goal for part in parts)
 
 
-def _total(parts: Sequence[_Part]) -> Load:
-    return Load(sum(part.load.goals for part in parts), sum(part.load.choices for part in parts))
+def _total(parts: Sequence[_Part]) -> Bulk:
+    return Bulk(sum(part.bulk.goals for part in parts), sum(part.bulk.choices for part in parts))
 
 
 def _around(sets: list[int]) -> tuple[list[int], list[int]]:
@@ -143,9 +145,9 @@ def _around(sets: list[int]) -> tuple[list[int], list[int]]:
     return list(accumulate(sets, or_, initial=0)), list(accumulate(reversed(sets), or_, initial=0))[::-1]
 
 
-def _open(goal: Goal, loads: list[Load]) -> int:
-    """How many choices a goal may leave open, given the loads of its bodies."""
-    choices = [load.choices for load in loads]
+def _open(goal: Goal, bulks: list[Bulk]) -> int:
+    """How many choices a goal may leave open, given the bulks of its bodies."""
+    choices = [bulk.choices for bulk in bulks]
     match goal:
         case model.Or():
             return 1 + max(choices)

@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import islice
 
 from dgz.ir import nodes, types
+from dgz.ir.nodes import HEAD, TAIL
 from dgz.ir.operands import Constant, Constants, Operand, Slot
 from dgz.ir.types import Type
 from dgz.program import model
@@ -18,10 +19,14 @@ from dgz.tuning import Tuning
 
 
 class Unknown:
+    """A variable that exists only at compile time so far."""
+
     __slots__ = ()
 
 
 class Cons:
+    """A pair that exists only at compile time so far."""
+
     __slots__ = ("parts",)
 
     def __init__(self, head: Value, tail: Value) -> None:
@@ -65,6 +70,7 @@ class Path:
         self.pairs_left = 0  # for the present walk
 
     def fork(self, code: nodes.Block) -> Path:
+        """A path that knows what this one does, and writes to another block."""
         other = Path(self.constants, self.tuning, code)
         other.bindings = self.bindings.copy()
         other.types = self.types.copy()
@@ -93,6 +99,7 @@ class Path:
         return self.inside(nodes.Once([])) if demand is nodes.Demand.FIRST else nullcontext()
 
     def end(self, last: nodes.Node | None = None) -> DeadEnd:
+        """Finishes the code, by default with failure, and gives the exception to raise."""
         self.code.append(last or nodes.Fail())
         return DeadEnd()
 
@@ -102,6 +109,7 @@ class Path:
         return slot
 
     def resolve(self, value: Value) -> Value:
+        """Follows the bindings that have been made at compile time."""
         while value in self.bindings:
             value = self.bindings[value]
         return value
@@ -134,7 +142,7 @@ class Path:
             return types.ANY
         if not self._may_enter_pair():
             return self.types[self.made[value]] if value in self.made else types.ANY_PAIR
-        return types.pair(self._type_of(value.parts[0]), self._type_of(value.parts[1]))
+        return types.pair(self._type_of(value.parts[HEAD]), self._type_of(value.parts[TAIL]))
 
     def _known_type(self, slot: Slot) -> Type:
         type = self.types[slot]
@@ -142,8 +150,13 @@ class Path:
         if name is not slot:
             better = self._known_type(name) if isinstance(name, Slot) else self._type_of(name)
             return types.meet(type, types.unifiable(better))
-        if type & types.UNBOUND and (slot, 0) in self.parts and (slot, 1) in self.parts and self._may_enter_pair():
-            whole = types.pair(self._known_type(self.parts[slot, 0]), self._known_type(self.parts[slot, 1]))
+        if (
+            type & types.UNBOUND
+            and (slot, HEAD) in self.parts
+            and (slot, TAIL) in self.parts
+            and self._may_enter_pair()
+        ):
+            whole = types.pair(self._known_type(self.parts[slot, HEAD]), self._known_type(self.parts[slot, TAIL]))
             return types.meet(type, whole | types.REFERENCES)
         return type
 
@@ -157,8 +170,8 @@ class Path:
             if not type & types.PAIR:
                 raise self.end()
             if self._may_enter_pair():
-                self._narrow(value.parts[0], types.element(type) | types.REFERENCES)
-                self._narrow(value.parts[1], types.tail(type) | types.REFERENCES)
+                self._narrow(value.parts[HEAD], types.element(type) | types.REFERENCES)
+                self._narrow(value.parts[TAIL], types.tail(type) | types.REFERENCES)
 
     def leaves(self, values: Iterable[Value]) -> list[Unknown]:
         """The variables within some values that exist only at compile time so far."""
@@ -182,6 +195,7 @@ class Path:
         return self.raw(value)
 
     def raw(self, value: Value) -> Operand:
+        """Gives a value a run-time form, which may be a reference."""
         value = self.resolve(value)
         if isinstance(value, Unknown):
             slot = self.bindings[value] = self.slot(types.ANY)
@@ -210,9 +224,11 @@ class Path:
         return self.made[slot]
 
     def part(self, pair: Slot, part: int) -> Slot:
+        """The head or tail of a pair, loaded at most once."""
         slot = self.parts.get((pair, part))
         if slot is None:
-            slot = self.parts[pair, part] = self.slot((types.tail if part else types.element)(self.types[pair]))
+            whole = self.types[pair]
+            slot = self.parts[pair, part] = self.slot(types.element(whole) if part == HEAD else types.tail(whole))
             self.code.append(nodes.Load(slot, pair, part))
         return slot
 
@@ -232,7 +248,7 @@ class Path:
         if slot := self.made.get(cons):
             self.types[slot] = types.meet(self.types[slot], self.type_of(cons) | types.INNER_REFERENCE)
             return slot
-        head, tail = self.operand(cons.parts[0]), self.operand(cons.parts[1])
+        head, tail = self.operand(cons.parts[HEAD]), self.operand(cons.parts[TAIL])
         if isinstance(head, Constant) and isinstance(tail, Constant) and self.constants.uses_tables:
             constant = self.bindings[cons] = self.constants.pair(head, tail)
             return constant
@@ -265,7 +281,7 @@ def join(start: Path, ends: list[Path], open_variables: list[Unknown]) -> None:
                 merged[variable] = operands[0]
                 continue
             slot = merged[variable] = Slot()
-            merged_types[slot] = 0
+            merged_types[slot] = types.NOTHING
             for end, operand in zip(ends, operands, strict=True):
                 end.code.append(nodes.Move(slot, operand))
                 merged_types[slot] |= end.type_of(operand)
@@ -273,10 +289,7 @@ def join(start: Path, ends: list[Path], open_variables: list[Unknown]) -> None:
     # The ends may share a slot that was made after the fork, but before they parted from each other.
     shared = (operand for operand in merged.values() if isinstance(operand, Slot) and operand not in merged_types)
     for slot in (*islice(reversed(start.types), start.tuning.most_slots_joined), *shared):
-        type = 0
-        for end in ends:
-            type |= end.known_type(slot)
-        joined[slot] = type
+        joined[slot] = types.union(end.known_type(slot) for end in ends)
     start.types = start.types | joined | merged_types
     for slot, type in merged_types.items():
         slot.on_heap = bool(type & types.ON_HEAP)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from dgz.ir import nodes, primitives, types
+from dgz.ir.nodes import HEAD, TAIL
 from dgz.ir.operands import Constant, Slot
 from dgz.lower.symbolic import Cons, Path, Unknown, Value
 
@@ -37,8 +38,8 @@ def unify(path: Path, first: Value, second: Value, seen: _Seen | None = None) ->
         seen = seen or _Seen()
         if (first, second) not in seen.unified:
             seen.unified.add((first, second))
-            unify(path, first.parts[0], second.parts[0], seen)
-            unify(path, first.parts[1], second.parts[1], seen)
+            unify(path, first.parts[HEAD], second.parts[HEAD], seen)
+            unify(path, first.parts[TAIL], second.parts[TAIL], seen)
 
 
 def require_one_of(path: Path, value: Value, atoms: tuple[Constant, ...]) -> None:
@@ -46,7 +47,8 @@ def require_one_of(path: Path, value: Value, atoms: tuple[Constant, ...]) -> Non
     possible = types.unifiable(path.type_of(value))
     atoms = tuple(dict.fromkeys(atom.key for atom in atoms if atom.type & possible))
     resolved = path.resolve(value)
-    if not atoms or not (isinstance(resolved, Slot) or (isinstance(resolved, Constant) and resolved.key in atoms)):
+    may_match = isinstance(resolved, Slot) or (isinstance(resolved, Constant) and resolved.key in atoms)
+    if not atoms or not may_match:
         raise path.end()
     slot = path.dereferenced(resolved)
     if isinstance(slot, Slot):
@@ -105,10 +107,10 @@ def _unify_slot(path: Path, slot: Slot, other: Value, seen: _Seen | None) -> Non
         seen.patterns.add(other)
         seen.pairs_taken_apart += 1
         pair = as_pair(path, slot)
-        head = path.part(pair, 0)
-        unify(path, other.parts[0], head, seen)
-        tail = path.part(pair, 1)
-        unify(path, other.parts[1], tail, seen)
+        head = path.part(pair, HEAD)
+        unify(path, other.parts[HEAD], head, seen)
+        tail = path.part(pair, TAIL)
+        unify(path, other.parts[TAIL], tail, seen)
         path.narrow(pair, types.pair(path.known_type(head), path.known_type(tail)) | types.REFERENCES)
     else:
         _unify_at_run_time(path, slot, other)
@@ -120,7 +122,7 @@ def _worth_taking_apart(path: Path, slot: Slot, pattern: Cons | Constant, seen: 
     if isinstance(pattern, Cons):
         return bool(path.type_of(pattern) & types.UNBOUND or not path.types[slot] & types.FREE)
     # A switch has been through its head, and all that is left to compare is one more atom.
-    return (slot, 0) in path.parts and not any(part.parts for part in pattern.parts or ())
+    return (slot, HEAD) in path.parts and not any(part.parts for part in pattern.parts or ())
 
 
 def _unify_at_run_time(path: Path, first: Value, second: Value) -> None:
