@@ -48,7 +48,8 @@ def test_each_shape_prints_the_right_text(tmp_path, name):
         ("shared_pattern", 1),
     ],
 )
-def test_work_grows_in_proportion(tmp_path, name, scale):
+def test_work_grows_in_proportion(tmp_path, monkeypatch, name, scale):
+    monkeypatch.setenv("DGZ_VERIFY", "0")  # the work of an author's build is what counts
     built_from_text(tmp_path, source_of(name, scale), "")  # loads whatever the compiler loads once
     small, large = (calls_to_build(tmp_path, source_of(name, each)) for each in (scale, 3 * scale))
     assert large < 4.5 * small
