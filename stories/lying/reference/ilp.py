@@ -1,14 +1,3 @@
-<<<<<<< Updated upstream
-#!/usr/bin/env python3
-"""The command that solves a lying riddle as an integer program."""
-
-import sys
-
-from lying.reference.ilp import main
-
-if __name__ == "__main__":
-    sys.exit(main())
-=======
 """Solves a lying riddle as an integer program, on HiGHS, and tells whether the solution is the only one.
 
 The model is that of "ILP Part 85 - Lying riddle" in the blog Random IT Utensils: a binary for each shaded cell
@@ -206,4 +195,3 @@ def main(arguments: list[str] | None = None) -> int:
         return 0
     print(f"{parser.prog}: {complaint}", file=sys.stderr)
     return 2
->>>>>>> Stashed changes
