@@ -15,6 +15,7 @@ play: .venv/has-dgz
 
 stories: .venv/has-dgz
 	$(BIN)/dgz demo knaves2 -o build/knaves2.z8
+	$(BIN)/dgz demo knaves2-pocket -o build/knaves2-pocket.z8
 	$(BIN)/dgz demo lying -o build/lying.z8
 
 test: .venv/has-dev

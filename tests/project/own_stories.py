@@ -20,8 +20,13 @@ class Costs(NamedTuple):
     worst_turn: int
 
 
+def scripts_of(name):
+    """The pocket edition must say what the full one does."""
+    return SCRIPTS / name.removesuffix("-pocket")
+
+
 def dgz_test_arguments(name):
-    return ["test", "--strict", *build_arguments()[name], "--scripts", str(SCRIPTS / name)]
+    return ["test", "--strict", *build_arguments()[name], "--scripts", str(scripts_of(name))]
 
 
 def compiled(name):
@@ -33,7 +38,7 @@ def compiled(name):
 
 def costs(name, story):
     runs = []
-    for path in sorted((SCRIPTS / name).glob("*.in")):
+    for path in sorted(scripts_of(name).glob("*.in")):
         machine = Machine(story, seed=1)
         machine.play(read_script(path))
         runs.append(machine.counters)

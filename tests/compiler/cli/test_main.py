@@ -32,7 +32,7 @@ def test_every_command_has_help(dgz, command):
         ("build a.dg -H many", "expected a number from"),
         ("build a.dg --override-serial 260101", "YYYY-MM-DD"),
         ("build a.dg -o absent/a.z8", "there is no folder absent"),
-        ("demo zork", "choose knaves2 or lying"),
+        ("demo zork", "knaves2-pocket"),
         ("dis a.dg", "not a Z-machine story"),
         ("fit a.dg --script absent.in", "absent.in"),
         ("test a.dg", "--scripts"),

@@ -8,11 +8,17 @@ from tests.stories.building import built_with
 from tests.stories.knaves2.reading import read_puzzle, read_solution
 
 ARGUMENTS = build_arguments()["knaves2"]
+POCKET_ARGUMENTS = build_arguments()["knaves2-pocket"]
 
 
 @functools.cache
 def game():
     return built_with(ARGUMENTS)
+
+
+@functools.cache
+def pocket():
+    return built_with(POCKET_ARGUMENTS)
 
 
 class OneSave(Files):

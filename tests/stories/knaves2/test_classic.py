@@ -82,7 +82,7 @@ def test_a_bad_request_is_refused_at_once_and_keeps_the_puzzle(player, request_,
     assert player.type("look") == before
 
 
-@pytest.mark.parametrize("request_", ["5", "5 2", "5 2 5 5", "tricky", "hard 5 5"])
+@pytest.mark.parametrize("request_", ["5 2", "5 2 5 5", "tricky", "hard 5 5"])
 def test_a_request_of_no_known_shape_gets_the_shapes(player, request_):
     answer = player.type(f"new {request_}")
     assert answer.startswith("That is not a kind of puzzle.")

@@ -29,11 +29,17 @@ def test_puzzles_have_one_solution_and_need_their_grade(player, grade):
         ("new medium", "medium 8"),
         ("new hard", "hard 10"),
         ("new 5 easy", "easy 5"),
+        ("new 27", "easy 27"),
         ("Easy 5", "easy 5"),
     ],
 )
 def test_what_a_request_leaves_out_has_a_default(player, command, recipe):
     assert f"type: new {recipe} seed 7\n" in player.type(f"{command} seed 7")
+
+
+def test_a_size_alone_keeps_the_grade(player):
+    player.new("medium 4")
+    assert player.new("5").command.startswith("new medium 5 seed ")
 
 
 def test_new_alone_gives_more_of_the_same(player):

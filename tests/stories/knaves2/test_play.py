@@ -106,7 +106,7 @@ def test_check_counts_wrong_marks_and_shows_a_clash(game):
 
 def test_the_last_right_mark_closes_the_case(game):
     game.type("accuse a b d i l")
-    assert game.type("clear the rest").endswith("Case closed! You solved it with no hints. Type NEW for another.\n")
+    assert game.type("clear the rest").endswith("Case closed! You solved it with no help. Type NEW for another.\n")
     assert "Solved 1" in game.machine.status
     assert game.type("accuse emma") == "This case is closed. Type NEW for another.\n"
     game.new("")
@@ -114,6 +114,7 @@ def test_the_last_right_mark_closes_the_case(game):
 
 
 def test_accusing_just_the_knaves_passes_the_check(game):
+    game.type("hint")
     game.type("hint")
     game.type("accuse b d i l")
     assert "Case closed! You solved it with one hint." in game.type("check")
@@ -132,9 +133,9 @@ def test_a_case_is_not_counted_once_its_answer_was_seen(game):
 
 
 def test_undo_takes_back_changes_and_passes_over_the_rest(game):
-    for command in ["accuse alice", "hint", "look", "accuse nobody", "new easy", "about a"]:
+    for command in ["accuse alice", "hint", "hint", "look", "accuse nobody", "new easy", "about a"]:
         game.type(command)
-    for marks in [2, 1, 0]:
+    for marks in [2, 1, 1, 0]:
         assert game.type("undo") == f"Undone. The puzzle is 12 5 14 seed 77. You have marked {marks} of 12.\n"
     assert game.type("undo") == "Undone.\n"
     assert game.type("undo") == "There is nothing to undo.\n"

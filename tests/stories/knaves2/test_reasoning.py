@@ -75,6 +75,23 @@ class Listener:
         return {person for person, guilty in self.known.items() if guilty}
 
 
+def take_a_hint(player):
+    """Returns its second step, once the first has pointed to the same place and given no verdict away."""
+    status = player.machine.status
+    *pointer, invitation = re.sub(r" \[\w+\]", "", player.type("hint")).splitlines()
+    assert invitation == "Type HINT again for more."
+    assert player.machine.status == status
+    assert not read_verdicts(pointer[0])
+    reason = player.type("hint")
+    if pointer[0] == "Look at this statement:":
+        assert reason.startswith(pointer[1].strip())
+    elif supposed := re.search(rf"SUPPOSE a verdict on ({NAME})", pointer[0]):
+        assert f"so suppose that {supposed[1]} is" in reason
+    else:
+        assert ("evidence" in pointer[0]) == reason.startswith("The evidence shows")
+    return reason
+
+
 @pytest.mark.parametrize("request_", REQUESTS)
 def test_explain_proves_the_solution(player, request_):
     listener = Listener(puzzle := player.new(request_))
@@ -94,7 +111,7 @@ def test_explain_proves_the_solution(player, request_):
 def test_hints_alone_close_the_case(player, request_):
     listener = Listener(puzzle := player.new(request_))
     for _ in range(puzzle.people):
-        hint, _, ending = player.type("hint").partition("\n\n")
+        hint, _, ending = take_a_hint(player).partition("\n\n")
         if counted := re.search(rf"({NAME})'s side has (\d+) \w+, against (\d+)\. The guilty side has (\d+)", hint):
             ours, theirs, guilty = map(int, counted.groups()[1:])
             assert (ours + theirs, guilty) == (puzzle.people, puzzle.knaves)
@@ -117,7 +134,7 @@ def test_a_hint_goes_on_from_any_right_mark(player, request_):
         listener = Listener(puzzle)
         listener.known = {person: person in answer}
         player.type(f"{'accuse' if person in answer else 'clear'} {name_of(person)}")
-        listener.hear(player.type("hint"))
+        listener.hear(take_a_hint(player))
         assert len(listener.known) > 1
         player.type("unmark all")
 
@@ -126,8 +143,9 @@ def test_a_hint_first_takes_off_a_wrong_mark(player):
     player.new("12 5 14 seed 77")
     player.type("accuse alice emma")
     assert player.type("hint") == (
-        "Your marks do not fit this:\n"
+        "Look again at your marks: not all are right. Your marks do not fit this:\n"
         "  Alice [guilty] says: “Emma [guilty] is guilty!”\n"
-        "You were wrong about Emma, so that is now open again.\n"
+        "Type HINT again for more.\n"
     )
+    assert player.type("hint") == "You were wrong about Emma, so that is now open again.\n"
     assert "Marked 1 of 12" in player.machine.status

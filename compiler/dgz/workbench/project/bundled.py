@@ -21,9 +21,13 @@ def folder() -> Path:
 def build_arguments() -> dict[str, list[str]]:
     """What follows `dgz build` for each story, by its name."""
     catalogue = tomllib.loads((folder() / "stories.toml").read_text(encoding="utf-8"))
-    return {
-        name: [*story["flags"], *(str(folder() / file) for file in story["files"])] for name, story in catalogue.items()
-    }
+
+    def files_of(name: str) -> list[str]:
+        story = catalogue[name]
+        own = [str(folder() / file) for file in story["files"]]
+        return own + files_of(story["then_files_of"]) if "then_files_of" in story else own
+
+    return {name: [*story["flags"], *files_of(name)] for name, story in catalogue.items()}
 
 
 class KeptStory:
