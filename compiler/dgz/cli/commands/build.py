@@ -15,6 +15,7 @@ from dgz.version import VERSION
 from dgz.workbench.files import debug_map_path, write_whole
 
 if TYPE_CHECKING:
+    from dgz.options import Options
     from dgz.pipeline import Build
 
 
@@ -28,10 +29,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sizes", action="store_true", help="show where the bytes go")
     add("--explain", action="append", default=[], metavar="PREDICATE", help="say how it was compiled, as '(descr $)'")
     add("--debug-map", action="store_true", help="write STORY.dgmap too, from which `dgz dis` takes names")
+    add("--d", dest="debug_map", action="store_true", help=argparse.SUPPRESS)  # else --dump would make it ambiguous
+    add("--dump", choices=("tree", "program", "ir", "zcode"), help="print that stage, and write no story")
+    add("--only", metavar="PREDICATE", help="with --dump, print only this predicate")
 
 
 def run(args: argparse.Namespace) -> int:
     options = options_from(args)
+    if args.dump:
+        if args.output or args.sizes or args.explain or args.debug_map:
+            raise CommandError("--dump builds no story, so it cannot go with -o, --sizes, --explain or --debug-map")
+        _print_stage(args, options)
+        return 0
+    if args.only is not None:
+        raise CommandError("--only needs --dump, as in --dump ir --only 'descr _'")
     output: Path = args.output or default_output(args.files[0], options.format)
     _check_output(output, args)
     built = build_or_stop(args, options)
@@ -81,20 +92,26 @@ def _write_debug_map(output: Path, built: Build, wanted: bool) -> None:
 
 
 def _explanation(built: Build, text: str) -> str:
-    from dgz.diagnostics.suggest import nearest
+    from dgz.cli.reports.stages import unknown_predicate, why_unused
     from dgz.workbench.signatures import signature
 
-    name, program = signature(text), built.program
-    known = dict.fromkeys(predicate.name for predicate in program.predicates)
-    unused = dict(reversed(program.unused_rules))
-    if name in known:
-        return printable(built.generated.explain(name).rstrip())
-    if name in unused:
-        place = f"{unused[name].path}:{unused[name].line}"
-        return printable(f"({name}), at {place}, has no code: nothing that can run queries it, or it can only fail.")
-    guess = nearest(name, [*known, *unused])
-    advice = f"did you mean ({guess})?" if guess else "write its parameters as $ or _"
-    raise CommandError(printable(f"--explain: the program has no predicate ({name}); {advice}"))
+    name = signature(text)
+    if problem := unknown_predicate(name, built.program):
+        raise CommandError(printable(f"--explain: {problem}"))
+    return printable(why_unused(name, built.program) or built.generated.explain(name).rstrip())
+
+
+def _print_stage(args: argparse.Namespace, options: Options) -> None:
+    from dgz.cli.reports.stages import stage_dump
+    from dgz.workbench.signatures import signature
+
+    report = Report()
+    only = None if args.only is None else signature(args.only)
+    text = stage_dump(args.dump, args.files, only, options, report)
+    show(report, args)
+    if text is None:
+        raise AlreadyReported
+    print(printable(text.rstrip()))
 
 
 def _summary(built: Build, output: Path, verbosity: int) -> str:
