@@ -290,7 +290,8 @@ def _return(builder: Builder, root: Frame, outputs: list[Operand]) -> None:
             _safe_point(builder, root, [result for result, type in pairs if type & types.ON_HEAP], Occasion.RETURN)
         _return_last_solution(builder, root, root.results)
 
-    builder.jump(builder.shared((dropped, collects, collects and _has_bound(builder, root)), clean_up_and_return))
+    keeps_bindings = collects and _has_bound(builder, root)
+    builder.jump(builder.shared((dropped, collects, keeps_bindings), clean_up_and_return))
 
 
 def _return_if_no_choice_is_left(builder: Builder, root: Frame, outputs: list[Operand]) -> None:

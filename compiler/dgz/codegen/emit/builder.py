@@ -155,13 +155,17 @@ class Builder:
                     outermost.start.append(Instr("move", (UNDEFINED,), each.store))
 
     def _flattened(self) -> Code:
+        """With the placeholders filled in. An instruction without an origin takes that of the one before."""
         code: Code = []
-        origin = None
         for item in self._main + self._cold:
-            for each in item if isinstance(item, list) else (item,):
-                if isinstance(each, Instr):
-                    origin = each.origin = each.origin or origin
-                code.append(each)
+            if isinstance(item, list):
+                code += item
+            else:
+                code.append(item)
+        origin = None
+        for instr in code:
+            if isinstance(instr, Instr):
+                origin = instr.origin = instr.origin or origin
         return code
 
     # Operands

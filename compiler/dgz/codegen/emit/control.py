@@ -175,7 +175,6 @@ def emit_collect(builder: Builder, node: nodes.Collect) -> None:
         return
     collect = support.COLLECT_LIST if node.type & types.ON_HEAP else support.COLLECT_ATOMS
     builder.call_with_effects(collect, start, store=builder.target(node.target))
-
     if node.type & types.UNBOUND:
         builder.made_variables()
 

@@ -63,15 +63,15 @@ def emit_each_match(builder: Builder, node: nodes.EachMatch) -> None:
     )
     builder.fail_if("scan_table", key, table, count, when=False, store=place)
     if builder.commits or len({atom for atom, _ in node.rows}) == count:
-        behind = 0
+        steps_taken = 0
     else:
-        behind = 1
+        steps_taken = 1  # the loop has moved on to the next row
         with builder.loop() as before:
             builder.fail_if("je", builder.compute("loadw", place, 0), key, when=False)
             builder.emit("add", place, 2, store=place)
         builder.last_solution_if(before, "je", builder.compute("loadw", place, 0), key, when=False)
     for index, target in enumerate(node.targets, 1):
-        builder.emit("loadw", place, index * count + 1 - behind, store=builder.target(target))
+        builder.emit("loadw", place, index * count + 1 - steps_taken, store=builder.target(target))
 
 
 def emit_each_if_unbound(builder: Builder, node: nodes.EachIfUnbound) -> None:

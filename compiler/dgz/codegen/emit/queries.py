@@ -126,12 +126,11 @@ def _return_at_once(builder: Builder, call: nodes.Call, callee: Summary, result:
         return False
     own = before.changes_since(root.entry.trail, root.entry.heap)
     builder.changed(callee.effects)
-    needs_cleanup = effects_to_drop(builder, builder.state) or (
-        builder.attempt.cleans_up and callee.fails and own | callee.effects_of_failure
-    )
+    cleans_up_on_success = bool(effects_to_drop(builder, builder.state))
+    cleans_up_on_failure = builder.attempt.cleans_up and callee.fails and bool(own | callee.effects_of_failure)
     builder.state = before
     # Cleaning up would make a loop of several routines grow the stack, so that is left to their caller.
-    if needs_cleanup and not _closes_cycle(builder, call):
+    if (cleans_up_on_success or cleans_up_on_failure) and not _closes_cycle(builder, call):
         return False
     if callee.fails:
         root.entry.failure()

@@ -77,7 +77,9 @@ def plan_recursion_groups(graph: Graph, frame_words: dict[str, int], budget: int
     home = {member: group for group in groups for member in group.members}
     for group in groups:
         callees = {home[callee] for member in group.members for callee in graph[member]} - {group}
-        group.level = max((callee.level for callee in callees), default=0) + bool(group.counted)
+        group.level = max((callee.level for callee in callees), default=0)
+        if group.counted:
+            group.level += 1
     least_needed = paths.below()
     _divide(counting, paths, budget)
     if any(group.limit < FEWEST_CALLS for group in counting):
@@ -232,7 +234,10 @@ def _callers_first(members: list[str], graph: Graph) -> list[str]:
         while ready and ready[-1] not in outgoing:
             ready.pop()
         chosen = ready.pop() if ready else max(outgoing, key=lambda member: outgoing[member] - incoming[member])
-        (front if outgoing.pop(chosen) else back).append(chosen)
+        if outgoing.pop(chosen):
+            front.append(chosen)
+        else:
+            back.append(chosen)
         for neighbours, counts in ((graph[chosen], incoming), (callers[chosen], outgoing)):
             for other, count in neighbours.items():
                 if other in outgoing:

@@ -53,10 +53,10 @@ def _find_collecting_on_return(survey: Survey) -> set[Variant]:
         facts = survey.facts[variant]
         if variant.demand is not Demand.FIRST or not returns_terms(variant):
             continue
-        builders = sum(call.variant in unbounded for call in facts.calls if call.variant is not variant)
-        if builders or (facts.calls_itself and facts.effects & ALLOCATES):
+        unbounded_calls = sum(call.variant in unbounded for call in facts.calls if call.variant is not variant)
+        if unbounded_calls or (facts.calls_itself and facts.effects & ALLOCATES):
             unbounded.add(variant)
-        sources_of_garbage = builders + 1 if facts.is_loop else builders
+        sources_of_garbage = unbounded_calls + 1 if facts.is_loop else unbounded_calls
         if sources_of_garbage > 1 and not facts.tail_cycle and facts.is_loop == facts.calls_itself:
             found.add(variant)
     return found

@@ -122,8 +122,11 @@ class Storage:
         for rank, predicate in enumerate(predicates):
             name = f"({predicate.name})"
             is_flag = predicate.kind is Kind.GLOBAL_FLAG
-            value = int(bool(predicate.initial))
-            if value and not is_flag:
+            if not predicate.initial:
+                value = 0
+            elif is_flag:
+                value = 1
+            else:
                 value = self._data.value(self._data.constants.of(predicate.initial[0][0]))
             if rank < self._tuning.most_globals:
                 self._image.globals[name] = value
