@@ -8,17 +8,22 @@ from typing import Final, Literal
 
 from dgz.tuning import DEFAULT_TUNING, Tuning
 
-FORMATS: Final = ("z5", "z8", "zblorb")
+FORMATS: Final = ("z5", "z8", "zblorb", "web")
 # In words. The largest that one program can have is lower, and the back end says by how much.
 HEAP_SIZES: Final = {"heap": range(23, 16384), "aux": range(1, 16352), "long_term": range(1, 16352)}
 STACK_SIZES: Final = range(320, 16385)
+
+
+def suffix_of(format: str) -> str:
+    """How the name of a file in that format ends."""
+    return ".html" if format == "web" else f".{format}"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """What the flags of `dgz build` say. The defaults are dialogc's."""
 
-    format: Literal["z5", "z8", "zblorb"] = "z8"
+    format: Literal["z5", "z8", "zblorb", "web"] = "z8"
     heap: int = 1000
     aux: int = 500
     long_term: int = 500

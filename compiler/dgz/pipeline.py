@@ -43,7 +43,7 @@ class Build:
     program: Program
     generated: Generated
     story: Story
-    file: bytes  # the story, in a Blorb if that is the format
+    file: bytes  # the story, in a Blorb or a web page if that is the format
     seconds: dict[str, float] = field(default_factory=dict)  # by stage
 
 
@@ -80,7 +80,7 @@ class Stages:
         from dgz.package.formats import prepare_wrapper
 
         # A bad cover is reported now, rather than after the slow stages.
-        package = prepare_wrapper(program.metadata, self.options, self.report)
+        package = prepare_wrapper(program, self.options, self.report)
         if self.report.has_errors:
             return None
         generated = self.compile(program)
@@ -117,7 +117,7 @@ class Stages:
 
     def resolve(self, files: list[SourceFile]) -> Program | None:
         with self._timed("resolve"):
-            from dgz.language.capabilities import Z_MACHINE
+            from dgz.language.capabilities import WEB, Z_MACHINE
             from dgz.resolve.check import check
             from dgz.resolve.finish import finish
             from dgz.resolve.specialise import specialise
@@ -125,7 +125,7 @@ class Stages:
             checked = check(files, self.options, self.report)
             if self.report.has_errors:
                 return None
-            specialise(checked, Z_MACHINE)
+            specialise(checked, WEB if self.options.format == "web" else Z_MACHINE)
             return finish(checked, self.options, self.report)
 
     def lower_and_optimise(self, program: Program, economy: Economy) -> Lowered:
@@ -170,7 +170,8 @@ class Stages:
         with self._timed("link"):
             from dgz.zcode.link.linker import link
 
-            return link(generated.image, may_outgrow=self.options.serves_tools)
+            has_own_interpreter = self.options.serves_tools or self.options.format == "web"
+            return link(generated.image, may_outgrow=has_own_interpreter)
 
     def guarded(self, stages: Callable[[], T | None]) -> T | None:
         """Gives the stages a deep stack, and turns a limit of the machine or a fault of dgz into an error."""

@@ -12,7 +12,7 @@ from dgzvm.formats.story import StorySource, load_story
 from dgzvm.formats.zscii import KEYS, NEWLINE
 from dgzvm.io.files import Files
 from dgzvm.io.keyboard import Prompt
-from dgzvm.io.screen import Screen
+from dgzvm.io.screen import Link, Screen
 from dgzvm.probes import Probes
 
 
@@ -26,7 +26,7 @@ class Snapshot:
 
 
 class Machine:
-    """One playing of a story, given as a path or as bytes, bare or in a Blorb.
+    """One playing of a story, given as a path or as bytes, bare or in a Blorb or a web page of dgz.
 
     Each method that runs the story returns what the main window showed meanwhile: plain, unwrapped, and without the
     input. After a `Fault` the story has ended, but the transcript and the counters can be read, and a snapshot
@@ -111,6 +111,11 @@ class Machine:
     def status(self) -> str:
         """The status bar or upper window, a line for each row."""
         return "\n".join(self._engine.screen.upper_text())
+
+    @property
+    def links(self) -> list[Link]:
+        """The links that a story built for the web has made and not cleared, oldest first."""
+        return [link for link, _ in self._engine.screen.windows.links]
 
     @property
     def waiting(self) -> Literal["line", "key"] | None:

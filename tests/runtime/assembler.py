@@ -22,6 +22,8 @@ NAMES = {
     "read_char scan_table not call_vn call_vn2 tokenise encode_text copy_table print_table check_arg_count",
     256: "save restore log_shift art_shift set_font - - - - save_undo restore_undo print_unicode check_unicode "
     "set_true_colour",
+    384: "open_area close_area close_areas clear_part set_body_class embed show_progress measure_area drop_emphasis "
+    "begin_target print_astral",
 }
 OPCODES = {name: first + at for first, names in NAMES.items() for at, name in enumerate(names.split()) if name != "-"}
 EARLY_OPCODES = {"not": 143, "save": 181, "restore": 182, "pop": 185}

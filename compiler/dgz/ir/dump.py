@@ -264,8 +264,9 @@ class _Printer:
             case nodes.Stoppable():
                 yield from ("stoppable", node.body)
             case nodes.Area():
-                height = "" if node.height is None else f" of height {self._operand(node.height)}"
-                yield from (node.goal.kind + height, node.body)
+                joint = "to" if node.goal.height is None else "of height"
+                argument = "" if node.argument is None else f" {joint} {self._operand(node.argument)}"
+                yield from (node.goal.kind + argument, node.body)
             case nodes.Collect():
                 words = "" if node.input is None else f" {self._operand(node.input)}"
                 yield from (self._assignment(node, f"collect {node.kind}{words}"), node.body)

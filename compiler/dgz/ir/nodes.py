@@ -569,10 +569,10 @@ class Stoppable(Enclosure):
 @dataclass(eq=False, slots=True)
 class Area(Enclosure):
     goal: model.Area
-    height: Operand | None
+    argument: Operand | None  # the height of a status bar, or where a link leads
 
     def reads(self) -> Sequence[Operand | None]:
-        return (self.height,)
+        return (self.argument,)
 
 
 @dataclass(eq=False, slots=True)

@@ -41,6 +41,10 @@ WEB: Final = Target(
     fixed_outcomes={
         "breakpoint": True,
         "interpreter supports links": True,
+        "interpreter supports quit": False,  # a page is left by closing it
+        "interpreter supports undo": True,
+        "interpreter supports styling": True,
+        "interpreter supports color": True,
         "interpreter supports status bar": True,
         "interpreter supports inline status bar": True,
         "interpreter supports text alignment": True,

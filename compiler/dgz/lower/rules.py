@@ -139,8 +139,9 @@ class RuleTranslator:
             case model.Once():
                 return self._at_most_once(path, nodes.Once([]), goal.body, later)
             case model.Area():
-                height = None if goal.height is None else path.dereferenced(self._value(goal.height))
-                return self._at_most_once(path, nodes.Area([], goal, height), goal.body, later)
+                term = goal.destination if goal.height is None else goal.height
+                argument = None if term is None else path.dereferenced(self._value(term))
+                return self._at_most_once(path, nodes.Area([], goal, argument), goal.body, later)
             case model.Exhaust():
                 search = path.fork([])
                 self._run_to_failure(search, goal.body)

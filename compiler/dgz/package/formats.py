@@ -1,22 +1,42 @@
 """Puts a story into the file format that was asked for."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from dgz.diagnostics import Report
 from dgz.options import Options
-from dgz.program.model import Metadata
+from dgz.program.model import Metadata, Program
 from dgz.version import VERSION
+
+if TYPE_CHECKING:
+    from dgz.package.blorb import Cover
+    from dgz.package.web.page import Page
 
 LARGEST_COVER_FILE = 16 << 20
 
 
-def prepare_wrapper(metadata: Metadata, options: Options, report: Report) -> Callable[[bytes], bytes]:
-    """Reports what is wrong with the cover now, before any time goes into generating code."""
-    if options.format != "zblorb":
-        if options.cover or options.cover_alt:
-            report.warning(f"a {options.format} file has no cover, so -c and -a are ignored", help="add -t zblorb")
-        return bytes
+def prepare_wrapper(program: Program, options: Options, report: Report) -> Callable[[bytes], bytes]:
+    """Reports what is wrong with the cover or a resource now, before any time goes into generating code."""
+    if options.format == "web":
+        return prepare_page(program, options, report).around
+    if options.format == "zblorb":
+        return _prepare_blorb(program.metadata, options, report)
+    if options.cover or options.cover_alt:
+        report.warning(f"a {options.format} file has no cover, so -c and -a are ignored", help="add -t zblorb")
+    return bytes
 
+
+def prepare_page(program: Program, options: Options, report: Report) -> Page:
+    from dgz.package.web.page import Page
+    from dgz.package.web.resources import read_resources
+
+    resources = read_resources(program.resources, options.resources, report)
+    return Page(program=program, resources=resources, cover=_read_cover(options, report))
+
+
+def _read_cover(options: Options, report: Report) -> Cover | None:
     from dgz.package import blorb
 
     cover = None
@@ -34,6 +54,13 @@ def prepare_wrapper(metadata: Metadata, options: Options, report: Report) -> Cal
             report.error(f"cannot read the cover {options.cover}: {error.strerror}")
         except blorb.CoverError as error:
             report.error(f"the cover {options.cover} {error}")
+    return cover
+
+
+def _prepare_blorb(metadata: Metadata, options: Options, report: Report) -> Callable[[bytes], bytes]:
+    from dgz.package import blorb
+
+    cover = _read_cover(options, report)
     if not metadata.ifid and not report.has_errors:
         report.error("a zblorb needs a valid IFID", help="declare one with (story ifid)")
     record = blorb.Metadata(

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 
 from dgzvm.formats import opcodes as standard
 
-OPCODES: Final = {opcode.name: opcode for opcode in standard.opcodes_of(5)}
+OPCODES: Final = {opcode.name: opcode for opcode in (*standard.opcodes_of(5), *standard.PAGE_OPCODES)}
 
 
 class Shape(NamedTuple):

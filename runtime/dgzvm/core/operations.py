@@ -61,6 +61,9 @@ PURE: dict[str, Operation] = {
     "nop": nothing,
     "pop": nothing,
     "buffer_mode": nothing,
+    "set_body_class": nothing,
+    "embed": nothing,
+    "show_progress": nothing,
 }
 
 
@@ -81,7 +84,8 @@ class Operations:
             (self._objects, "jin get_parent get_sibling get_child insert_obj remove_obj test_attr set_attr clear_attr"),
             (self._objects, "get_prop get_prop_addr get_prop_len get_next_prop put_prop"),
             (self._output, "print_addr print_paddr print_char print_num print_unicode print_table new_line"),
-            (self._output, "check_unicode output_stream"),
+            (self._output, "check_unicode output_stream print_astral"),
+            (self._output.areas, "begin_target open_area close_area close_areas clear_part measure_area drop_emphasis"),
             (self._screen, "set_window erase_window erase_line set_cursor"),
             (self._screen, "set_text_style set_colour set_true_colour set_font"),
             (self.tokeniser, "tokenise"),

@@ -62,6 +62,7 @@ class Saving:
             return
         moment, results_at = self.undo.pop()
         self.go_back(moment)
+        self._screen.windows.areas = ()
         self._finish(results_at, RESTORED)
 
     def save(self, instruction: Instruction, table: int = 0, size: int = 0, name: int = 0, ask: int = 1) -> None:
@@ -79,6 +80,7 @@ class Saving:
             self._finish(instruction.results_at, len(data))
         elif game := self._choose_game():
             self._load(game.memory, game.frames)
+            self._screen.windows.areas = ()
             if self._story.version == 3:
                 self._screen.split_window(0)
             self._finish(game.results_at, RESTORED)

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from dgzvm.formats.opcodes import Opcode, opcodes_of
+from dgzvm.formats.opcodes import PAGE_OPCODES, Opcode, opcodes_of
 
 # The Standard numbers the opcodes of each form from these, which makes one range of them all.
 TWO, ONE, ZERO, VAR, EXT = 0, 128, 176, 224, 256
@@ -60,6 +60,7 @@ def opcodes(version: int) -> dict[int, Decoding]:
         accepted += [opcode for opcode in opcodes_of(3) if opcode.name == "show_status"]
     if version >= 5:
         accepted += [Opcode("EXT", number, "nop", 0, 4) for number in _UNASSIGNED_EXTENDED]
+        accepted += PAGE_OPCODES
     return {_FIRST_OF_FORM[opcode.form] + opcode.number: _decoding(opcode) for opcode in accepted}
 
 

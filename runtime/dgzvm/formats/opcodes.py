@@ -138,6 +138,21 @@ _TABLE: Final = (
     Opcode("EXT", 13, "set_true_colour", 2, 2, since=5),
 )
 
+# Section 14.2 leaves EXT:128 and above to private use. Only a story built for the web has these: see docs/web.md.
+PAGE_OPCODES: Final = (
+    Opcode("EXT", 128, "open_area", 2, 2, since=5),
+    Opcode("EXT", 129, "close_area", 0, 0, since=5),
+    Opcode("EXT", 130, "close_areas", 0, 0, since=5),
+    Opcode("EXT", 131, "clear_part", 1, 1, since=5),
+    Opcode("EXT", 132, "set_body_class", 1, 1, since=5),
+    Opcode("EXT", 133, "embed", 1, 1, since=5),
+    Opcode("EXT", 134, "show_progress", 2, 2, since=5),
+    Opcode("EXT", 135, "measure_area", 1, 1, stores=True, since=5),
+    Opcode("EXT", 136, "drop_emphasis", 0, 0, since=5),
+    Opcode("EXT", 137, "begin_target", 0, 0, since=5),
+    Opcode("EXT", 138, "print_astral", 2, 2, since=5),
+)
+
 
 def opcodes_of(version: int) -> list[Opcode]:
     return [opcode for opcode in _TABLE if opcode.since <= version <= opcode.until]

@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from dgzvm.errors import FormatError, StoryError
-from dgzvm.formats import blorb
+from dgzvm.formats import blorb, page
 from dgzvm.formats.iff import form_type
 
 HEADER_SIZE = 64
@@ -20,7 +20,7 @@ StorySource = bytes | bytearray | str | os.PathLike[str]
 class WideStory(bytes):
     """A story whose packed addresses count 16 bytes, so that it may be twice the size of a z8.
 
-    That is no Z-machine format, and no file can ask for it. It lets dgz's tools run their larger builds of any story.
+    That is no Z-machine format. It lets dgz's tools run their larger builds of any story, and a web page hold more.
     """
 
     PACKING = 16
@@ -113,17 +113,27 @@ _shared_story = lru_cache(maxsize=4, typed=True)(Story)
 
 
 def load_story(source: StorySource) -> Story:
-    """Reads a bare story or a Blorb, given as bytes or as a path."""
+    """Reads a bare story, a Blorb or a web page of dgz, given as bytes or as a path."""
     if not isinstance(source, bytes | bytearray):
         try:
             return load_story(_read(source))
         except StoryError as problem:
             raise StoryError(f"{os.fspath(source)}: {problem}") from None
     data = source if isinstance(source, WideStory) else bytes(source)
+    if page.is_page(data):
+        data = _story_of_page(data)
     try:
         return _shared_story(blorb.extract_story(data) if blorb.is_blorb(data) else data)
     except FormatError as problem:
         raise StoryError(f"cannot use this Blorb file: {problem}") from None
+
+
+def _story_of_page(data: bytes) -> bytes:
+    try:
+        story = page.extract_story(data)
+    except FormatError as problem:
+        raise StoryError(f"cannot use this web page: {problem}") from None
+    return WideStory(story) if len(story) > 0xFFFF * PACKING[8] else story
 
 
 def _read(path: str | os.PathLike[str]) -> bytes:

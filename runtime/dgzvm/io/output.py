@@ -7,12 +7,14 @@ from dgzvm.core.text import Text
 from dgzvm.errors import Fault
 from dgzvm.formats.story import Header, Story
 from dgzvm.formats.zscii import Charset, printable
+from dgzvm.io.areas import Areas
 from dgzvm.io.files import FileKind, Files
 from dgzvm.io.screen import Screen
 
 SCREEN, TRANSCRIPT, TABLE, COMMANDS = 1, 2, 3, 4
 MAX_TABLES = 16
 TRANSCRIPT_FLAG = 1
+LAST_PLANE = 16  # of Unicode
 
 
 class Output:
@@ -20,6 +22,7 @@ class Output:
         self.charset = Charset(story)
         self.screen_selected = True
         self.tables: list[int] = []
+        self.areas = Areas(screen)
         self._story = story
         self._memory = memory
         self._text = text
@@ -75,6 +78,8 @@ class Output:
             self._show(self.charset.to_unicode(zscii))
 
     def _show(self, text: str) -> None:
+        if self._screen.windows.areas and self.areas.take(text):
+            return
         if self.screen_selected:
             self._screen.write(text)
         if self._transcribing:
@@ -103,6 +108,9 @@ class Output:
             self.write(chr(self.charset.code(chr(code))))
         else:
             self._show("\n" if code == ord("\n") else printable(chr(code)))
+
+    def print_astral(self, plane: int, code: int) -> None:
+        self._show(chr(plane << 16 | code) if 0 < plane <= LAST_PLANE else "?")
 
     def check_unicode(self, code: int) -> int:
         """Bit 0 says that the character can be printed, bit 1 that it can be typed."""

@@ -23,6 +23,17 @@ Cell = tuple[str, Style]
 BLANK = " ", Style()
 
 
+class Link(NamedTuple):
+    text: str
+    command: str  # what a click on it types
+
+
+class OpenArea(NamedTuple):
+    kind: int
+    text: str = ""  # so far, for a link or the status bar
+    target: str = ""
+
+
 class Windows:
     """Everything about the screen that a story can set."""
 
@@ -35,6 +46,9 @@ class Windows:
         self.rows: list[list[Cell]] = []
         self.row = self.column = 0
         self.status: tuple[str, str] | None = None  # the two ends of the status line, up to version 3
+        # Only a story built for the web has these. A link comes with the kind of status area that it is in, if any.
+        self.areas: tuple[OpenArea, ...] = ()
+        self.links: tuple[tuple[Link, int | None], ...] = ()
 
     def copy(self) -> "Windows":
         twin = Windows()

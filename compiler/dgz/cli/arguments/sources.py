@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Final
 from dgz.cli.console import progress, wants_colour
 from dgz.cli.errors import AlreadyReported, CommandError
 from dgz.diagnostics import Report
-from dgz.options import FORMATS, HEAP_SIZES, STACK_SIZES, Options
+from dgz.options import FORMATS, HEAP_SIZES, STACK_SIZES, Options, suffix_of
 
 if TYPE_CHECKING:
     from dgz.pipeline import Build
@@ -21,6 +21,7 @@ DEFAULTS: Final = Options()
 SUFFIX_FORMATS: Final = {
     **{f".z{version}": f"z{version}" for version in range(1, 9)},
     **dict.fromkeys((".zblorb", ".zlb", ".blorb", ".blb"), "zblorb"),
+    **dict.fromkeys((".html", ".htm"), "web"),
     ".aastory": "Å-machine",
     ".ulx": "Glulx",
     ".gblorb": "Glulx",
@@ -41,9 +42,11 @@ def number_in(allowed: range) -> Callable[[str], int]:
 
 def _format(text: str) -> str:
     if text == "aa":
-        raise argparse.ArgumentTypeError("the Å-machine is not a target of dgz; use dialogc for it, or -t z8")
+        raise argparse.ArgumentTypeError(
+            "the Å-machine is not a target of dgz; -t web builds a page with its links and styles"
+        )
     if text not in FORMATS:
-        raise argparse.ArgumentTypeError(f"expected z5, z8 or zblorb, not {text!r}")
+        raise argparse.ArgumentTypeError(f"expected z5, z8, zblorb or web, not {text!r}")
     return text
 
 
@@ -111,9 +114,15 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     add("--optimize-alphabet", action="store_true", help="fit more non-English letters in each dictionary word")
 
     add = parser.add_argument_group("story file").add_argument
-    add("-t", "--format", type=_format, default=DEFAULTS.format, help="z5, z8 or zblorb (default: %(default)s)")
+    add("-t", "--format", type=_format, default=DEFAULTS.format, help="z5, z8, zblorb or web (default: %(default)s)")
     add("-r", "--resources", type=Path, default=DEFAULTS.resources, metavar="DIR", help="folder of resources")
-    add("-c", "--cover", type=Path, metavar="IMAGE", help="a zblorb's cover: PNG or JPEG, at most 1200 by 1200")
+    add(
+        "-c",
+        "--cover",
+        type=Path,
+        metavar="IMAGE",
+        help="cover art: PNG or JPEG, at most 1200 by 1200",
+    )
     add("-a", "--cover-alt", metavar="TEXT", help="a description of the cover")
     add("--override-serial", type=_date, metavar="YYYY-MM-DD", help="the release date and serial (default: today)")
 
@@ -154,7 +163,7 @@ def misleading_name(output: Path, format: str, *, takes_format: bool = True) -> 
     report = Report()
     promised = SUFFIX_FORMATS.get(output.suffix.lower(), format)
     if promised != format:
-        advice = f"name it {output.with_suffix(f'.{format}').name}"
+        advice = f"name it {output.with_suffix(suffix_of(format)).name}"
         if promised not in FORMATS:
             advice += f"; dgz makes no {promised} stories"
         elif takes_format:

@@ -11,6 +11,7 @@ from dgz.cli.arguments.sources import add_source_arguments, build_or_stop, misle
 from dgz.cli.console import counted, printable
 from dgz.cli.errors import AlreadyReported, CommandError
 from dgz.diagnostics import Report
+from dgz.options import suffix_of
 from dgz.version import VERSION
 from dgz.workbench.files import debug_map_path, write_whole
 
@@ -63,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
 
 def default_output(source: Path, format: str) -> Path:
     stem, dot, _ = source.name.rpartition(".")
-    return source.parent / f"{stem if dot else source.name}.{format}"
+    return source.parent / f"{stem if dot else source.name}{suffix_of(format)}"
 
 
 def _check_output(output: Path, args: argparse.Namespace) -> None:
@@ -77,7 +78,8 @@ def _check_output(output: Path, args: argparse.Namespace) -> None:
     elif output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
         report.error(f"the output {output} is also a source file", help="choose another name with -o")
     elif output.suffix.lower() == ".dg":
-        report.error(f"the output {output} is named as a source file", help=f"-o takes a name like story.{args.format}")
+        advice = f"-o takes a name like story{suffix_of(args.format)}"
+        report.error(f"the output {output} is named as a source file", help=advice)
     if report.has_errors:
         show(report, args)
         raise AlreadyReported

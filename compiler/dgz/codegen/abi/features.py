@@ -20,5 +20,6 @@ class Feature(StrEnum):
     SPACE = "SPACE"
     SPANS = "SPANS"
     UPPERCASE = "UPPERCASE"
+    WEB = "WEB"  # it runs in a web page
     WIDE_COUNTERS = "WIDE_COUNTERS"  # the counters of (select) are words, not bytes
     WINDOWS = "WINDOWS"  # it has a status bar of either kind

@@ -164,6 +164,23 @@ PROGRESS_BAR: Final = _routine("progress_bar done total", spacing=Spacing.AS_COD
 DIV_WIDTH: Final = _routine("div_width", Result.VALUE)
 DIV_HEIGHT: Final = _routine("div_height", Result.VALUE)
 
+# What a web page has in place of most of those
+OPEN_PAGE_DIV: Final = _routine("open_page_div class margin", spacing=Spacing.ENDS_LINE)
+CLOSE_PAGE_DIV: Final = _routine("close_page_div margin", spacing=Spacing.ENDS_LINE)
+OPEN_PAGE_SPAN: Final = _routine("open_page_span kind number", spacing=Spacing.AS_CODED)
+CLOSE_PAGE_SPAN: Final = _routine("close_page_span")
+OPEN_LINK: Final = _routine("open_link words", spacing=Spacing.AS_CODED)
+OPEN_RESOURCE_LINK: Final = _routine("open_resource_link resource", spacing=Spacing.AS_CODED)
+OPEN_PAGE_STATUS: Final = _routine("open_page_status kind class", spacing=Spacing.ENDS_LINE)
+CLOSE_PAGE_STATUS: Final = _routine("close_page_status", spacing=Spacing.ENDS_LINE)
+SET_PAGE_STYLE: Final = _routine("set_page_style class")
+SET_PAGE_ROMAN: Final = _routine("set_page_roman")
+CLEAR_PAGE: Final = _routine("clear_page part", spacing=Spacing.ENDS_LINE)
+CLEAR_PAGE_STATUS: Final = _routine("clear_page_status")
+CLEAR_OLD_TEXT: Final = _routine("clear_old_text")
+PAGE_DIV_SIZE: Final = _routine("page_div_size dimension", Result.VALUE)
+PAGE_PROGRESS_BAR: Final = _routine("page_progress_bar done total", spacing=Spacing.ENDS_LINE)
+
 # Input and words
 GET_INPUT: Final = _routine("get_input", Result.VALUE, effects=ALLOCATES, spacing=Spacing.ENDS_LINE)
 GET_KEY: Final = _routine("get_key", Result.VALUE, spacing=Spacing.AS_CODED)

@@ -4,6 +4,7 @@ from typing import Final
 
 from dgz.codegen.abi.values import ValueSpace
 from dgz.zcode.instructions import Global, Symbol
+from dgzvm.formats.page import AreaKind, Part
 
 # The linker makes a global for any name, so a misspelt one would pass. check.py finds each of these in codegen/lib.
 SHARED_GLOBALS: Final[list[Global]] = []
@@ -45,6 +46,8 @@ STORY_SYMBOLS: Final = frozenset(
         *_ANY_SPACE.bases(),
         *("HEAP", "AUX", "AUX_SIZE", "LONG_TERM", "LONG_TERM_SIZE", "SELECT_COUNTERS"),
         *("WORD_ENTRIES", "SHORT_ENTRY", "ENDINGS", "OBJECT_NAMES", "OBJECT_NAME_INDEX"),
+        *(f"{kind.name}_AREA" for kind in AreaKind),
+        *(f"{part.name}_PART" for part in Part),
         *("PROGRAM_ENTRY", "ERROR_ENTRY", "reset_depths", "print_hard_space", "print_accented_capital"),
     ]
 )

@@ -131,8 +131,8 @@ def emit_stoppable(builder: Builder, node: nodes.Stoppable) -> None:
 
 def emit_area(builder: Builder, node: nodes.Area) -> None:
     io, outer = builder.io, builder.state.fail
-    height = None if node.height is None else builder.operand(node.height)
-    enter = io.enter(node.goal, height, builder.collecting) if builder.printing else []
+    argument = None if node.argument is None else builder.operand(node.argument)
+    enter = io.enter(node.goal, argument, builder.collecting) if builder.printing else []
     if not enter:
         builder.block(node.body, commits=True)
         builder.commit(outer)

@@ -37,6 +37,7 @@ class Vocabulary:
             default_unicode=options.default_unicode,
             basic_zscii=options.basic_zscii,
             optimize_alphabet=options.optimize_alphabet,
+            astral=options.format == "web",
         )
         self.dictionary = Dictionary(listed, self.charset, options.word_separators)
         self.has_cut_a_word = False  # if so, the story has extended words among its constants

@@ -38,7 +38,9 @@ def _split(instr: Instr | Label, charset: Charset) -> Code:
         return [instr]
     code = []
     for part in charset.split(instr.text):
-        if isinstance(part, int):
+        if isinstance(part, int) and part > 0xFFFF:
+            code.append(Instr("print_astral", divmod(part, 0x10000)))
+        elif isinstance(part, int):
             code.append(Instr("call", (Symbol(PRINT_CHARACTER), part)))
         else:
             code += [Instr("print", text=part[at : at + LONGEST_TEXT]) for at in range(0, len(part), LONGEST_TEXT)]

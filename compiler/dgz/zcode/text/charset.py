@@ -48,6 +48,7 @@ class Charset:
     `default_unicode` keeps the Standard's accented letters at their usual codes, as long as there is room.
     `basic_zscii` adds nothing to them; the characters left out are then listed in `refused`.
     `optimize_alphabet` gives the shortest encodings to the commonest characters of `words`.
+    `astral` lets characters beyond U+FFFF be printed, which only a web page can do.
     """
 
     def __init__(
@@ -57,7 +58,9 @@ class Charset:
         default_unicode: bool = True,
         basic_zscii: bool = False,
         optimize_alphabet: bool = False,
+        astral: bool = False,
     ) -> None:
+        self._astral = astral
         counts = Counter("".join(words))
         wanted = {character: count for character, count in counts.items() if character > "~" and is_showable(character)}
         self.extra = DEFAULT_EXTRAS if basic_zscii else _extra_characters(wanted, default_unicode)
@@ -81,7 +84,7 @@ class Charset:
 
     def split(self, text: str) -> list[str | int]:
         """Cuts a text into runs that can be encoded, and the code points between them that need `print_unicode`."""
-        showable = (c if c == "\n" or is_showable(c) else "?" for c in text)
+        showable = (c if c == "\n" or is_showable(c) or (self._astral and c > "\uffff") else "?" for c in text)
         parts: list[str | int] = []
         for encodable, run in groupby(showable, self._characters.__contains__):
             characters = "".join(run)

@@ -16,6 +16,7 @@ from dgz.codegen.abi.values import ZERO, is_number
 from dgz.codegen.emit.output.areas import Areas
 from dgz.codegen.emit.output.collecting import define_unless_collecting
 from dgz.codegen.emit.output.prose import Prose
+from dgz.codegen.emit.output.web import WebOutput
 from dgz.codegen.plan.vocabulary import Vocabulary
 from dgz.options import Options
 from dgz.program.looks import BOLD, FIXED_PITCH, ITALIC, REVERSE
@@ -81,10 +82,11 @@ _FEATURES: Final = {
     Feature.UPPERCASE: {"uppercase"},
     Feature.SPACE: {"space"},
     Feature.NBSP: {"nbsp"},
-    Feature.SPANS: {"span", "link"},
+    Feature.SPANS: {"span", "link", "resource link"},
     Feature.WINDOWS: {"status bar", "inline status bar"},
     Feature.INLINE_STATUS: {"inline status bar"},
 }
+_WINDOW_FEATURES: Final = {Feature.WINDOWS, Feature.INLINE_STATUS, Feature.HIDES_TEXT}  # a web page has no windows
 
 
 class InputOutput:
@@ -99,7 +101,8 @@ class InputOutput:
         self.charset = self._vocabulary.charset
         self.features = {feature for feature, causes in _FEATURES.items() if not causes.isdisjoint(used)}
         self._prose = Prose(self._vocabulary, image, Feature.UPPERCASE in self.features)
-        self._areas = Areas(program.styles, image, "body style" in used)
+        self._web = WebOutput(program, image, self._prose) if options.format == "web" else None
+        self._areas = self._web or Areas(program.styles, image, "body style" in used)
         further = {
             Feature.COLOURS: self._areas.has_colours,
             Feature.INVISIBLE: self._areas.has_invisible,
@@ -109,6 +112,8 @@ class InputOutput:
             Feature.OBJECT_NAMES: bool(program.objects) and not options.strip,
         }
         self.features.update(feature for feature, on in further.items() if on)
+        if self._web:
+            self.features = (self.features - _WINDOW_FEATURES) | {Feature.WEB}
         image.flags2 |= _WANTS_UNDO
 
     def text(self, goal: Text, printing: bool, collecting: bool) -> Code:
@@ -125,9 +130,9 @@ class InputOutput:
             return self._prose.printed(str(operand - ZERO))
         return [printer.call(operand)]
 
-    def enter(self, area: Area, height: Operand | None, collecting: bool = True) -> Code:
+    def enter(self, area: Area, argument: Operand | None, collecting: bool = True) -> Code:
         """Empty if the area needs no code, and then so is `leave`."""
-        return self._areas.enter(area, height, collecting and Feature.COLLECT_WORDS in self.features)
+        return self._areas.enter(area, argument, collecting and Feature.COLLECT_WORDS in self.features)
 
     def leave(self, area: Area, collecting: bool = True) -> Code:
         """The globals `aux` and `collecting` must be as `enter` left them."""
@@ -140,6 +145,8 @@ class InputOutput:
         self, name: str, args: Sequence[Operand], store: Place | None, printing: bool, collecting: bool
     ) -> Code:
         """`args` are the inputs. `store` gets the truth or the value, for a built-in that has one."""
+        if self._web and (code := self._web.builtin(name, args, store, collecting)) is not None:
+            return code
         if name in _LAYOUT_ROUTINES:
             return self._layout(name, args, collecting) if printing else []
         match name:
