@@ -1,24 +1,32 @@
-"""Colour, tables and progress, for commands whose output may or may not go to a terminal."""
+"""Colour, tables and progress, for commands whose output may or may not go to a terminal.
 
-import os
+rich takes about a fifth as long to import as a story takes to start, so each function imports what it needs.
+"""
+
 import re
-import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Literal, TextIO
+from typing import Final, Literal, TextIO
+
+_UNLIMITED_WIDTH: Final = 1 << 20
 
 
 def wants_colour(stream: TextIO) -> bool:
-    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not stream.isatty():
+    if not stream.isatty():
         return False
-    # The old Windows console prints escape sequences; the terminals that obey them announce themselves.
-    return os.name != "nt" or any(name in os.environ for name in ("WT_SESSION", "TERM", "TERM_PROGRAM"))
+    from rich.console import Console
+
+    console = Console(file=stream)
+    return console.color_system is not None and not console.no_color and not console.legacy_windows
 
 
 def paint(text: str, colour: Literal["red", "green", "cyan"], stream: TextIO) -> str:
-    code = {"red": 31, "green": 32, "cyan": 36}[colour]
-    return f"\x1b[{code}m{text}\x1b[0m" if wants_colour(stream) else text
+    if not wants_colour(stream):
+        return text
+    from rich.style import Style
+
+    return Style(color=colour).render(text)
 
 
 def printable(text: str) -> str:
@@ -32,24 +40,40 @@ def counted(number: int, noun: str) -> str:
 
 def columns(rows: Sequence[Sequence[str | int]], align: str) -> str:
     """Lays out a table. `align` has a "<" or ">" for each column."""
-    cells = [[f"{cell:,}" if isinstance(cell, int) else printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, align, widths, strict=True)).rstrip()
-        for row in cells
-    )
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table.grid(padding=(0, 2))
+    for side in align:
+        table.add_column(justify="left" if side == "<" else "right", no_wrap=True)
+    for row in rows:
+        table.add_row(*(f"{cell:,}" if isinstance(cell, int) else printable(cell) for cell in row))
+    console = Console(width=_UNLIMITED_WIDTH, color_system=None, markup=False, emoji=False, highlight=False)
+    with console.capture() as capture:
+        console.print(table)
+    return "\n".join(line.rstrip() for line in capture.get().splitlines())
 
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """Gives a function that rewrites one line of status on a terminal, and does nothing elsewhere."""
+    """Gives a function that shows one line of status on a terminal, and does nothing elsewhere. "" clears the line."""
+    if not sys.stderr.isatty():
+        yield lambda status: None
+        return
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    line = Live(console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)
 
     def show(status: str) -> None:
-        if sys.stderr.isatty():
-            width = shutil.get_terminal_size().columns - 1
-            print(f"\r{printable(status):{width}.{width}}\r", end="", file=sys.stderr, flush=True)
+        if status:
+            line.start()
+            line.update(Text(printable(status), no_wrap=True, overflow="ellipsis"), refresh=True)
+        else:
+            line.stop()
 
     try:
         yield show
     finally:
-        show("")
+        line.stop()

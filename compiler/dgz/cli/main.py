@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from getopt import GetoptError
 from importlib import import_module
 from typing import Final, NoReturn, TextIO
 
@@ -151,15 +152,22 @@ def _parse_and_run(command: str, words: list[str], program: str, own_process: bo
     module = import_module(f"dgz.cli.commands.{command}")
     parser = _Parser(prog=program, description=module.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     module.add_arguments(parser)
-    if command in TAKING_BUILD_OPTIONS:
-        words = spell_out(words)
     try:
-        # argparse cannot both mix files with options and honour "--".
-        args = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
+        args = _parse(parser, words, like_dialogc=command in TAKING_BUILD_OPTIONS)
     except SystemExit as finished:
         return int(finished.code or 0)
     status: int = module.run(args)
     return status
+
+
+def _parse(parser: _Parser, words: list[str], like_dialogc: bool) -> argparse.Namespace:
+    if like_dialogc:
+        try:
+            words = spell_out(words, parser)
+        except GetoptError as error:
+            parser.error(error.msg)
+    # argparse cannot both mix files with options and honour "--".
+    return parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
 
 
 def _fail(message: str) -> int:

@@ -4,11 +4,21 @@ import json
 import unicodedata
 from typing import Final, Literal
 
+from rich.cells import cell_len
+from rich.style import Style
+
 from dgz.diagnostics import Diagnostic, Report, Span
 
 Form = Literal["human", "json", "dialogc"]
 
-_COLOURS: Final = {"error": "1;31", "warning": "1;33", "note": "1;36", "help": "1;32", "gutter": "1;34", "bold": "1"}
+_STYLES: Final = {
+    "error": Style(bold=True, color="red"),
+    "warning": Style(bold=True, color="yellow"),
+    "note": Style(bold=True, color="cyan"),
+    "help": Style(bold=True, color="green"),
+    "gutter": Style(bold=True, color="blue"),
+    "bold": Style(bold=True),
+}
 _WIDTH: Final = 100  # of the part of a long source line that is shown
 _LONGEST_MESSAGE: Final = 600
 
@@ -73,13 +83,6 @@ def printable(text: str) -> str:
     )
 
 
-def _cells(text: str) -> int:
-    """How many columns of a terminal the text takes."""
-    visible = [char for char in text if not unicodedata.combining(char)]
-    wide = [char for char in visible if unicodedata.east_asian_width(char) in ("W", "F")]
-    return len(visible) + len(wide)
-
-
 class _Printer:
     def __init__(self, sources: dict[str, str], colour: bool) -> None:
         self._sources = sources
@@ -97,16 +100,16 @@ class _Printer:
         return "\n".join(lines) + "\n"
 
     def _paint(self, text: str, style: str) -> str:
-        return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if self._colour else text
+        return _STYLES[style].render(text) if self._colour else text
 
     def _entry(self, span: Span | None, severity: str, message: str, gutter: int) -> list[str]:
         place = self._paint(printable(f"{span}: "), "bold") if span else ""
         lines = [f"{place}{self._paint(severity + ':', severity)} {self._paint(printable(_shorten(message)), 'bold')}"]
         if span and (line := self._line(span)) is not None:
             before, marked, after = _excerpt(line, span)
-            marker = self._paint(("-" if severity == "note" else "^") * max(1, _cells(marked)), severity)
+            marker = self._paint(("-" if severity == "note" else "^") * max(1, cell_len(marked)), severity)
             lines.append(f"{self._paint(f'{span.line:>{gutter}} |', 'gutter')} {before}{marked}{after}".rstrip())
-            lines.append(f"{self._paint(' ' * gutter + ' |', 'gutter')} {' ' * _cells(before)}{marker}")
+            lines.append(f"{self._paint(' ' * gutter + ' |', 'gutter')} {' ' * cell_len(before)}{marker}")
         return lines
 
     def _line(self, span: Span) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 import struct
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ SMALLEST_COVER: Final = 120
 WIDEST_ASPECT: Final = 2
 COVER_NUMBER: Final = 1
 PNG_SIGNATURE: Final = b"\x89PNG\r\n\x1a\n"
-JPEG_FRAME_MARKERS: Final = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+JPEG_SIGNATURE: Final = b"\xff\xd8\xff"
 NOT_IN_XML: Final = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -48,12 +49,15 @@ class Metadata:
 
 
 def read_cover(data: bytes, description: str | None = None) -> Cover:
-    if data.startswith(PNG_SIGNATURE):
-        cover = Cover(data, "png", *_png_size(data), description)
-    elif data.startswith(b"\xff\xd8\xff"):
-        cover = Cover(data, "jpg", *_jpeg_size(data), description)
-    else:
+    import imagesize
+
+    if not data.startswith((PNG_SIGNATURE, JPEG_SIGNATURE)):
         raise CoverError("is neither a PNG nor a JPEG image")
+    is_png = data.startswith(PNG_SIGNATURE)
+    width, height = imagesize.get(io.BytesIO(data), exif_rotation=False)
+    if min(width, height) <= 0:
+        raise CoverError(f"is a damaged {'PNG' if is_png else 'JPEG'} image")
+    cover = Cover(data, "png" if is_png else "jpg", width, height, description)
     if max(cover.width, cover.height) > LARGEST_COVER:
         raise CoverError(
             f"is {cover.width} x {cover.height} pixels, and a cover is at most {LARGEST_COVER} x {LARGEST_COVER}"
@@ -69,22 +73,6 @@ def treaty_objection(cover: Cover) -> str | None:
     if longer > WIDEST_ASPECT * shorter:
         return f"an aspect within {WIDEST_ASPECT}:1"
     return None
-
-
-def _png_size(data: bytes) -> tuple[int, int]:
-    if len(data) < 24 or data[12:16] != b"IHDR":
-        raise CoverError("is a damaged PNG image")
-    return int.from_bytes(data[16:20]), int.from_bytes(data[20:24])
-
-
-def _jpeg_size(data: bytes) -> tuple[int, int]:
-    at = 2
-    while at + 9 <= len(data) and data[at] == 0xFF:
-        marker = data[at + 1]
-        if marker in JPEG_FRAME_MARKERS:
-            return int.from_bytes(data[at + 7 : at + 9]), int.from_bytes(data[at + 5 : at + 7])
-        at += 1 if marker == 0xFF else 2 + int.from_bytes(data[at + 2 : at + 4])
-    raise CoverError("is a damaged JPEG image")
 
 
 def blorb(story: bytes, metadata: Metadata, cover: Cover | None = None) -> bytes:

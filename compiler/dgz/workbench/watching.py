@@ -1,39 +1,57 @@
 """Notices when a source file is saved."""
 
-import time
+import atexit
+import os
+import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Final
-
-SETTLING_SECONDS: Final = 0.1
-MOST_WAITS: Final = 20
 
 
 class Watcher:
-    """Compares times and sizes, which works on every system and file system."""
+    """Sees every change from its creation until it is closed, or the process ends."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
-        self._paths = paths
-        self._seen = self._stamps()
+        self._files = {os.path.realpath(path) for path in paths}
+        self._started = threading.Event()
+        self._changed = threading.Event()
+        self._closed = threading.Event()
+        self._failure: Exception | None = None
+        self._thread = threading.Thread(target=self._watch, name="watcher", daemon=True)
+        self._thread.start()
+        atexit.register(self.close)  # Python may crash at exit while a thread is in a native library
+        self._started.wait()
+        if self._failure:
+            raise self._failure
 
     def changed(self) -> bool:
-        return self._stamps() != self._seen
+        return self._changed.is_set()
 
     def settle(self) -> None:
-        """Waits until an editor has finished writing, and takes the files as they are then."""
-        for _ in range(MOST_WAITS):
-            self._seen = self._stamps()
-            time.sleep(SETTLING_SECONDS)
-            if None not in self._seen and not self.changed():
-                return
+        """Takes the files as they are now."""
+        self._changed.clear()
 
-    def _stamps(self) -> list[tuple[int, int, int] | None]:
-        return [_stamp(path) for path in self._paths]
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
 
+    def _watch(self) -> None:
+        try:
+            from watchfiles import watch
 
-def _stamp(path: Path) -> tuple[int, int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
+            # Many editors save by replacing a file, which would end a watch on the file itself.
+            folders = {folder for folder in map(os.path.dirname, self._files) if os.path.isdir(folder)}
+            for changes in watch(
+                *folders,
+                watch_filter=lambda _, path: path in self._files,
+                recursive=False,
+                stop_event=self._closed,
+                rust_timeout=1,
+                yield_on_timeout=True,  # the first timeout shows that the watch has begun
+            ):
+                self._started.set()
+                if changes:
+                    self._changed.set()
+        except Exception as failure:
+            self._failure = failure
+        finally:
+            self._started.set()

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from dgzvm.atomic import write_whole
 from dgzvm.formats.zscii import printable
 from dgzvm.io.files import FileKind, Files
 from dgzvm.player.console import Console
@@ -73,7 +74,7 @@ class SaveFolder(Files):
             if not ask:
                 self._unasked.add(path)
             self._folder.mkdir(parents=True, exist_ok=True)
-            _replace(Path(os.path.realpath(path)), data)
+            write_whole(path, data)
         except OSError as problem:
             self._report("write", path, problem)
             return None
@@ -122,19 +123,3 @@ def _plain_name(suggestion: str) -> str:
     """Section 7.6.1 of the Standard asks for upper case. The story's own suffix stays, as part of the name."""
     name = re.sub(r"[^A-Z0-9-]+", "_", suggestion.upper().removesuffix(".AUX")).strip("_-")[:MAX_NAME_LENGTH]
     return f"_{name}" if _DEVICE_NAME.fullmatch(name) else name or "NULL"
-
-
-def _replace(path: Path, data: bytes) -> None:
-    """Whatever goes wrong, the file holds either what it held or all of `data`."""
-    draft = path.with_name(f".{os.urandom(6).hex()}.dgz-draft")
-    try:
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode & 0o777)
-        draft.replace(path)
-    finally:
-        if draft.exists():
-            draft.unlink()

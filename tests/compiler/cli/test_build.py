@@ -1,4 +1,5 @@
 import json
+import argparse
 import os
 import re
 import struct
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from dgz.cli.arguments.getopt_forms import spell_out
+from dgz.cli.commands.build import add_arguments
 from dgz.cli.main import dgzc
 from dgzvm import Machine
 
@@ -59,11 +61,14 @@ def test_the_options_reach_the_story(dgz):
         ("-vvo-x", "--verbose --verbose --output=-x"),
         ("--cover x", "--cover=x"),
         ("-W =", "--word-seps=="),
-        ("-O0 --strict -- -s", "-O0 --strict -- -s"),
+        ("a.dg -O0 --stric -- -s", "-O=0 --strict -- a.dg -s"),
+        ("-?", "--help"),
     ],
 )
 def test_the_forms_that_getopt_accepts(typed, meant):
-    assert spell_out(typed.split()) == meant.split()
+    parser = argparse.ArgumentParser()
+    add_arguments(parser)
+    assert spell_out(typed.split(), parser) == meant.split()
 
 
 def test_patterns_are_expanded_on_windows(dgz, monkeypatch):

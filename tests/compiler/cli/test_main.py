@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import dgz as package
-from dgz.base.folders import cache_folder
+from dgz.base.cache import cache_folder
 from dgz.cli.main import COMMANDS
 from dgzvm import Machine
 

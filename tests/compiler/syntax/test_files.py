@@ -1,6 +1,5 @@
 """Files as editors save them, and the cache."""
 
-import hashlib
 import os
 import pickle
 import unicodedata
@@ -112,9 +111,8 @@ def test_a_damaged_entry_is_ignored(damage, read, entries):
 
 def test_an_entry_can_only_hold_tree_nodes(read, entries, tmp_path):
     first, _ = read(LARGE)
-    data = pickle.dumps(os.getcwd)
-    key = cache.Entry(str(tmp_path / "my störy.dg"), LARGE, ".,")._key
-    entries()[0].write_bytes(hashlib.sha256(key + data).digest() + data)
+    cache.Entry(str(tmp_path / "my störy.dg"), LARGE, ".,")._entry.store(pickle.dumps(os.getcwd))
+    assert len(entries()) == 1
     assert read(LARGE) == (first, [])
 
 
@@ -128,7 +126,7 @@ def test_an_unusable_cache_folder_changes_nothing(read, tmp_path):
 
 
 def test_the_cache_is_bounded(read, entries, monkeypatch):
-    monkeypatch.setattr(cache, "MOST_ENTRIES", 2)
+    monkeypatch.setattr("dgz.base.cache.MOST_ENTRIES", 2)
     for name in "abc":
         read(LARGE, name=name)
     assert len(entries()) == 2

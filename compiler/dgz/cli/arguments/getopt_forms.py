@@ -1,75 +1,49 @@
-"""Rewrites the forms of dialogc's options that getopt accepts and argparse would misread.
+"""Reads a command line as dialogc does, with getopt, and spells it out in a form that argparse cannot misread.
 
-These are values that begin with "-" or "=", as in `-W -,`, and abbreviations such as `--str`, which
-only dgz's further options would make ambiguous.
+The two differ over values that begin with "-" or "=", as in `-W -,`.
 """
 
-from collections.abc import Iterator
+import argparse
+import getopt
 from typing import Final
 
-SHORT: Final = {
-    "o": "--output",
-    "t": "--format",
-    "r": "--resources",
-    "c": "--cover",
-    "a": "--cover-alt",
-    "H": "--heap",
-    "A": "--aux",
-    "L": "--long-term",
-    "W": "--word-seps",
-    "s": "--strip",
-    "v": "--verbose",
-    "V": "--version",
-    "h": "--help",
-    "?": "--help",
-}
-WITH_VALUE: Final = {*(SHORT[letter] for letter in "otrcaHALW"), "--override-serial"}
-LONG: Final = {
-    *SHORT.values(),
-    *WITH_VALUE,
-    "--warn-not-topic",
-    "--no-warn-not-topic",
-    "--no-default-unicode",
-    "--basic-zscii",
-    "--optimize-alphabet",
-}
+DIALOGC_OPTIONS: Final = (
+    *("--output", "--format", "--resources", "--cover", "--cover-alt", "--heap", "--aux", "--long-term"),
+    *("--word-seps", "--strip", "--verbose", "--version", "--help", "--override-serial", "--warn-not-topic"),
+    *("--no-warn-not-topic", "--no-default-unicode", "--basic-zscii", "--optimize-alphabet"),
+)
 
 
-def spell_out(words: list[str]) -> list[str]:
-    """Writes each of dialogc's options as `--name` or `--name=value`, and leaves other words alone."""
-    spelt: list[str] = []
-    rest = iter(words)
-    for word in rest:
-        if word == "--":
-            spelt += [word, *rest]
-        elif word.startswith("--"):
-            spelt.append(_long(word, rest))
-        elif word.startswith("-") and word[1:2] in SHORT:
-            spelt += _cluster(word[1:], rest)
+def spell_out(words: list[str], parser: argparse.ArgumentParser) -> list[str]:
+    """Gives each option as `--name` or `--name=value`, and then "--" and the files. Raises `getopt.GetoptError`."""
+    actions = {name: action for action in parser._actions for name in action.option_strings}
+    meanings = {name: name for name in actions} | {"-?": "--help"}
+    meanings = {short: name for short, name in _dialogc_abbreviations().items() if name in actions} | meanings
+    short_options, long_options = "", []
+    for spelling, name in meanings.items():
+        takes_value = actions[name].nargs != 0
+        if spelling.startswith("--"):
+            long_options.append(spelling[2:] + ("=" if takes_value else ""))
         else:
-            spelt.append(word)
-    return spelt
+            short_options += spelling[1:] + (":" if takes_value else "")
+
+    options, files = getopt.gnu_getopt(words, short_options, long_options)
+    spelt = []
+    for spelling, value in options:
+        name = meanings[spelling]
+        action = actions[name]
+        if not name.startswith("--"):
+            name = action.option_strings[-1]
+        spelt.append(name if action.nargs == 0 else f"{name}={value}")
+    return [*spelt, "--", *files] if files else spelt
 
 
-def _long(word: str, rest: Iterator[str]) -> str:
-    name, equals, value = word.partition("=")
-    matches = [name] if name in LONG else [option for option in LONG if option.startswith(name)]
-    if len(matches) != 1:
-        return word
-    return f"{matches[0]}={value}" if equals else _with_value(matches[0], rest)
-
-
-def _cluster(letters: str, rest: Iterator[str]) -> Iterator[str]:
-    for index, letter in enumerate(letters):
-        if letter not in SHORT:
-            yield f"-{letters[index:]}"
-            return
-        if SHORT[letter] in WITH_VALUE and (value := letters[index + 1 :]):
-            yield f"{SHORT[letter]}={value}"
-            return
-        yield _with_value(SHORT[letter], rest)
-
-
-def _with_value(option: str, rest: Iterator[str]) -> str:
-    value = next(rest, None) if option in WITH_VALUE else None
-    return option if value is None else f"{option}={value}"
+def _dialogc_abbreviations() -> dict[str, str]:
+    """`--str` means `--strip` to dialogc, and still does beside dgz's `--strict`."""
+    abbreviations = {}
+    for option in DIALOGC_OPTIONS:
+        for length in range(len("--x"), len(option)):
+            prefix = option[:length]
+            if sum(other.startswith(prefix) for other in DIALOGC_OPTIONS) == 1:
+                abbreviations[prefix] = option
+    return abbreviations

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from dgz.cli.commands.run import add_play_arguments, play_story
 from dgz.cli.errors import CommandError
-from dgz.workbench.files import write_whole
 from dgz.workbench.project import bundled
+from dgzvm.atomic import write_whole
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,8 +29,11 @@ def run(args: argparse.Namespace) -> int:
         args.output.parent.mkdir(parents=True, exist_ok=True)
         write_whole(args.output, _compiled(stories[args.name], args.output))
     else:
-        kept = bundled.KeptStory(args.name)
-        story = kept.load() or kept.store(_compiled(stories[args.name]))
+        cached = bundled.cached_story(args.name)
+        story = cached.load()
+        if story is None:
+            story = _compiled(stories[args.name])
+            cached.store(story)
         play_story(story, args.name, args)
     return 0
 

@@ -16,12 +16,12 @@ from dgz.cli.console import counted, paint, printable, progress
 from dgz.cli.errors import CommandError
 from dgz.cli.reports.coverage import coverage_report
 from dgz.language.runtime_errors import describe_error
-from dgz.workbench.files import write_whole
 from dgz.workbench.scripts import ScriptError, describe_turn, read_text
 from dgz.workbench.target import Target
 from dgz.workbench.testing.coverage import find_marks, rule_uses
 from dgz.workbench.testing.transcripts import Played, Player, differences, expected_errors
 from dgz.workbench.workers import each
+from dgzvm.atomic import write_whole
 
 FIXED_DATE: Final = "2000-01-01"  # a banner shows the serial number
 MOST_DIFF_LINES: Final = 80
