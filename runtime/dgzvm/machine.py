@@ -120,7 +120,9 @@ class Machine:
     @property
     def waiting(self) -> Literal["line", "key"] | None:
         prompt = self._engine.prompt
-        return None if prompt is None else "line" if prompt.wants_line else "key"
+        if prompt is None:
+            return None
+        return "line" if prompt.wants_line else "key"
 
     @property
     def finished(self) -> bool:

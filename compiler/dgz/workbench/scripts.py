@@ -46,7 +46,10 @@ def play_script(
         for turn in range(len(script) + 1):
             before_turn(turn)
             machine.limit = machine.counters.instructions + turn_limit
-            machine.send(script[turn - 1]) if turn else machine.start()
+            if turn == 0:
+                machine.start()
+            else:
+                machine.send(script[turn - 1])
             if machine.finished:
                 break
     except LimitReached:

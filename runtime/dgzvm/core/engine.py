@@ -220,7 +220,7 @@ class Engine:
             self._finish_input(prompt, "", self.output.charset.code(line[0]) if line else key)
 
     def _answer(self, prompt: Prompt, line: str, terminator: int) -> None:
-        echo = line + "\n" * (terminator == NEWLINE)
+        echo = line + "\n" if terminator == NEWLINE else line
         self.screen.echo(echo)
         if prompt.wants_line:
             self.output.transcribe(echo)

@@ -23,7 +23,11 @@ def describe_interpreter(story: Story, memory: Memory, screen: Screen, player_se
     if story.version <= 3:
         flags = memory.byte(Header.FLAGS_1) & ~(NO_STATUS_LINE | PROPORTIONAL) | CAN_SPLIT
     else:
-        flags = BOLD_ITALIC_AND_FIXED | TIMER * screen.has_timer | COLOUR * (screen.has_colour and story.version >= 5)
+        flags = BOLD_ITALIC_AND_FIXED
+        if screen.has_timer:
+            flags |= TIMER
+        if screen.has_colour and story.version >= 5:
+            flags |= COLOUR
         memory.set_word(Header.INTERPRETER, APPLE_IIE << 8 | REVISION)
     memory.set_byte(Header.FLAGS_1, flags)
     memory.set_word(Header.STANDARD, STANDARD)

@@ -123,6 +123,6 @@ class Memory:
     def _overwrite(self, address: int, data: bytes) -> None:
         first, odd_start = divmod(address + self.skew, 2)
         last, odd_end = divmod(address + self.skew + len(data), 2)
-        before = bytes([self.words[first] >> 8] * odd_start)
-        after = bytes([self.words[last] & 0xFF] * odd_end)
+        before = bytes([self.words[first] >> 8]) if odd_start else b""
+        after = bytes([self.words[last] & 0xFF]) if odd_end else b""
         self.words[first : last + odd_end] = _to_words(before + data + after)

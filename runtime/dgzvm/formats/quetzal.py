@@ -85,7 +85,9 @@ def _expand(story: Story, compressed: bytes) -> bytes:
 
 def _write_frame(caller: Frame | None, frame: Frame) -> bytes:
     return_pc, store = (caller.return_pc, caller.store) if caller else (0, 0)
-    flags = len(frame.locals) | DISCARDS_RESULT * (store is None)
+    flags = len(frame.locals)
+    if store is None:
+        flags |= DISCARDS_RESULT
     supplied = (1 << frame.argument_count) - 1
     words = frame.locals + frame.stack
     head = FRAME_HEAD.pack(return_pc.to_bytes(PC_SIZE), flags, store or 0, supplied, len(frame.stack))

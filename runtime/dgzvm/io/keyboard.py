@@ -46,11 +46,12 @@ class Keyboard:
             return Prompt(instruction, tenths, interrupt)
         text, parse = operands[:2]
         room = self._memory.byte(text)
+        line = Prompt(instruction, tenths, interrupt, wants_line=True, text_buffer=text, parse_buffer=parse)
         if self._story.version < 5:
-            return Prompt(instruction, tenths, interrupt, True, text, parse, max(room - 1, 0))
+            return line._replace(room=max(room - 1, 0))
         begun = self._memory.read(text + 2, min(self._memory.byte(text + 1), room)).decode("latin-1")
         begun = self._charset.to_unicode(begun)
-        return Prompt(instruction, tenths, interrupt, True, text, parse, room, begun, self._terminators())
+        return line._replace(room=room, begun=begun, terminators=self._terminators())
 
     def _terminators(self) -> frozenset[int]:
         table = self._memory.word(Header.TERMINATORS)

@@ -109,7 +109,8 @@ class FullScreenConsole(Console):
 
     def _say(self, text: str) -> None:
         with self._lock:
-            self._page.write("\n" * bool(self._page.paragraphs[-1].cells) + text, Style())
+            mid_line = bool(self._page.paragraphs[-1].cells)
+            self._page.write(f"\n{text}" if mid_line else text, Style())
 
     def _write(self, text: str) -> None:
         with self._lock:

@@ -27,7 +27,7 @@ def upper_rows(screen: Screen) -> list[list[Cell]]:
     """The rows to show above the main window."""
     windows = screen.windows
     rows = [list(row) for row in screen.upper_rows()]
-    kept = windows.split + (windows.status is not None)
+    kept = windows.split if windows.status is None else windows.split + 1
     # What is left of a larger window shows until the next input, but must not crowd out the text.
     del rows[max(kept, screen.height * 2 // 3) :]
     while len(rows) > kept and all(character == " " for character, _ in rows[-1]):
@@ -44,7 +44,7 @@ def compose(screen: Screen, page: Page, typing: Typing | None, scrolled: int) ->
     typed = [(character, windows.style) for character in typing.text] if typing else []
     cursor = None
     if typing and windows.upper_selected:
-        row = windows.row + (windows.status is not None)
+        row = windows.row if windows.status is None else windows.row + 1
         if row < len(upper):
             upper[row] += [BLANK] * (windows.column + 1 - len(upper[row]))
             upper[row][windows.column : windows.column + len(typed)] = typed
@@ -55,7 +55,8 @@ def compose(screen: Screen, page: Page, typing: Typing | None, scrolled: int) ->
 
     room, last = screen.height - len(upper), page.paragraphs[-1].cells
     # The cursor needs a cell of its own, which must not hang beyond the edge.
-    current = wrap(last + typed + [("\N{NO-BREAK SPACE}", Style())] * bool(typing), screen.width)
+    cursor_cell = [("\N{NO-BREAK SPACE}", Style())] if typing else []
+    current = wrap(last + typed + cursor_cell, screen.width)
     rows = page.finished_rows(screen.width, room + scrolled) + current
     scrolled = max(min(scrolled, len(rows) - room), 0)
     first = max(len(rows) - room - scrolled, 0)

@@ -1,5 +1,5 @@
-import json
 import argparse
+import json
 import os
 import re
 import struct
@@ -14,6 +14,7 @@ from dgz.cli.arguments.getopt_forms import spell_out
 from dgz.cli.commands.build import add_arguments
 from dgz.cli.main import dgzc
 from dgzvm import Machine
+from tests.compiler.package.test_blorb import png
 
 STORY = """
 (story title) Tom & <Jerry>
@@ -175,6 +176,6 @@ def test_a_name_that_promises_another_format_gets_a_note(dgz, source, flags, adv
 @pytest.mark.parametrize(("size", "words"), [((119, 200), "120 pixels"), ((120, 241), "2:1"), ((240, 120), "")])
 def test_a_cover_outside_the_treaty_gets_a_note(dgz, source, size, words):
     source("(program entry point) Hello.\n(story ifid) 1E2B3C4D-1111-2222-3333-444455556666")
-    Path("c.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + b"".join(side.to_bytes(4) for side in size))
+    Path("c.png").write_bytes(png(*size))
     status, _, message = dgz("build a.dg --strict -t zblorb -c c.png")
     assert status == 0 and words in message and message.startswith("note:") == bool(words)

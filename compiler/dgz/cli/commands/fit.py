@@ -87,7 +87,8 @@ def _complain(runs: list[Run], script: list[str], path: Path) -> None:
     lines = []
     for problems in (errors, warnings):
         lines += problems[:MOST_LISTED]
-        lines += [f"... and {counted(len(problems) - MOST_LISTED, 'more seed')}"] * (len(problems) > MOST_LISTED)
+        if len(problems) > MOST_LISTED:
+            lines.append(f"... and {counted(len(problems) - MOST_LISTED, 'more seed')}")
     if lines:
         advice = "`dgz play` with the same files, flags, commands and --seed shows the rules at fault."
         print("", *map(printable, lines), advice, sep="\n", file=sys.stderr)

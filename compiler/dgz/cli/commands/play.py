@@ -19,7 +19,7 @@ from dgz.cli.errors import AlreadyReported, CommandError
 from dgz.cli.reports.incidents import fault_report, incident_report
 from dgz.diagnostics import Report
 from dgz.pipeline import Build
-from dgz.workbench.debug.incidents import Incident, Lookout
+from dgz.workbench.debug.incidents import ErrorMonitor, Incident
 from dgz.workbench.watching import Watcher
 from dgzvm import Fault
 from dgzvm.player.console import POLL_SECONDS, Leave
@@ -77,7 +77,10 @@ def _wait(watcher: Watcher) -> None:
     lines = None if sys.stdin and sys.stdin.isatty() else Lines(watcher.changed)
     with suppress(Leave, KeyboardInterrupt):
         while not watcher.changed():
-            lines.read() if lines else time.sleep(POLL_SECONDS)
+            if lines:
+                lines.read()
+            else:
+                time.sleep(POLL_SECONDS)
 
 
 def _built(args: argparse.Namespace, warnings_read: set[str], watcher: Watcher | None) -> Build:
@@ -111,16 +114,16 @@ def _play(built: Build, args: argparse.Namespace, history: History | None, watch
             raise _Stopped(report)
         print(report, file=sys.stderr, flush=True)
 
-    lookout = Lookout(built, on_incident)
+    monitor = ErrorMonitor(built, on_incident)
     stop = watcher.changed if watcher else None
     try:
         name = args.files[0].stem
-        ended = play_story(built.story.data, name, args, probes=lookout.probes, history=history, stop=stop)
-        return _Outcome(ended, lookout.exit_status)
+        ended = play_story(built.story.data, name, args, probes=monitor.probes, history=history, stop=stop)
+        return _Outcome(ended, monitor.exit_status)
     except _Stopped as stopped:
         print(stopped, file=sys.stderr)
     except CommandError as error:
         if not isinstance(error.__cause__, Fault):
             raise
-        print(f"\n{fault_report(error.__cause__.cause, lookout.backtrace())}\n{footer}", file=sys.stderr)
+        print(f"\n{fault_report(error.__cause__.cause, monitor.backtrace())}\n{footer}", file=sys.stderr)
     raise AlreadyReported

@@ -85,9 +85,13 @@ def _table(found: Profile, debug_map: DebugMap, built: Build, args: argparse.Nam
         in_rules = Counter({at: count for at, count in found.executions.items() if debug_map.places(at)})
         instructions = _summed(in_rules, row_of) + beside
 
-    order = sorted(instructions, key=lambda row: (-words[row] * (args.sort == "heap"), -instructions[row], row))
+    order = sorted(instructions, key=lambda row: (-instructions[row], row))
+    if args.sort == "heap":
+        order.sort(key=lambda row: -words[row])
     shown, rest = order[: args.top or None], order[args.top or len(order) :]
-    groups = [([row], row) for row in shown] + [(rest, (counted(len(rest), "other"), ""))] * bool(rest)
+    groups = [([row], row) for row in shown]
+    if rest:
+        groups.append((rest, (counted(len(rest), "other"), "")))
     rows: list[list[str | int]] = [
         ["instructions", "", "calls" if args.by == "routine" else "in support", "heap words", args.by, ""]
     ]
@@ -107,7 +111,9 @@ def _grouping(by: str, debug_map: DebugMap, built: Build) -> Callable[[int], Row
             return "the start", ""
         predicate, file, line = places[0]
         if by == "rule":
-            return f"({predicate})", f"{file}:{line}" if file else "choosing a rule" * (predicate in homes)
+            if file:
+                return f"({predicate})", f"{file}:{line}"
+            return f"({predicate})", "choosing a rule" if predicate in homes else ""
         home = homes.get(predicate)
         return f"({predicate})", f"{home.path}:{home.line}" if home and home.line else "built in"
 

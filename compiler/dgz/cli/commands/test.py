@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
             print(f"{label} {printable(str(path))}", *details, sep="\n", flush=True)
     if covering:
         print("\n" + coverage_report(rule_uses(built, marks, reached), args.files, args.library_coverage))
-    updated = f", {verdicts.count('updated')} updated" * args.update
+    updated = f", {verdicts.count('updated')} updated" if args.update else ""
     print(f"\n{verdicts.count('ok')} passed, {verdicts.count('FAILED')} failed{updated}")
     return 1 if "FAILED" in verdicts else 0
 
@@ -110,7 +110,7 @@ def _judge(path: Path, script: list[str], played: Played, update: bool) -> tuple
         return "updated", _indented(notes)
     if len(changes) > MOST_DIFF_LINES:
         changes[MOST_DIFF_LINES:] = [f"... and {counted(len(changes) - MOST_DIFF_LINES, 'more line')}"]
-    key = [f"- {gold}", "+ what the story says now"] * changes[0].startswith("@@")
+    key = [f"- {gold}", "+ what the story says now"] if changes[0].startswith("@@") else []
     return "FAILED", _indented([*key, *changes, *notes, "help: if the story is right, --update records what it says"])
 
 

@@ -15,7 +15,8 @@ def coverage_report(uses: list[RuleUse], files: Sequence[Path], with_library: bo
         by_file.setdefault(use.span.path, []).append(use)
     hidden = {str(path) for path in files[1:] if not with_library and _is_library(path)}
     missed = [
-        printable(f"  {use.span.path}:{use.span.line}: ({use.predicate})") + "  (it cannot run)" * (not use.has_code)
+        printable(f"  {use.span.path}:{use.span.line}: ({use.predicate})")
+        + ("" if use.has_code else "  (it cannot run)")
         for file, rules in by_file.items()
         if file not in hidden
         for use in rules
@@ -25,9 +26,9 @@ def coverage_report(uses: list[RuleUse], files: Sequence[Path], with_library: bo
     for file, rules in by_file.items():
         if rules:
             ran = sum(use.ran for use in rules)
-            remark = "(--library-coverage lists the rest)" * (file in hidden and ran < len(rules))
+            remark = "(--library-coverage lists the rest)" if file in hidden and ran < len(rules) else ""
             rows.append(["", ran, "of", len(rules), f"{100 * ran // len(rules)}%", file, remark])
-    parts = ["\n".join(["Rules that never ran:", *missed])] * bool(missed)
+    parts = ["\n".join(["Rules that never ran:", *missed])] if missed else []
     return "\n\n".join([*parts, f"Rules that ran:\n{columns(rows, '<><>><<')}"])
 
 

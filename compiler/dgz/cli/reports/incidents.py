@@ -37,7 +37,7 @@ def fault_report(message: str, backtrace: Sequence[Place]) -> str:
     if len(lines) > MOST_LINES:
         half = MOST_LINES // 2
         lines[half:-half] = [f"... {counted(len(lines) - MOST_LINES, 'more line')} ..."]
-    heading = ["Backtrace, innermost first:"] * bool(lines)
+    heading = ["Backtrace, innermost first:"] if lines else []
     body = printable("\n".join([message, *heading, *(f"  {line}" for line in lines)]))
     return f"{paint('error:', 'red', sys.stderr)} {body}"
 

@@ -32,7 +32,7 @@ class Incident(NamedTuple):
     holders: list[Holder]  # of the heap that is full, largest first
 
 
-class Lookout:
+class ErrorMonitor:
     """Give `probes` to one machine that plays the build, which must have been made with `Options.debug`."""
 
     def __init__(self, built: Build, on_incident: Callable[[Incident], None]) -> None:

@@ -37,7 +37,8 @@ def listing(zcode: bytes, debug_map: DebugMap | None, only: Collection[int] = ()
         address = int(match[1], 16) if match else 0
         if only and match and match[2]:
             wanted = address in only
-            yield from [(0, "")] * (wanted and started)
+            if wanted and started:
+                yield 0, ""
             started |= wanted
         if wanted and (line or not only):
             yield address, line

@@ -67,7 +67,9 @@ class Trial(NamedTuple):
             full_heap, fault = str(full), None
         counters = machine.counters
         peaks = {**peaks, "stack": counters.peak_stack_words}
-        return Run(seed, turn, counters.instructions, peaks, full_heap, fault, other_errors[:1])
+        return Run(
+            seed, turn, counters.instructions, peaks, full_heap=full_heap, fault=fault, other_errors=other_errors[:1]
+        )
 
 
 def _watch_heaps(target: Target, probes: Probes) -> dict[str, int]:

@@ -34,7 +34,9 @@ def add(left: Operand, right: Operand) -> str:
 
 
 def _sum(left: Operand, right: Operand) -> str:
-    return f"{right}" if left == 0 else f"{left}" if right == 0 else f"{left}+{right}"
+    if left == 0:
+        return f"{right}"
+    return f"{left}" if right == 0 else f"{left}+{right}"
 
 
 def _equal(value: Operand, *others: Operand) -> str:

@@ -103,7 +103,9 @@ class Region:
         if kind == REQUEST or (kind in (JUMP, VARIABLE) and operands[0] < 0 and name not in ("load", "store")):
             return None
         variables = [~operand for operand in operands if operand < 0]
-        height -= operands.count(POP) + (name == "pull")
+        height -= operands.count(POP)
+        if name == "pull":
+            height -= 1
         if kind == VARIABLE and operands[0] >= 0:
             variables.append(operands[0])
         if height < (kind == VARIABLE and operands[0] == STACK) or height >= MAX_HEIGHT:
@@ -115,7 +117,7 @@ class Region:
                 variable >= FIRST_GLOBAL and variable in self._plain_globals
             ):
                 return None
-        return height + (store == STACK)
+        return height + 1 if store == STACK else height
 
     def _is_short_tail(self, point: Point) -> bool:
         """Whether the function ends so soon after a point that a copy is better than a jump."""
