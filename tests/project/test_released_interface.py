@@ -75,7 +75,7 @@ PARAMETERS = {
     dgzvm.Machine.play: {"self": ...},
     dgzvm.Machine.restore: {"self": ..., "snapshot": ...},
 }
-ECHO = "(program entry point) Hello. (get input $Words) You said $Words. (get key $)\n"
+ECHO = "(program entry point) Hello. (get input [$Word]) You said $Word. (get key $)\n"
 
 
 @pytest.fixture
@@ -145,11 +145,11 @@ def test_a_machine(story):
     assert (machine.start().strip(), machine.waiting, machine.status.strip()) == ("Hello.", "line", "")
     before = machine.snapshot()
     assert isinstance(before, dgzvm.Snapshot) and callable(machine.tick)
-    assert ("[one]" in machine.send("one"), machine.waiting) == (True, "key")
+    assert ("You said one." in machine.send("one"), machine.waiting) == (True, "key")
     machine.press("enter")
     assert machine.finished
     machine.restore(before)
-    assert machine.play(script=["two"]) == machine.transcript and "[two]" in machine.transcript
+    assert machine.play(script=["two"]) == machine.transcript and "said two" in machine.transcript
     for counter in ("instructions", "worst_turn", "inputs", "peak_stack_words", "dynamic_bytes", "story_bytes"):
         assert getattr(machine.counters, counter) > 0
 

@@ -13,5 +13,14 @@ def test_short_files_are_read_in_every_encoding(encoding):
 
 @pytest.mark.parametrize("encoding", ENCODINGS[:-1])
 def test_other_alphabets_and_symbols(encoding):
-    texts = ["да\n", "北\n", "ξ\n", "(a) ╔══╗ ║é║ ╚══╝\n" * 9, "😀\n"]
+    texts = [
+        "hola¿que,tal\n",
+        "[$ $ $]\n$\n",
+        "%" * 40 + "\n",
+        "да\n",
+        "北\n",
+        "ξ\n",
+        "(a) ╔══╗ ║é║ ╚══╝\n" * 9,
+        "😀\n",
+    ]
     assert [decode(text.encode(encoding)).text for text in texts] == texts

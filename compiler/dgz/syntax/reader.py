@@ -12,7 +12,7 @@ from dgz.syntax.tree import File
 from dgzvm.encoding import NotText, decode
 
 _CONTROL: Final = re.compile(r"[\x01-\x08\x0b\x0e-\x1f\x7f]")
-_BEYOND_ASCII: Final = re.compile(r"[^\x00-\x7f]")
+_ADVICE: Final = "save the source as plain text in UTF-8"
 
 
 class SourceText(NamedTuple):
@@ -88,12 +88,25 @@ def _decode(name: str, data: bytes, report: Report) -> str | None:
         if _CONTROL.subn("", text, count=MAX_CONTROLS + 1)[1] > MAX_CONTROLS:
             raise NotText("it holds binary data")
     except NotText as problem:
-        span = Span(name, problem.line, 1) if problem.line else None
-        report.error(f"{name} is not readable as text: {problem}", span, "save the source as plain text in UTF-8")
+        report.error(f"{name} is not readable as text: {problem}", _first_stray_byte(name, data), _ADVICE)
         return None
     report.sources[name] = text
-    if is_windows_1252 and (first := _BEYOND_ASCII.search(text)):
-        offset = first.start()
-        span = Span(name, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
-        report.note("this file is not UTF-8, so it is read as Windows-1252", span, "save the file as UTF-8 to be sure")
+    if is_windows_1252 and (span := _first_stray_byte(name, data)):
+        if all(line.isascii() for line in text.split("\n")[: span.line - 1]):
+            report.note(
+                "this file is not UTF-8, so it is read as Windows-1252", span, "save the file as UTF-8 to be sure"
+            )
+        else:
+            report.error("this line is not UTF-8, unlike those before it", span, _ADVICE)
     return text
+
+
+def _first_stray_byte(name: str, data: bytes) -> Span | None:
+    """Where a file stops being UTF-8, for a message to point at."""
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError as stray:
+        before = data[: stray.start].splitlines(keepends=True)
+        line = sum(text.endswith((b"\n", b"\r")) for text in before) + 1
+        return Span(name, line, len(before[-1].decode()) + 1 if line == len(before) else 1)
+    return None

@@ -24,7 +24,7 @@ def read_text(path: Path) -> str:
     try:
         return decode(data).text
     except NotText as problem:
-        raise ScriptError(f"{path} is not a text file in one encoding: {problem}; save it as UTF-8") from None
+        raise ScriptError(f"{path} is not readable as text: {problem}; save it as UTF-8") from None
 
 
 def read_script(path: Path) -> list[str]:
