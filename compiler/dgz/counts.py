@@ -9,10 +9,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Final, NamedTuple
-
-if TYPE_CHECKING:
-    from dgz.diagnostics import Span
+from typing import Final, NamedTuple, Protocol
 
 SUFFIX: Final = ".dgcounts"
 FORMAT: Final = "dgz counts"
@@ -22,6 +19,16 @@ _COUNTS: Final = range(1 << 62)
 
 class CountsError(Exception):
     """A file of counts is damaged, or is of another version."""
+
+
+class Span(Protocol):
+    """Where a rule begins."""
+
+    @property
+    def path(self) -> str: ...
+
+    @property
+    def line(self) -> int: ...
 
 
 class BlockCount(NamedTuple):

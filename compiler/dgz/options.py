@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, Literal
 
+from dgz.counts import Counts
 from dgz.tuning import DEFAULT_TUNING, Tuning
 
 FORMATS: Final = ("z5", "z8", "zblorb", "web")
@@ -47,6 +48,7 @@ class Options:
     # For work on the compiler: check each representation after every pass.
     verify: bool = field(default_factory=lambda: os.environ.get("DGZ_VERIFY") == "1")
     tuning: Tuning = DEFAULT_TUNING
+    counts: Counts | None = None  # what ran when the scripts of --tune were played
 
     @property
     def serves_tools(self) -> bool:

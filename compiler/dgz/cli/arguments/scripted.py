@@ -19,6 +19,8 @@ def add_script_arguments(group: argparse._ArgumentGroup, seed_help: str, *, para
         metavar="N",
         help=f"give up on a turn after N instructions (default: {TURN_LIMIT:,})",
     )
+    # --tune would make these two ambiguous.
+    add("--t", "--tu", dest="turn_limit", type=number_in(range(1, 1 << 60)), help=argparse.SUPPRESS)
     if parallel:
         add("-j", "--jobs", type=number_in(range(1, 1025)), default=cores(), metavar="N", help="(default: every core)")
 

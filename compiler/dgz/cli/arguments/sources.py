@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
@@ -98,6 +99,14 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("code").add_argument
     add("-O", dest="level", choices=("0", "1"), default="1", help="-O0 compiles sooner, to a slower and larger story")
+    add(
+        "--tune",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="SCRIPT",
+        help="optimise for what runs when SCRIPT is played; repeatable, or a folder of .in files",
+    )
     add("-s", "--strip", action="store_true", help="leave out the objects' internal names")
     add("--collect-always", action="store_true", help="collect garbage at every safe point, to test the collector")
 
@@ -180,14 +189,28 @@ def show(report: Report, args: argparse.Namespace) -> None:
         sys.stderr.flush()
 
 
+def tuned(args: argparse.Namespace, options: Options, report: Report) -> Options:
+    """With the counts that --tune asks for."""
+    if args.tune and not options.optimise:
+        report.note("--tune has no effect with -O0")
+    if not args.tune or not options.optimise or options.debug:
+        return options
+    from dgz.workbench.measure.counting import counts_for
+
+    return replace(options, counts=counts_for(args.files, options, args.tune, report))
+
+
 def build_or_stop(args: argparse.Namespace, options: Options, report: Report | None = None) -> Build:
     """Compiles the files on the command line, and shows the messages."""
     from dgz.pipeline import build
 
     report = Report() if report is None else report
     with progress() as status:
+        if args.tune:
+            status("Playing the scripts to tune on...")
+            options = tuned(args, options, report)
         status("Compiling...")
-        built = build(args.files, options, report)
+        built = None if report.has_errors else build(args.files, options, report)
     show(report, args)
     if built is None:
         raise AlreadyReported

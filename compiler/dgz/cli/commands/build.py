@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dgz.cli.arguments.sources import add_source_arguments, build_or_stop, misleading_name, options_from, show
+from dgz import counts
+from dgz.cli.arguments.sources import add_source_arguments, build_or_stop, misleading_name, options_from, show, tuned
 from dgz.cli.console import counted, printable
 from dgz.cli.errors import AlreadyReported, CommandError
 from dgz.diagnostics import Report
@@ -31,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--explain", action="append", default=[], metavar="PREDICATE", help="say how it was compiled, as '(descr $)'")
     add("--debug-map", action="store_true", help="write STORY.dgmap too, from which `dgz dis` takes names")
     add("--d", dest="debug_map", action="store_true", help=argparse.SUPPRESS)  # else --dump would make it ambiguous
+    add("--save-counts", type=Path, metavar="FILE", help="keep what --tune counted, for `--tune FILE.dgcounts`")
     add("--dump", choices=("tree", "program", "ir", "zcode"), help="print that stage, and write no story")
     add("--only", metavar="PREDICATE", help="with --dump, print only this predicate")
 
@@ -46,11 +48,15 @@ def run(args: argparse.Namespace) -> int:
         raise CommandError("--only needs --dump, as in --dump ir --only 'descr _'")
     output: Path = args.output or default_output(args.files[0], options.format)
     _check_output(output, args)
+    if args.save_counts and (not args.tune or not options.optimise or args.save_counts.suffix != counts.SUFFIX):
+        raise CommandError(f"--save-counts needs --tune, no -O0, and a name that ends in {counts.SUFFIX}")
     built = build_or_stop(args, options)
     show(misleading_name(output, options.format), args)
     reports = [_explanation(built, name) for name in args.explain]
     write_whole(output, built.file)
     _write_debug_map(output, built, args.debug_map)
+    if args.save_counts and built.options.counts:
+        write_whole(args.save_counts, built.options.counts.to_json())
     if args.sizes:
         from dgz.cli.reports.sizes import size_report
 
@@ -70,7 +76,7 @@ def default_output(source: Path, format: str) -> Path:
 def _check_output(output: Path, args: argparse.Namespace) -> None:
     """Stops before the work, rather than after it, if the output would destroy an input or cannot be written."""
     report = Report()
-    inputs = [*args.files, *filter(None, [args.cover])]
+    inputs = [*args.files, *args.tune, *filter(None, [args.cover])]
     if output.is_dir():
         report.error(f"the output {output} is a folder", help="give -o the name of a file")
     elif not output.parent.is_dir():
@@ -109,7 +115,7 @@ def _print_stage(args: argparse.Namespace, options: Options) -> None:
 
     report = Report()
     only = None if args.only is None else signature(args.only)
-    text = stage_dump(args.dump, args.files, only, options, report)
+    text = stage_dump(args.dump, args.files, only, tuned(args, options, report), report)
     show(report, args)
     if text is None:
         raise AlreadyReported
