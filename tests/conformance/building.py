@@ -7,9 +7,11 @@ import subprocess
 from dataclasses import replace
 from pathlib import Path
 
+from dgz.base.recursion import run_deep
 from dgz.cli.arguments.sources import add_source_arguments, options_from
 from dgz.diagnostics import Report
 from dgz.pipeline import build, rebuild
+from dgz.resolve.load import load_program
 from tests.tools import ROOT
 
 PROGRAMS = ROOT / "tests/conformance/programs"
@@ -23,13 +25,21 @@ def beside(source, suffix):
     return path.read_text(encoding="utf-8") if path.exists() else ""
 
 
-def built(source, flags="", report=None):
-    """Builds a file with flags as the command line has them."""
+def options_for(source, flags):
+    """From flags as the command line has them."""
     parser = argparse.ArgumentParser()
     add_source_arguments(parser)
-    options = options_from(parser.parse_args([*shlex.split(f"{FIXED_FLAGS} {flags}"), str(source)]))
+    return options_from(parser.parse_args([*shlex.split(f"{FIXED_FLAGS} {flags}"), str(source)]))
+
+
+def as_written(source, options):
+    """The program for the evaluator, without the simplifications of the front end."""
+    return run_deep(lambda: load_program([Path(source)], options, Report(), as_written=True))
+
+
+def built(source, flags="", report=None):
     report = report or Report()
-    result = build([Path(source)], options, report)
+    result = build([Path(source)], options_for(source, flags), report)
     assert result, [diagnostic.message for diagnostic in report.diagnostics]
     return result
 

@@ -2,6 +2,8 @@
 
 from itertools import groupby
 
+from dgz.evaluate.z8.story import Story
+from dgz.options import Options
 from dgzvm.core.engine import Engine
 from dgzvm.formats.story import load_story
 from dgzvm.formats.zscii import NEWLINE
@@ -50,19 +52,33 @@ class _Transcripts(Files):
         return self.pieces.append
 
 
+def _compiled(story, script, screen, files):
+    engine = Engine(load_story(story), screen, files, seed=1, limit=10**9, strict=True, stack_limit=1024)
+    yield engine.start()
+    for line in script:
+        if engine.prompt is not None:
+            yield engine.enter_line(line, NEWLINE)
+
+
+def _evaluated(program, script, screen, files):
+    story = Story(program, Options(), screen, files, seed=1)
+    yield story.run()
+    for line in script:
+        if story.run().reason in ("line", "key"):
+            story.enter_line(line)
+            yield story.run()
+
+
 class Showing:
-    """A story that has been played through a script. `bars` has the status bar's rows at each prompt and at the end."""
+    """A story that has been played through a script. `bars` has the status bar's rows at each prompt and at the end.
+
+    The story is the bytes of a file, or a program for the evaluator.
+    """
 
     def __init__(self, story, script=(), width=30):
         screen, files = _ColourScreen(width), _Transcripts()
-        engine = Engine(load_story(story), screen, files, seed=1, limit=10**9, strict=True, stack_limit=1024)
-        engine.start()
-        self.bars = [screen.bar()]
-        for line in script:
-            if engine.prompt is None:
-                break
-            engine.enter_line(line, NEWLINE)
-            self.bars.append(screen.bar())
+        play = _compiled if isinstance(story, bytes) else _evaluated
+        self.bars = [screen.bar() for _ in play(story, script, screen, files)]
         self.main = marked_up(screen.cells)
         self.transcript_file = "".join(files.pieces)
 

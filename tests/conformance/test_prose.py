@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from dgz.zcode.instructions import Global, Instr, Symbol
-from tests.conformance.building import built, built_from_text, story_with
+from tests.conformance.building import as_written, built, built_from_text, story_with
 from tests.conformance.prose import Writer
 from tests.conformance.screens import ERASED, Showing
 
@@ -13,11 +13,13 @@ KEYS = ["k"] * 200
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_random_programs_look_the_same_optimised(seed, tmp_path):
+def test_random_programs_look_as_they_do_on_the_evaluator(seed, tmp_path):
     source = tmp_path / "story.dg"
     source.write_text(Writer(Random(seed)).program(), encoding="utf-8")
     build = built(source)
-    assert Showing(build.file, KEYS).everything == Showing(story_with(build, optimise=False), KEYS).everything
+    wanted = Showing(as_written(source, build.options), KEYS).everything
+    assert Showing(build.file, KEYS).everything == wanted
+    assert Showing(story_with(build, optimise=False), KEYS).everything == wanted
 
 
 def played(folder, text):

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from dgz.diagnostics import Report
+from dgz.evaluate.z8 import story as evaluated
 from dgz.language.builtins import RESERVED
 from dgz.version import VERSION
 from dgzvm import Machine
@@ -12,8 +13,13 @@ from tests.conformance.building import PROGRAMS, built_from_text
 from tests.tools import ROOT
 
 
-def transcript(folder, text, flags="", script=""):
-    return Machine(built_from_text(folder, text, flags).file, seed=1, stack_limit=1024).play(script)
+def transcript(folder, text, script="", depends_on_heaps=False):
+    """The story's, which must also be the evaluator's."""
+    build = built_from_text(folder, text)
+    shown = Machine(build.file, seed=1, stack_limit=1024).play(script)
+    if not depends_on_heaps:
+        assert evaluated.transcript(build.program, build.options, script, seed=1) == shown
+    return shown
 
 
 def test_every_built_in_predicate_is_queried_by_a_test():
@@ -37,7 +43,8 @@ def test_memory_statistics_give_the_peaks(tmp_path):
 (down from $N to $X) ($N > 1) ($N minus 1 into $M) *(down from $M to $X)
 """
     line = r"Peak dynamic memory usage: (\d+) heap words, (\d+) aux words, and (\d+) long-term words\.\n"
-    before, after = ([*map(int, figures)] for figures in re.findall(line, transcript(tmp_path, text)))
+    shown = transcript(tmp_path, text, depends_on_heaps=True)
+    before, after = ([*map(int, figures)] for figures in re.findall(line, shown))
     assert before == [0, 0, 0]
     assert all(least <= words < 2 * least for words, least in zip(after, (60, 30, 30), strict=True))
 
@@ -67,7 +74,7 @@ def test_typed_words_are_found_in_a_very_large_dictionary(tmp_path):
         f"{a}{b}{c}" for a in "abcdefghij" for b in "abcdefghijklmnopqrstuvwxyz" for c in "abcdefghijklmnopqrstuvwxyz"
     ]
     text = f"(program entry point) (get input $Words) $Words (collect words) {' '.join(words)} (into $)"
-    assert transcript(tmp_path, text, script="aaa jzz zzz").endswith("\n[aaa jzz zzz+]")
+    assert transcript(tmp_path, text, script="aaa jzz zzz", depends_on_heaps=True).endswith("\n[aaa jzz zzz+]")
 
 
 @pytest.mark.parametrize(

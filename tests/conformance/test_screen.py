@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.conformance.building import DIALOG_HOME, built_from_text, by_dialogc, story_with
+from tests.conformance.building import DIALOG_HOME, as_written, built_from_text, by_dialogc, story_with
 from tests.conformance.screens import ERASED, Showing
 
 CLASSES = r"""
@@ -66,7 +66,7 @@ BARS = {
     "(status bar @one) a (inline status bar @one) b": ["<reverse:a           >"],
     "(status bar @one) a (clear all)": [],
 }
-COMPILERS = ["dgz", "dgz -O0", *(["dialogc"] if DIALOG_HOME else [])]
+COMPILERS = ["dgz", "dgz -O0", "evaluator", *(["dialogc"] if DIALOG_HOME else [])]
 
 
 def shown(folder, compiler, bodies, script=(), width=WIDTH):
@@ -75,7 +75,11 @@ def shown(folder, compiler, bodies, script=(), width=WIDTH):
     steps = " ".join(f"(step {number})" for number in range(len(bodies)))
     text = "\n".join([CLASSES, *rules, "(two lines) a (line) b", f"(program entry point) {steps}"])
     build = built_from_text(folder, text, "-O0" if "-O0" in compiler else "")
-    story = by_dialogc(folder / "story.dg", folder) if compiler == "dialogc" else story_with(build)
+    story = story_with(build)
+    if compiler == "dialogc":
+        story = by_dialogc(folder / "story.dg", folder)
+    elif compiler == "evaluator":
+        story = as_written(folder / "story.dg", build.options)
     return Showing(story, script or ["|"] * len(bodies), width)
 
 
@@ -105,7 +109,7 @@ def test_the_transcript_has_hidden_text_but_no_status_bars(compiler, tmp_path):
     assert shown(tmp_path, compiler, [body]).transcript_file.split() == ["b", "c", "f"]
 
 
-@pytest.mark.parametrize("compiler", ["dgz", "dgz -O0"])
+@pytest.mark.parametrize("compiler", ["dgz", "dgz -O0", "evaluator"])
 @pytest.mark.parametrize(
     ("body", "text"),
     [

@@ -21,7 +21,7 @@ STORIES_PER_PROCESS = 100  # the compiler and the interpreter keep caches, which
 def parse_arguments():
     parser = argparse.ArgumentParser(
         prog="python -m tests.fuzz",
-        description="Compares builds of random programs with -O0, and with dialogc if DIALOG_HOME is set.",
+        description="Compares builds of random programs with the evaluator, and with dialogc if DIALOG_HOME is set.",
     )
     parser.add_argument("--count", type=int, default=2000, help="how many programs (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="of the first program; the next has the next number")

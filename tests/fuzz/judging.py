@@ -1,26 +1,27 @@
 """Decides whether the build of a setting, the subject, has done right by each program.
 
-The subject has the program's neutral edits, and the references do not. A reference is built only for the programs
-that the quicker ones have left in doubt.
+The evaluator says what a program should show. With DIALOG_HOME set, dialogc is a second opinion, on the program
+without its neutral edits, and says what should fit in the heaps.
 """
 
 import re
 from dataclasses import dataclass, field, replace
 
 from dgz.options import Options
-from tests.fuzz.builds import dgz, dialogc, find_dialogc, outcomes
+from tests.fuzz.builds import dgz, dialogc, evaluator, find_dialogc, outcomes, playing
 from tests.fuzz.edits import without_edits
 from tests.fuzz.tree import UnlikeDialogc, inner
 
 SUBJECT = "subject"
-UNOPTIMISED = "-O0"
+EVALUATOR = "the evaluator"
 DIALOGC = "dialogc"
 SAME_FLAGS = "dialogc at the same flags"
 
-ROOMY = Options(heap=8000, aux=4000, long_term=3000, optimise=False)
+ROOMY = Options(heap=8000, aux=4000, long_term=3000)
 MOST_INSTRUCTIONS = 100_000
 INSTRUCTIONS_PER_HEAP_WORD = 60  # more, since some programs fill the heap
 DIALOGC_SLOWER = 2
+MOST_STEPS = 20_000  # of the evaluator
 PATIENCE = 30  # times as many, for a program that another build has finished
 
 _LOSES_WORDS = ("(stop)", "(accumulate", "(span", "(div", "status bar")  # inside (collect words)
@@ -52,45 +53,42 @@ class Trial:
 
 def try_programs(programs, setting, subject=dgz):
     trials = [Trial(program) for program in programs]
-    roomy = replace(setting, options=ROOMY, thresholds={})
-    limit = MOST_INSTRUCTIONS + INSTRUCTIONS_PER_HEAP_WORD * setting.options.heap
-
-    def play(name, wanted, limit):
-        compiler = {SUBJECT: subject, UNOPTIMISED: dgz}.get(name, dialogc)
-        is_as_given = name in (SUBJECT, SAME_FLAGS)
-        sources = [trial.program if is_as_given else without_edits(trial.program) for trial in wanted]
-        for trial, result in zip(
-            wanted, outcomes(compiler, sources, setting if is_as_given else roomy, limit), strict=True
-        ):
-            trial.results[name] = result
-
-    play(SUBJECT, trials, limit)
+    instructions = MOST_INSTRUCTIONS + INSTRUCTIONS_PER_HEAP_WORD * setting.options.heap
+    with playing(subject, programs, setting) as run, playing(evaluator, programs, setting) as evaluate:
+        for index, trial in enumerate(trials):
+            compiled, evaluated = run(index, instructions), evaluate(index, MOST_STEPS)
+            if (compiled.ending, evaluated.ending) == ("out of time", "finished"):
+                compiled = run(index, instructions * PATIENCE)
+            elif (compiled.ending, evaluated.ending) == ("finished", "out of time"):
+                evaluated = evaluate(index, MOST_STEPS * PATIENCE)
+            trial.results = {SUBJECT: compiled, EVALUATOR: evaluated}
     if find_dialogc():
-        play(DIALOGC, trials, limit * DIALOGC_SLOWER)
-    in_doubt = [each for each in trials if not each.is_confirmed_by_dialogc or each.ending(SUBJECT) == "out of time"]
-    play(UNOPTIMISED, in_doubt, limit)
-    for slow, quick in ((SUBJECT, UNOPTIMISED), (UNOPTIMISED, SUBJECT)):
-        behind = [each for each in in_doubt if (each.ending(slow), each.ending(quick)) == ("out of time", "finished")]
-        play(slow, behind, limit * PATIENCE)
-    if find_dialogc() and setting.is_ordinary:
-        play(SAME_FLAGS, [each for each in trials if each.results[SUBJECT].is_out_of_room], limit * PATIENCE)
+        _ask_dialogc(trials, setting, instructions)
     return trials
+
+
+def _ask_dialogc(trials, setting, instructions):
+    plain = [without_edits(trial.program) for trial in trials]
+    roomy = outcomes(dialogc, plain, replace(setting, options=ROOMY), instructions * DIALOGC_SLOWER)
+    for trial, outcome in zip(trials, roomy, strict=True):
+        trial.results[DIALOGC] = outcome
+    cramped = [trial for trial in trials if setting.is_ordinary and trial.results[SUBJECT].is_out_of_room]
+    alike = outcomes(dialogc, [trial.program for trial in cramped], setting, instructions * PATIENCE)
+    for trial, outcome in zip(cramped, alike, strict=True):
+        trial.results[SAME_FLAGS] = outcome
 
 
 def failure(trial):
     """What went wrong, in a few words, or None."""
     results, subject = trial.results, trial.results[SUBJECT]
-    for name in (SUBJECT, UNOPTIMISED):
+    for name in (SUBJECT, EVALUATOR):
         if trial.ending(name) == "crashed":
             return f"{name} crashed"
-    if UNOPTIMISED in results:
-        if not agree(subject, results[UNOPTIMISED]):
-            return f"differs from {UNOPTIMISED}"
-        if {subject.ending, trial.ending(UNOPTIMISED)} == {"finished", "out of time"}:
-            return "only one build ends"
-    if trial.ending(SAME_FLAGS) == "finished" and agree(
-        results[SAME_FLAGS], results.get(UNOPTIMISED) or results[DIALOGC]
-    ):
+    if not agree(subject, results[EVALUATOR]):
+        return f"differs from {EVALUATOR}"
+    if {subject.ending, trial.ending(EVALUATOR)} == {"finished", "out of time"}:
+        return "only one of them ends"
+    if trial.ending(SAME_FLAGS) == "finished" and agree(results[SAME_FLAGS], results[EVALUATOR]):
         return f"{subject.ending}, unlike {DIALOGC}"
     has_run = trial.ending(DIALOGC) not in (None, "rejected", "crashed")
     if has_run and not agree(subject, results[DIALOGC]) and suits_dialogc(trial.program):
@@ -102,10 +100,8 @@ def extent(trial):
     """How far the comparison could go, for a trial with no failure."""
     if trial.ending(SUBJECT) == "rejected":
         return "rejected by the compiler"
-    if trial.ending(SUBJECT) == "finished" and trial.is_confirmed_by_dialogc:
-        return f"agree with {DIALOGC}"
-    if trial.ending(SUBJECT) == trial.ending(UNOPTIMISED) == "finished":
-        return f"agree with {UNOPTIMISED}"
+    if trial.ending(SUBJECT) == trial.ending(EVALUATOR) == "finished":
+        return f"agree with {EVALUATOR}" + (f" and {DIALOGC}" if trial.is_confirmed_by_dialogc else "")
     return "agree until out of room or time"
 
 

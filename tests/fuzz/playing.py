@@ -1,9 +1,11 @@
 """Plays the programs of a story, and records what each shows."""
 
 import re
+import traceback
 from dataclasses import dataclass
 from itertools import count, cycle, islice
 
+from dgz.evaluate.z8.story import Story
 from dgzvm import Fault, Files, LimitReached
 from dgzvm.core.engine import Engine
 from dgzvm.core.randomness import Generator
@@ -14,6 +16,7 @@ from tests.fuzz.story import CANARY
 
 STACK_WORDS = 1024
 MOST_INPUTS = 40
+MOST_ALIVE = 50_000  # on the evaluator; more than the largest heap has words
 
 _STYLE_MARK = re.compile(r"<[^<>]*>")
 _ERROR = re.compile(r"\s*(?:<[^<>]*>)?error (\d) (.*)$", re.IGNORECASE)
@@ -99,6 +102,8 @@ _RANDOM_STATES = _random_states()
 
 
 class Player:
+    """Plays a story file. A limit counts instructions."""
+
     def __init__(self, story, probes=None):
         self._page, self._files = _Page(), _OneSave()
         self._engine = Engine(
@@ -113,7 +118,7 @@ class Player:
         page.pieces, page.style, self._files.saved = [], Style(), None
         try:
             engine.start()
-            for line in islice(cycle(program.inputs), MOST_INPUTS):
+            for line in _inputs(program):
                 if engine.prompt is None:
                     break
                 engine.enter_line(line)
@@ -121,13 +126,42 @@ class Player:
             return Outcome("".join(page.pieces), "out of time")
         except Fault as fault:
             return Outcome(f"{''.join(page.pieces)}\n{fault}", "crashed")
-        text = "".join(page.pieces).rstrip()
-        if error := _ERROR.search(text):
-            if _STYLE_MARK.sub("", error[2]) != CANARY:
-                return Outcome(f"{text}\nThe error has harmed the dynamic state.", "crashed")
-            if error[1] in HEAPS:
-                return Outcome(text[: error.start()], f"out of {HEAPS[error[1]]}")
-        return Outcome(f"{text}\n{page.status()}".rstrip())
+        return _outcome(page)
 
     def close(self):
         self._engine.processor.linker.release()
+
+
+class SourcePlayer:
+    """Plays a resolved program on the evaluator. A limit counts its steps."""
+
+    def __init__(self, resolved, options):
+        self._resolved, self._options = resolved, options
+
+    def play(self, program, limit):
+        page, seed = _Page(), _RANDOM_STATES[program.number]
+        try:
+            story = Story(self._resolved, self._options, page, _OneSave(), seed=seed, most_alive=MOST_ALIVE)
+            pause = story.run(limit)
+            for line in _inputs(program):
+                if pause.reason not in ("line", "key"):
+                    break
+                story.enter_line(line)
+                pause = story.run(limit)
+        except Exception:
+            return Outcome(traceback.format_exc(limit=-3), "crashed")
+        return Outcome("".join(page.pieces), "out of time") if pause.reason == "out of steps" else _outcome(page)
+
+
+def _inputs(program):
+    return islice(cycle(program.inputs), MOST_INPUTS)
+
+
+def _outcome(page):
+    text = "".join(page.pieces).rstrip()
+    if error := _ERROR.search(text):
+        if _STYLE_MARK.sub("", error[2]) != CANARY:
+            return Outcome(f"{text}\nThe error has harmed the dynamic state.", "crashed")
+        if error[1] in HEAPS:
+            return Outcome(text[: error.start()], f"out of {HEAPS[error[1]]}")
+    return Outcome(f"{text}\n{page.status()}".rstrip())

@@ -58,7 +58,7 @@ def setting_of(seed):
     heaps = _heaps(random)
     if heaps["heap"] == LARGEST_HEAP and random.random() < 0.7:
         features.discard("words")  # or else the limit is lower
-    mode = random.choices(["ordinary", "strained", "-O0"], [12, 7, 1])[0]
+    mode = random.choices(["ordinary", "strained", "-O0"], [11, 7, 2])[0]
     options = Options(
         **heaps,
         format=random.choice(["z8", "z8", "z5"]),

@@ -6,7 +6,7 @@ from dgz.options import Options
 from dgz.tuning import Tuning
 from tests.fuzz.builds import dgz, outcomes
 from tests.fuzz.edits import without_edits
-from tests.fuzz.judging import DIALOGC, SAME_FLAGS, SUBJECT, UNOPTIMISED, Trial, extent, failure, try_programs
+from tests.fuzz.judging import EVALUATOR, SAME_FLAGS, SUBJECT, Trial, extent, failure, try_programs
 from tests.fuzz.playing import Outcome
 from tests.fuzz.programs import generate
 from tests.fuzz.reach import SupportReach
@@ -34,11 +34,11 @@ def shown(*bodies, setting=SETTINGS["default"], compiler=dgz):
 
 
 @pytest.mark.parametrize(("index", "name"), list(enumerate(SETTINGS)))
-def test_the_builds_of_generated_programs_print_the_same(index, name):
+def test_generated_programs_print_what_the_evaluator_does(index, name):
     setting = SETTINGS[name]
     trials = try_programs([generate(20 * index + offset, setting) for offset in range(20)], setting)
     assert [(str(trial.program), trial.results) for trial in trials if failure(trial)] == []
-    assert sum(extent(trial) == "agree with -O0" for trial in trials) >= 8
+    assert sum(extent(trial) == "agree with the evaluator" for trial in trials) >= 8
 
 
 def test_a_story_runs_the_program_that_is_asked_for_and_records_styles_input_and_full_heaps():
@@ -64,18 +64,18 @@ def test_a_seed_has_the_same_setting_in_any_range():
 
 def test_a_build_that_is_cut_short_must_agree_as_far_as_it_got():
     def judged(subject):
-        return failure(Trial(Program(()), {SUBJECT: subject, UNOPTIMISED: Outcome("1 2 3")}))
+        return failure(Trial(Program(()), {SUBJECT: subject, EVALUATOR: Outcome("1 2 3")}))
 
     assert judged(Outcome("1 2", "out of main heap")) is None
-    assert judged(Outcome("1 3", "out of main heap")) == "differs from -O0"
-    assert judged(Outcome("1 2")) == "differs from -O0"
-    assert judged(Outcome("1 2", "out of time")) == "only one build ends"
+    assert judged(Outcome("1 3", "out of main heap")) == "differs from the evaluator"
+    assert judged(Outcome("1 2")) == "differs from the evaluator"
+    assert judged(Outcome("1 2", "out of time")) == "only one of them ends"
     assert judged(Outcome("1 2 3", "crashed")) == "subject crashed"
 
 
 @pytest.mark.parametrize("heap", ["main", "auxiliary", "long-term"])
 def test_what_fits_under_dialogc_must_fit(heap):
-    results = {SUBJECT: Outcome("1", f"out of {heap} heap"), DIALOGC: Outcome("1 2"), SAME_FLAGS: Outcome("1 2")}
+    results = {SUBJECT: Outcome("1", f"out of {heap} heap"), EVALUATOR: Outcome("1 2"), SAME_FLAGS: Outcome("1 2")}
     assert failure(Trial(Program(()), results)) == f"out of {heap} heap, unlike dialogc"
     assert failure(Trial(Program(()), results | {SAME_FLAGS: Outcome("1", "out of main heap")})) is None
 

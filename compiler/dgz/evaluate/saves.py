@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _MAGIC: Final = b"dgz evaluator save 1\n"
 _SHARED: Final = (None, NIL, OUTERMOST, *Kind)  # the first nodes
 _TUPLES: Final[dict[str, Any]] = {each.__name__: each for each in (Computation, Contents, WorldState)}
-_FIELDS: Final[dict[type, tuple[str, ...]]] = {Variable: ("value",), Pair: ("head", "tail"), Scope: Scope.__slots__}
+_FIELDS: Final[dict[type, tuple[str, ...]]] = {Variable: ("value",), Pair: Pair.__slots__, Scope: Scope.__slots__}
 _CLASSES: Final = {each.__name__: each for each in _FIELDS}
 
 

@@ -61,11 +61,12 @@ class Nil:
 
 @final
 class Pair:
-    __slots__ = ("head", "tail")
+    __slots__ = ("head", "size", "tail")
 
     def __init__(self, head: Value, tail: Value) -> None:
         self.head = head
         self.tail = tail
+        self.size = 0  # once `Heap.copy` has found no variable in it, bound or not: its pairs, shared or not
 
 
 @final
@@ -178,9 +179,9 @@ class Heap:
         Each occurrence of an unbound variable becomes a new one. Parts that have none stay shared.
         """
         value = resolve(value)
-        if type(value) is not Pair:
+        if type(value) is not Pair or value.size:
             return (Variable(), False) if type(value) is Variable else (value, True)
-        copies: list[tuple[Value, bool]] = []
+        copies: list[tuple[Value, int]] = []  # each with its size, or -1 if it is not fully bound
         ground: dict[Pair, Pair] = {}
         entered: set[Pair] = set()
         pending: list[tuple[Value, bool]] = [(value, False)]
@@ -188,16 +189,17 @@ class Heap:
         while pending:
             part, has_both_sides = pending.pop()
             if type(part) is not Pair:
-                copies.append((Variable(), False) if type(part) is Variable else (part, True))
+                copies.append((Variable(), -1) if type(part) is Variable else (part, 0))
             elif has_both_sides:
-                (tail, tail_is_ground), (head, head_is_ground) = copies.pop(), copies.pop()
+                (tail, tail_size), (head, head_size) = copies.pop(), copies.pop()
                 pair = part if head is part.head and tail is part.tail else Pair(head, tail)
-                copies.append((pair, head_is_ground and tail_is_ground))
-                entered.remove(part)
-                if head_is_ground and tail_is_ground:
+                if head_size >= 0 and tail_size >= 0:
+                    pair.size = min(head_size + tail_size + 1, MOST_PAIRS)
                     ground[part] = pair
-            elif part in ground:
-                copies.append((ground[part], True))
+                copies.append((pair, pair.size or -1))
+                entered.remove(part)
+            elif (pair := ground.get(part, part)).size:
+                copies.append((pair, pair.size))
             else:
                 count += 1
                 if part in entered or count > MOST_PAIRS:
@@ -205,7 +207,7 @@ class Heap:
                 entered.add(part)
                 pending += (part, True), (resolve(part.tail), False), (resolve(part.head), False)
         self.work += count
-        return copies[0]
+        return copies[0][0], copies[0][1] > 0
 
     def is_fully_bound(self, value: Value) -> bool:
         pending = [value]
@@ -213,7 +215,7 @@ class Heap:
             part = resolve(pending.pop())
             if type(part) is Variable:
                 return False
-            if type(part) is Pair:
+            if type(part) is Pair and not part.size:
                 pending += part.tail, part.head
             elif not pending:
                 return True

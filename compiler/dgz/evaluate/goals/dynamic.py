@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from dgz.evaluate.goals.shapes import Candidate, Generator
 from dgz.evaluate.observer import Place
@@ -23,6 +23,8 @@ from dgz.program.model import Kind
 
 if TYPE_CHECKING:
     from dgz.evaluate.machine import Machine
+
+_MOST_STORED: Final = 16_384  # pairs in one value; the largest long-term heap of a story has room for fewer
 
 
 def test(machine: Machine, point: Point, goal: model.Query) -> Test | None:
@@ -110,9 +112,10 @@ def now(machine: Machine, point: Point, goal: model.Now) -> None:
             change(frame, owner, _object(argument(frame, -1)))
         else:
             value, is_bound = machine.heap.copy(argument(frame, -1))
-            change(frame, owner, value if is_bound else None)
-            if not is_bound:
-                raise RunTimeError(ErrorCode.BOUND_VALUE_EXPECTED)
+            fits = type(value) is not Pair or value.size <= _MOST_STORED
+            change(frame, owner, value if is_bound and fits else None)
+            if not is_bound or not fits:
+                raise RunTimeError(ErrorCode.LONG_TERM_HEAP_FULL if is_bound else ErrorCode.BOUND_VALUE_EXPECTED)
 
     def unset(frame: Frame) -> None:
         if is_global:

@@ -61,6 +61,7 @@ class Page:
         self._options = options
         self._is_hidden = False
         self._look_of = cache(look_of)
+        screen.erase_main()
 
     def show(self, event: events.Event) -> None:
         match event:

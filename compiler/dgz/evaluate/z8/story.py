@@ -127,10 +127,11 @@ def transcript(
     seed: int | None = None,
     files: Files | None = None,
     limit: int | None = None,
+    most_alive: int = MOST_ALIVE,
 ) -> str:
     """What `dgzvm.Machine.play` gives for the compiled story. Past `limit` steps it raises `OutOfSteps`."""
     pieces: list[str] = []
-    story = Story(program, options, Screen(pieces.append), files, seed=seed)
+    story = Story(program, options, Screen(pieces.append), files, seed=seed, most_alive=most_alive)
     pause = story.run(limit)
     for line in re.findall(r"(?!\Z)([^\r\n]*)(?:\r\n?|\n|\Z)", script):
         if pause.reason not in ("line", "key"):
