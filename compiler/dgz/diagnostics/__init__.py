@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Final, Literal, NamedTuple
 
@@ -33,6 +34,28 @@ class Label(NamedTuple):
     message: str
 
 
+class Edit(NamedTuple):
+    """New text for a span. One of length 0 is an insertion."""
+
+    span: Span
+    text: str
+
+
+class Rewording(NamedTuple):
+    """Another signature, with as many parameters, for the phrase that begins at a span. Its arguments stay."""
+
+    span: Span
+    old: str
+    new: str
+
+
+class Fix(NamedTuple):
+    """A change to the source that an editor can offer to make."""
+
+    title: str
+    edits: tuple[Edit | Rewording, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
     severity: Severity
@@ -40,6 +63,7 @@ class Diagnostic:
     span: Span | None = None
     help: str | None = None  # how to put it right
     related: tuple[Label, ...] = ()
+    fixes: Sequence[Fix] = field(default=(), compare=False)  # alternatives, with the likeliest first
 
 
 @dataclass(slots=True)
@@ -72,23 +96,42 @@ class Report:
 
         self.diagnostics.sort(key=position)
 
+    def text_at(self, span: Span) -> str:
+        lines = self.sources.get(span.path, "").split("\n", span.line)
+        return lines[span.line - 1][span.column - 1 :][: span.length] if span.line <= len(lines) else ""
+
     def is_full(self, severity: Severity) -> bool:
         return self._counts[severity] > MAX_SHOWN
 
     def error(
-        self, message: str, span: Span | None = None, help: str | None = None, related: tuple[Label, ...] = ()
+        self,
+        message: str,
+        span: Span | None = None,
+        help: str | None = None,
+        related: tuple[Label, ...] = (),
+        fixes: Sequence[Fix] = (),
     ) -> None:
-        self.add(Diagnostic("error", message, span, help, related))
+        self.add(Diagnostic("error", message, span, help, related, fixes))
 
     def warning(
-        self, message: str, span: Span | None = None, help: str | None = None, related: tuple[Label, ...] = ()
+        self,
+        message: str,
+        span: Span | None = None,
+        help: str | None = None,
+        related: tuple[Label, ...] = (),
+        fixes: Sequence[Fix] = (),
     ) -> None:
-        self.add(Diagnostic("warning", message, span, help, related))
+        self.add(Diagnostic("warning", message, span, help, related, fixes))
 
     def note(
-        self, message: str, span: Span | None = None, help: str | None = None, related: tuple[Label, ...] = ()
+        self,
+        message: str,
+        span: Span | None = None,
+        help: str | None = None,
+        related: tuple[Label, ...] = (),
+        fixes: Sequence[Fix] = (),
     ) -> None:
-        self.add(Diagnostic("note", message, span, help, related))
+        self.add(Diagnostic("note", message, span, help, related, fixes))
 
     @property
     def has_errors(self) -> bool:

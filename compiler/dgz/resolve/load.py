@@ -10,7 +10,7 @@ from dgz.program.model import Program
 from dgz.resolve.check import check
 from dgz.resolve.finish import finish
 from dgz.resolve.specialise import specialise
-from dgz.syntax.reader import SourceText, read_sources
+from dgz.syntax.reader import ParsedFiles, SourceText, read_sources
 
 
 def load_program(
@@ -20,12 +20,13 @@ def load_program(
     target: Target = Z_MACHINE,
     *,
     as_written: bool = False,
+    parsed: ParsedFiles | None = None,
 ) -> Program | None:
     """Returns None if, and only if, it leaves an error in the report. Deep nesting needs `run_deep`.
 
-    `finish` explains `as_written`.
+    `finish` explains `as_written`, and `read_sources` explains `parsed`.
     """
-    files = read_sources(sources, options.word_separators, report)
+    files = read_sources(sources, options.word_separators, report, parsed)
     if files is None:
         return None
     checked = check(files, options, report)

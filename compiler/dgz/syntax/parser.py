@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Final
 
-from dgz.diagnostics import Diagnostic, Report
+from dgz.diagnostics import Diagnostic, Report, fixes
 from dgz.syntax.grammar import Rejected, parse_clause
 from dgz.syntax.keywords import TOKEN_TYPES
 from dgz.syntax.lexer import Lexer, Token
 from dgz.syntax.limits import MAX_ELSEIFS, MAX_ERRORS, MAX_NESTING, MAX_TOKENS, LimitExceeded, too_deep
+from dgz.syntax.reuse import EarlierVersion
 from dgz.syntax.source import SPACE, Source
 from dgz.syntax.structure import brackets_balance, explain
 from dgz.syntax.tree import (
@@ -32,15 +33,23 @@ _MARGIN: Final = re.compile(rf"^(?!%%)(?:\(([a-z ]+)\)|[^{SPACE}])", re.MULTILIN
 _CODE: Final = re.compile(rf"(?:[{SPACE}]|%%.*)*+")
 
 
-def parse(path: str, text: str, separators: str, report: Report, budget: int = MAX_TOKENS) -> File:
+def parse(
+    path: str,
+    text: str,
+    separators: str,
+    report: Report,
+    budget: int = MAX_TOKENS,
+    earlier: EarlierVersion | None = None,
+) -> File:
     """Returns the clauses that parse, and reports the others. `budget` is how many tokens the file may have."""
-    return _FileParser(path, text, separators, report, budget).run()
+    return _FileParser(path, text, separators, report, budget).run(earlier)
 
 
 class _FileParser:
     def __init__(self, path: str, text: str, separators: str, report: Report, budget: int) -> None:
         self._original = text
         self._report = report
+        self._budget = budget
         self._source = Source(path, text, report)
         self._splitter = Splitter(self._source, separators)
         self._lexer = Lexer(self._source, self._splitter, budget)
@@ -54,11 +63,15 @@ class _FileParser:
     def _lines(self) -> list[str]:
         return self._original.split("\n")
 
-    def run(self) -> File:
+    def run(self, earlier: EarlierVersion | None) -> File:
         complete = True
         try:
             for start, end in self._clauses():
-                self._clause(start, end)
+                extent = self._extent(start, end)
+                tokens_before = self._lexer.count
+                if earlier is None or not self._keep(extent, earlier):
+                    self._clause(start, extent)
+                self._extents.append(extent._replace(tokens=self._lexer.count - tokens_before))
         except LimitExceeded as limit:
             self._report.error(*limit.args)
             complete = False
@@ -90,9 +103,8 @@ class _FileParser:
         first = self._skip_comments(0, len(text))
         if first < len(text) and first and text[first - 1] != "\n":
             help = "remove the indent from the rule head; only the lines of a rule's body are indented"
-            self._error(
-                Diagnostic("error", "this line is indented, but no rule is open", self._source.span(first), help)
-            )
+            message, span = "this line is indented, but no rule is open", self._source.span(first)
+            self._error(Diagnostic("error", message, span, help, fixes=fixes.remove_indent(span)))
             start = first if text[first] in "(~@#" else None
         for match in _MARGIN.finditer(text):
             offset = match.start()
@@ -108,17 +120,35 @@ class _FileParser:
 
     def _not_indented(self, offset: int, in_rule: bool) -> None:
         help = "start a rule with its head in parentheses, or a comment with %%"
+        span = self._source.span(offset)
+        offers = fixes.insert_before("Make the line a comment", span, "%% ")
         if in_rule:
+            offers = fixes.insert_before("Indent the line", span, "\t") + offers
             help = "indent it if it belongs to the rule above, or start it with %% if it is a comment"
         self._unindented_at = offset
         self._damaged.append("")  # it may be a rule head that lost its parenthesis
         message = "only a rule head or a topic may start at the left margin"
-        self._error(Diagnostic("error", message, self._source.span(offset), help))
+        self._error(Diagnostic("error", message, span, help, fixes=offers))
 
-    def _clause(self, start: int, end: int) -> None:
+    def _extent(self, start: int, end: int) -> Extent:
+        source = self._source
+        after_mark = start + 1 if source.text[start] == "@" else start
+        return Extent(after_mark, end, source.line(start), source.line(end - 1))
+
+    def _keep(self, extent: Extent, earlier: EarlierVersion) -> bool:
+        """Takes a clause from the earlier version of the file, if it is there."""
+        objects = self._splitter.objects
+        kept = earlier.kept(extent, self._source.text[extent.start : extent.end], objects)
+        if kept is None or self._lexer.count + kept.tokens > self._budget:
+            return False
+        self._items.append(kept.clause)
+        self._lexer.count += kept.tokens
+        for mention in kept.first_mentions:
+            objects.setdefault(mention.name, mention)
+        return True
+
+    def _clause(self, start: int, extent: Extent) -> None:
         mark = self._source.text[start]
-        extent = Extent(start + 1 if mark == "@" else start, end)
-        self._extents.append(extent)
         tokens = self._lexer.scan(extent.start, extent.end)
         errors, self._splitter.errors = self._splitter.errors, []
         if mark == "#":

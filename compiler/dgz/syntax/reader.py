@@ -1,11 +1,11 @@
 """From paths or texts to trees."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from dgz.diagnostics import Report, Span
+from dgz.diagnostics import Diagnostic, Report, Span
 from dgz.syntax.cache import Entry
 from dgz.syntax.limits import MAX_CONTROLS, MAX_SOURCE_BYTES, MAX_TOKENS
 from dgz.syntax.tree import File
@@ -28,8 +28,40 @@ class SourceFile(NamedTuple):
     text: str  # what the spans point into: lines end in "\n", and accents are composed
 
 
-def read_sources(sources: Sequence[Path | SourceText], separators: str, report: Report) -> list[SourceFile] | None:
-    """Returns None if a file cannot be read or is past a limit, because checking the rest would only mislead."""
+class ParsedFiles:
+    """The latest tree of each file, for a tool that reads a program again after every edit."""
+
+    def __init__(self) -> None:
+        self._latest: dict[tuple[str, str], tuple[SourceFile, list[Diagnostic]]] = {}  # by path and separators
+
+    def parse(self, path: str, text: str, separators: str, report: Report, budget: int) -> SourceFile:
+        file, diagnostics = self._latest.get((path, separators), (None, []))
+        if file is None or file.text != text or not file.tree.complete or file.tree.tokens > budget:
+            own = Report()
+            if file is None:
+                tree = _cached_tree(path, text, separators, own, budget)
+            else:
+                from dgz.syntax.parser import parse
+                from dgz.syntax.reuse import EarlierVersion
+
+                tree = parse(path, text, separators, own, budget, EarlierVersion(file.text, file.tree, text))
+            file, diagnostics = self._latest[path, separators] = SourceFile(path, tree, text), own.diagnostics
+        for diagnostic in diagnostics:
+            report.add(diagnostic)
+        return file
+
+    def keep_only(self, paths: Container[str]) -> None:
+        self._latest = {key: latest for key, latest in self._latest.items() if key[0] in paths}
+
+
+def read_sources(
+    sources: Sequence[Path | SourceText], separators: str, report: Report, parsed: ParsedFiles | None = None
+) -> list[SourceFile] | None:
+    """Returns None if a file cannot be read or is past a limit, because checking the rest would only mislead.
+
+    Given the same `parsed` each time, it parses only the clauses that have changed.
+    """
+    parsed = parsed or ParsedFiles()
     files = []
     bytes_left, tokens_left = MAX_SOURCE_BYTES, MAX_TOKENS
     for source in sources:
@@ -49,25 +81,23 @@ def read_sources(sources: Sequence[Path | SourceText], separators: str, report: 
         text = _decode(name, data, report)
         if text is None:
             continue
-        tree = _tree(name, text, separators, report, tokens_left)
-        if not tree.complete:
+        file = parsed.parse(name, text, separators, report, tokens_left)
+        if not file.tree.complete:
             return None
-        tokens_left -= tree.tokens
-        files.append(SourceFile(name, tree, text))
+        tokens_left -= file.tree.tokens
+        files.append(file)
     return files if len(files) == len(sources) else None
 
 
-def _tree(name: str, text: str, separators: str, report: Report, budget: int) -> File:
+def _cached_tree(name: str, text: str, separators: str, report: Report, budget: int) -> File:
+    """`report` must be empty: only a tree with nothing to report is stored."""
     entry = Entry(name, text, separators)
     tree = entry.load()
     if tree is None or tree.tokens > budget:
         from dgz.syntax.parser import parse  # with PLY, which a build from the cache does not need
 
-        own = Report()
-        tree = parse(name, text, separators, own, budget)
-        for diagnostic in own.diagnostics:
-            report.add(diagnostic)
-        if not own.diagnostics:
+        tree = parse(name, text, separators, report, budget)
+        if not report.diagnostics:
             entry.store(tree)
     return tree
 

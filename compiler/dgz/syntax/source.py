@@ -38,6 +38,11 @@ class Source:
             length = max(1, starts[line] - 1 - offset)
         return Span(self.path, line, offset - starts[line - 1] + 1, length)
 
+    def line(self, offset: int) -> int:
+        if self._edits:
+            offset += self._shifts[bisect_right(self._edits, offset)]
+        return bisect_right(self._line_starts, offset)
+
     def _replace(self, match: re.Match[str]) -> str:
         written = match[0]
         if len(written) > 1 and not written.startswith("\\x"):

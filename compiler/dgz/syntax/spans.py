@@ -4,6 +4,7 @@ A tree shares equal values, which makes parsing quick, so its values cannot hold
 the lexer finds those by reading their clause again.
 """
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
@@ -14,8 +15,8 @@ from dgz.diagnostics import Report, Span
 from dgz.syntax.limits import MAX_TOKENS
 from dgz.syntax.reader import SourceFile
 from dgz.syntax.source import Source
-from dgz.syntax.tree import Value, Variable
-from dgz.syntax.words import LocatingSplitter, Occurrence
+from dgz.syntax.tree import Value
+from dgz.syntax.words import NAME, LocatingSplitter, Occurrence
 
 if TYPE_CHECKING:
     from dgz.syntax.lexer import Lexer
@@ -36,7 +37,7 @@ class ValueSpans:
     def in_clause_at(self, line: int) -> list[Occurrence]:
         """The values of the clause or topic that a line belongs to, in order."""
         extents = self._file.tree.extents
-        following = bisect_right(extents, line, key=lambda extent: self._source.span(extent.start).line)
+        following = bisect_right(extents, line, key=lambda extent: extent.line)
         return self._in_clause(following - 1) if following else []
 
     def find(self, value: Value, statement: Span) -> Span:
@@ -48,13 +49,15 @@ class ValueSpans:
 
     @cached_property
     def variable_counts(self) -> Counter[str]:
-        return Counter(value.name for value, _ in self if isinstance(value, Variable))
+        """How often each name is written after a `$`, even in a comment."""
+        return Counter(re.findall(rf"\$({NAME})", self._file.text))
 
     def _in_clause(self, index: int) -> list[Occurrence]:
         if index not in self._by_clause:
             self._splitter.errors.clear()  # they were reported when the file was parsed
             self._splitter.occurrences = self._by_clause[index] = []
-            self._lexer.scan(*self._file.tree.extents[index])
+            extent = self._file.tree.extents[index]
+            self._lexer.scan(extent.start, extent.end)
         return self._by_clause[index]
 
     @cached_property

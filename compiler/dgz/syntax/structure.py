@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Final
 
-from dgz.diagnostics import Diagnostic, Label, Span
+from dgz.diagnostics import Diagnostic, Label, Span, fixes
 from dgz.diagnostics.suggest import nearest
 from dgz.syntax.keywords import SELECT_FORMS, TOKEN_TYPES
 from dgz.syntax.lexer import CLOSERS, Token
@@ -150,14 +150,16 @@ class _Matcher:
         elif blamed.type in CLOSERS and blamed.type != "NOT_BRACE":
             help += f", or write \\{blamed.value[-1]} for the character itself"
         related = []
+        offers = fixes.escape(blamed.value, blamed.span) if blamed.value in ("(", "[", "{") else []
         if misspelt := self._misspelt_keyword(construct, end):
             help = f"did you mean ({misspelt[1]})?"
+            offers = fixes.reword(misspelt[0].value.name, misspelt[1], [misspelt[0].span])
             related.append(Label(misspelt[0].span, f"this is an ordinary query, not ({misspelt[1]})"))
         elif end < len(self._tokens):
             related.append(Label(self._tokens[end].span, f"it is still open at this {_shown(self._tokens[end])}"))
         verb = "has no" if wanted in _NEXT else "is never closed with"
         self._errors.append(
-            Diagnostic("error", f"this {_shown(blamed)} {verb} {missing}", blamed.span, help, tuple(related))
+            Diagnostic("error", f"this {_shown(blamed)} {verb} {missing}", blamed.span, help, tuple(related), offers)
         )
 
     def _misspelt_keyword(self, construct: _Construct, end: int) -> tuple[Token, str] | None:
@@ -183,11 +185,14 @@ class _Matcher:
 
     def _stray(self, token: Token) -> None:
         opener = _PARTS[token.type][1]
+        offers = []
         if token.type in CLOSERS.values():
             help = f"remove it, add {opener} before it, or write \\{token.value} for the character itself"
+            offers = fixes.remove_first_character(token.value, token.span) + fixes.escape(token.value, token.span)
         else:
             help = f"remove it, or add {opener} before it, inside the same braces"
-        self._errors.append(Diagnostic("error", f"this {_shown(token)} has no matching {opener}", token.span, help))
+        message = f"this {_shown(token)} has no matching {opener}"
+        self._errors.append(Diagnostic("error", message, token.span, help, fixes=offers))
         if token.type in _NEXT:  # the rest of the construct would only repeat the error
             self._open.append(_Construct(token, token, len(self._tokens)))
 
@@ -229,7 +234,8 @@ def _unexpected(token: Token) -> Diagnostic:
             message, help = "a closure cannot be negated", "negate what is inside it instead: { ~(...) }"
         case _:
             message, help = f"{_shown(token)} does not belong here", "check the brackets before it"
-    return Diagnostic("error", message, token.span, help)
+    offers = fixes.escape(token.value, token.span) if token.type in ("TILDE", "SLASH") else []
+    return Diagnostic("error", message, token.span, help, fixes=offers)
 
 
 def _shown(token: Token) -> str:

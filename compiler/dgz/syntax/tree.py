@@ -162,10 +162,13 @@ class Mention:
 
 
 class Extent(NamedTuple):
-    """A stretch of `Source.text`, by its offsets."""
+    """The stretch of a file that a clause or topic takes, with the comments and empty lines after it."""
 
-    start: int
+    start: int  # an offset in `Source.text`
     end: int
+    line: int
+    last_line: int
+    tokens: int = 0
 
 
 @dataclass(slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Final, Literal, NamedTuple
 
-from dgz.diagnostics import Diagnostic, Span
+from dgz.diagnostics import Diagnostic, Span, fixes
 from dgz.syntax.limits import MAX_DIFFERENT_WORDS, MAX_ERRORS, MAX_NUMBER, MAX_WORDS, too_much
 from dgz.syntax.source import SPACE, Source
 from dgz.syntax.tree import GLUE, Mention, Number, Object, Topic, Value, Variable, Word
@@ -19,17 +19,21 @@ Context = Literal["body", "phrase", "list"]
 Items = tuple[str | Value, ...]
 
 _ESCAPE: Final = r"\\[^\x00-\x1f]"
-_NAME: Final = rf"(?:[^\x00-*,./:;=?@\[-^`{{-\x7f\xa0]|{_ESCAPE})*+"
+NAME: Final = rf"(?:[^\x00-*,./:;=?@\[-^`{{-\x7f\xa0]|{_ESCAPE})*+"
 # A chunk runs from one space to the next. It is made of pieces: `$X,` is a variable and then a bare comma.
 _CHUNK: Final = re.compile(rf"(?:[^{SPACE}\\]++|\\[^\x00-\x1f]?)++")
-_PIECE: Final = re.compile(
-    rf"\$(?P<variable>{_NAME})|#(?P<object>{_NAME})|@(?P<word>(?:[^*|%/\\]|{_ESCAPE})*+)"
+PIECE: Final = re.compile(
+    rf"\$(?P<variable>{NAME})|#(?P<object>{NAME})|@(?P<word>(?:[^*|%/\\]|{_ESCAPE})*+)"
     rf"|(?P<bare>%|(?:[^%*$@#|\\]|{_ESCAPE})(?:[^%*$@#\\]|{_ESCAPE})*+)|(?P<other>.)"
 )
 
 
 class _Mistake(Exception):
     """Its args are a message and a way to put it right."""
+
+
+class _StrayCharacter(_Mistake):
+    """A mistake that a backslash would mend."""
 
 
 class Splitter:
@@ -79,7 +83,7 @@ class Splitter:
         errors = len(self.errors)
         if len(chunk) > MAX_WORDS:
             self._spend(len(chunk), offset)
-        for piece in _PIECE.finditer(chunk):
+        for piece in PIECE.finditer(chunk):
             try:
                 if piece.lastgroup == "bare":
                     items += self._bare(piece, context)
@@ -87,7 +91,9 @@ class Splitter:
                 value = self._value(piece, offset, context)
             except _Mistake as mistake:
                 message, help = mistake.args
-                self.errors.append(Diagnostic("error", message, self._span(piece, offset), help))
+                span = self._span(piece, offset)
+                offers = fixes.escape(piece[0], span) if isinstance(mistake, _StrayCharacter) else []
+                self.errors.append(Diagnostic("error", message, span, help, fixes=offers))
                 items.append(Word("?"))
                 break
             items.append(value)
@@ -103,21 +109,21 @@ class Splitter:
     def _value(self, piece: re.Match[str], offset: int, context: Context) -> Value:
         written, name = piece[0], piece[0][1:]
         if written[0] == "$":
-            return Variable(_unescape(name))
+            return Variable(unescape(name))
         if written == "*":
             return Topic()
         if written == "#":
-            raise _Mistake("`#` must be followed by the name of an object", "write \\# for the character itself")
+            raise _StrayCharacter("`#` must be followed by the name of an object", "write \\# for the character itself")
         if written == "@" and self._source.text.startswith("(", offset + piece.end()):
             raise _Mistake("an access predicate must start at the left margin", "remove what stands before the `@`")
         if written == "@":
-            raise _Mistake("`@` must be followed by a dictionary word", "write \\@ for the character itself")
+            raise _StrayCharacter("`@` must be followed by a dictionary word", "write \\@ for the character itself")
         if written[0] == "#":
-            return Object(_unescape(name))
+            return Object(unescape(name))
         if written[0] == "@":
             return self._word(re.sub(r"\\(.)", lambda escape: KEY_ESCAPES.get(escape[1], escape[1]), name), context)
         if written == "|":
-            raise _Mistake("`|` only belongs in a list, before its tail", "write \\| for the character itself")
+            raise _StrayCharacter("`|` only belongs in a list, before its tail", "write \\| for the character itself")
         raise _Mistake("this backslash has no character to escape", "write \\\\ for a backslash")
 
     def _word(self, text: str, context: Context) -> Word:
@@ -136,7 +142,7 @@ class Splitter:
         return Word(text)
 
     def _bare(self, piece: re.Match[str], context: Context) -> Iterator[str | Value]:
-        text = _unescape(piece[0])
+        text = unescape(piece[0])
         if context == "list":
             yield _number(text, context) or self._word(text, context)
             return
@@ -171,7 +177,7 @@ class LocatingSplitter(Splitter):
 
     def split(self, run: str, offset: int, context: Context) -> Items:
         for chunk in _CHUNK.finditer(run):
-            for piece in _PIECE.finditer(chunk[0]):
+            for piece in PIECE.finditer(chunk[0]):
                 with suppress(_Mistake):
                     self.occurrences += self._in_piece(piece, offset + chunk.start(), context)
         return super().split(run, offset, context)
@@ -184,7 +190,7 @@ class LocatingSplitter(Splitter):
         parts = [piece[0]] if context == "list" else self._around_separators.split(piece[0])
         offset += piece.start()
         for part in parts:
-            text = _unescape(part)
+            text = unescape(part)
             if number := _number(text, context):
                 yield Occurrence(number, self._source.span(offset, len(part)))
             elif context == "list":
@@ -209,7 +215,7 @@ def _number(text: str, context: Context) -> Number | None:
     )
 
 
-def _unescape(text: str) -> str:
+def unescape(text: str) -> str:
     return re.sub(r"\\(.)", r"\1", text) if "\\" in text else text
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from dgz.diagnostics import Report
+from dgz.diagnostics import Report, Span, fixes
 from dgz.language import builtins
 from dgz.program.model import Metadata, Number
 from dgz.program.terms import lower_case
@@ -25,12 +25,15 @@ def read_metadata(procedures: Procedures, report: Report) -> Metadata:
     if ifid is not None and not _IFID.fullmatch(ifid):
         message = "this IFID is ignored: it must be 8, 4, 4, 4 and 12 upper-case hexadecimal digits, with hyphens"
         fixed = ifid.upper() if _IFID.fullmatch(ifid.upper()) else _new_ifid()
-        report.warning(message, procedures[builtins.STORY_IFID].rules[0].span, f"write (story ifid) {fixed}")
+        rule = procedures[builtins.STORY_IFID].rules[0]
+        is_one_word = len(rule.body) == 1 and report.text_at(rule.body[0].span) == ifid
+        offers = fixes.replace_with(fixed, rule.body[0].span) if is_one_word else []
+        report.warning(message, rule.span, f"write (story ifid) {fixed}", fixes=offers)
         ifid = None
     return Metadata(ifid, title, author, noun, blurb, _release(procedures, report))
 
 
-def warn_of_missing_metadata(procedures: Procedures, report: Report) -> None:
+def warn_of_missing_metadata(procedures: Procedures, report: Report, first_file: str) -> None:
     for name, what, example in (
         (builtins.STORY_IFID, "IFID", None),
         (builtins.STORY_AUTHOR, "author", "(story author) Your Name"),
@@ -38,7 +41,9 @@ def warn_of_missing_metadata(procedures: Procedures, report: Report) -> None:
         (builtins.STORY_RELEASE, "release number", "(story release 1)"),
     ):
         if not procedures[name].rules:
-            report.warning(f"no {what} is declared", help=f"add the line {example or f'({name}) {_new_ifid()}'}")
+            line = example or f"({name}) {_new_ifid()}"
+            offers = fixes.insert_before(f"Declare the {what}", Span(first_file, 1, 1), f"{line}\n")
+            report.warning(f"no {what} is declared", help=f"add the line {line}", fixes=offers)
 
 
 def _new_ifid() -> str:

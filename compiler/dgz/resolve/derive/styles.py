@@ -1,6 +1,6 @@
 """Reads the style classes that the program uses."""
 
-from dgz.diagnostics import Label, Report, Span
+from dgz.diagnostics import Label, Report, Span, fixes
 from dgz.diagnostics.suggest import MAX_SEARCHES, nearest
 from dgz.program.model import StyleClass
 from dgz.resolve.derive.prose import NotStatic, static_text
@@ -39,4 +39,5 @@ def _undefined(name: str, span: Span, rules: dict[str, Rule], report: Report) ->
     """A class without a definition is legal and means no style, so only a likely slip gets a warning."""
     if meant := nearest(name, rules):
         related = (Label(rules[meant].span, f"@{meant} is defined here"),)
-        report.warning(f"there is no style class @{name}", span, f"did you mean @{meant}?", related)
+        offers = fixes.replace_with(f"@{meant}", span) if report.text_at(span) == f"@{name}" else []
+        report.warning(f"there is no style class @{name}", span, f"did you mean @{meant}?", related, offers)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dgz.diagnostics import Label, Span
+from dgz.diagnostics import Label, Span, fixes
 from dgz.language import builtins
 from dgz.program.model import NIL, Var
 from dgz.resolve.desugar.access import Expander, ExpansionFailed
@@ -56,7 +56,9 @@ class BodyReader:
             call.procedure, call.args = self._procedures[builtins.CLOSURES], (*call.args, NIL)
         elif name == builtins.REPEAT_FOREVER:
             if not query.multi:
-                self._report.warning("(repeat forever) only repeats as a multi-query", span, "write *(repeat forever)")
+                message = "(repeat forever) only repeats as a multi-query"
+                offers = [] if query.negated else fixes.insert_before("Make it a multi-query", span, "*")
+                self._report.warning(message, span, "write *(repeat forever)", fixes=offers)
         elif name == builtins.BODY_STYLE:
             self._style(query.args[0], name, span)
         elif name in DECLARATIONS or name == builtins.DEFINE_RESOURCE:
@@ -67,7 +69,8 @@ class BodyReader:
             help = "put the whole statement in ~{ }"
             self._report.error(f"({name}) is special syntax and cannot be negated", span, help)
         elif query.multi:
-            self._report.error(f"({name}) is special syntax and cannot be a multi-query", span, "remove the `*`")
+            message = f"({name}) is special syntax and cannot be a multi-query"
+            self._report.error(message, span, "remove the `*`", fixes=fixes.remove_first_character("*", span))
         elif name != builtins.JUST:
             self._report.error(f"({name}) is special syntax and cannot stand here", span)
         elif self._enclosing:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from dgz.diagnostics import fixes
 from dgz.language import builtins
 from dgz.program.model import Kind, Term, Var
 from dgz.resolve.draft import Body, Call, Goal, Group, Update
@@ -19,7 +20,10 @@ class Updates:
     def read(self, written: tree.Statement, goals: Body, scope: RuleScope) -> Body:
         """`goals` is the statement with its access predicates expanded."""
         if isinstance(written, tree.Query) and written.multi:
-            self._report.error("(now) cannot be followed by a multi-query", written.span, "remove the `*`")
+            offers = fixes.remove_first_character("*", written.span)
+            self._report.error(
+                "(now) cannot be followed by a multi-query", written.span, "remove the `*`", fixes=offers
+            )
         return tuple(self._changes(goals, True, scope))
 
     def _changes(self, goals: Body, truth: bool, scope: RuleScope) -> Iterator[Goal]:

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import count, islice
 from typing import Final
 
-from dgz.diagnostics import MAX_SHOWN, Label, Report, Span
+from dgz.diagnostics import MAX_SHOWN, Label, Report, Span, fixes
 from dgz.language import builtins
 from dgz.resolve.draft import Procedures
 from dgz.syntax import tree
@@ -36,7 +36,8 @@ def check_indents(files: list[SourceFile], procedures: Procedures, report: Repor
                 for query in _stray_heads(clause, layout, procedures, damaged):
                     found.add(query.name)
                     related = (Label(clause.head.span, "that rule begins here"),)
-                    report.warning(_MESSAGE.format(f"the rule head ({query.name})"), query.span, _HELP, related)
+                    message = _MESSAGE.format(f"the rule head ({query.name})")
+                    report.warning(message, query.span, _HELP, related, fixes.remove_indent(query.span))
         _check_topics(file, report)
     return found
 
@@ -71,7 +72,7 @@ def _check_topics(file: SourceFile, report: Report) -> None:
     path, text = file.path, file.text
     for match in islice(_STRAY_TOPIC.finditer(text), MAX_SHOWN):
         span = Span(path, text.count("\n", 0, match.start(1)) + 1, len(match[1]) + 1, len(match[2]))
-        report.warning(_MESSAGE.format(f"the topic {match[2]}"), span, _HELP)
+        report.warning(_MESSAGE.format(f"the topic {match[2]}"), span, _HELP, fixes=fixes.remove_indent(span))
 
 
 def _last_branch(body: tree.Body) -> tree.Body:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from dgz.diagnostics import Label, Report
+from dgz.diagnostics import Edit, Fix, Label, Report, Span, fixes
 from dgz.diagnostics.suggest import MAX_SEARCHES, nearest
 from dgz.language import builtins
 from dgz.program.model import Kind
@@ -39,17 +39,30 @@ def check_predicates(procedures: Procedures, excused: set[str], report: Report) 
         if meant in unused:
             related = (Label(unused.pop(meant).rules[0].span, f"({meant}) is defined here, and never queried"),)
         help = f"did you mean ({meant})?" if meant else _UNDEFINED_HELP
+        offers = fixes.reword(procedure.name, meant, procedure.queried_at)
+        if procedure.arity == 0:
+            offers += _print_parentheses(procedure.queried_at[0], report)
         if not meant and procedure.arity == 0:
             help += "; to print parentheses, write \\( and \\)"
         message = f"({procedure.name}) has no rules, so this query always fails"
-        report.warning(message, procedure.queried_at[0], help, related)
+        report.warning(message, procedure.queried_at[0], help, related, offers)
     queried = [name for name, procedure in procedures.items() if procedure.queried_at] + sorted(builtins.HOOKS)
     for name, procedure in unused.items():
         if report.is_full("warning"):
             return
         meant = _meant(name, queried)
         help = f"did you mean ({meant})?" if meant else "remove it, or declare an (interface) if it is for later use"
-        report.warning(f"({name}) has a rule, but is never queried", procedure.rules[0].span, help)
+        first = procedure.rules[0].span
+        offers = fixes.reword(name, meant, (rule.span for rule in procedure.rules))
+        offers += fixes.insert_before("Declare an interface", first._replace(column=1), f"(interface ({name}))\n")
+        report.warning(f"({name}) has a rule, but is never queried", first, help, fixes=offers)
+
+
+def _print_parentheses(query: Span, report: Report) -> list[Fix]:
+    written = report.text_at(query)
+    if not written.startswith("(") or not written.endswith(")") or query.column == 1:
+        return []
+    return [Fix("Print it, with its parentheses", (Edit(query, f"\\{written[:-1]}\\)"),))]
 
 
 def _is_defined(procedure: Procedure) -> bool:
@@ -84,10 +97,14 @@ def check_topics(files: list[SourceFile], only_slips: bool, report: Report) -> N
             seen.add(mention.name)
             help = f"put #{mention.name} on a line of its own, or build with --no-warn-not-topic"
             related: tuple[Label, ...] = ()
+            offers: list[Fix] = []
             if meant := nearest(mention.name, topics):
+                offers = fixes.replace_with(f"#{meant}", mention.span)
                 help, related = f"did you mean #{meant}?", (Label(topics[meant].span, f"#{meant} is declared here"),)
             elif only_slips:
                 continue
             elif mention.name[0].isdigit():
                 help = f"to print a number sign, write \\#{mention.name}"
-            report.warning(f"the object #{mention.name} is never declared as a topic", mention.span, help, related)
+                offers = fixes.escape("#", mention.span)
+            message = f"the object #{mention.name} is never declared as a topic"
+            report.warning(message, mention.span, help, related, offers)

@@ -1,6 +1,6 @@
 """Warns of dynamic predicates that cannot be what the author meant."""
 
-from dgz.diagnostics import Label, Report
+from dgz.diagnostics import Label, Report, fixes
 from dgz.diagnostics.suggest import MAX_SEARCHES, nearest
 from dgz.program.model import Kind, Object, Var
 from dgz.resolve.draft import Procedure, Procedures
@@ -42,5 +42,6 @@ def _suggest(procedure: Procedure, procedures: Procedures, report: Report) -> st
         # If another (now) makes the change that was meant, the story can work in spite of this one.
         made_elsewhere = any(other.truth == update.truth for other in procedures[meant].updates)
         say = report.note if made_elsewhere else report.warning
-        say(f"({procedure.name}) is changed here, but never queried", update.span, f"did you mean ({meant})?")
+        message = f"({procedure.name}) is changed here, but never queried"
+        say(message, update.span, f"did you mean ({meant})?", fixes=fixes.reword(procedure.name, meant, [update.span]))
     return meant

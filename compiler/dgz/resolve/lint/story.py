@@ -27,4 +27,4 @@ def check_story(files: list[SourceFile], procedures: Procedures, options: Option
     libraries = {rule.span.path for rule in versions}
     lines = sum(file.text.count("\n") + 1 for file in files if file.path not in libraries)
     if lines > _LINES_OF_A_SKETCH:
-        warn_of_missing_metadata(procedures, report)
+        warn_of_missing_metadata(procedures, report, files[0].path)

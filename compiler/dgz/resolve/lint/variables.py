@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dgz.diagnostics import Label, Report, Span
+from dgz.diagnostics import Fix, Label, Report, Span, fixes
 from dgz.diagnostics.suggest import nearest
 from dgz.resolve.scope import RuleScope
 from dgz.syntax import tree
@@ -35,7 +35,16 @@ class SingletonLint:
             else:
                 help = "write a bare $ if its value does not matter, or \\$ to print a dollar sign"
             message = f"the variable ${name} appears only once in this rule"
-            self._report.warning(message, singletons[name], help, related)
+            self._report.warning(message, singletons[name], help, related, self._fixes(name, meant, singletons[name]))
+
+    def _fixes(self, name: str, meant: str | None, span: Span) -> list[Fix]:
+        if self._report.text_at(span) != f"${name}":
+            return []
+        as_text = fixes.escape("$", span)
+        if name[0].isdigit():
+            return as_text
+        as_meant = fixes.replace_with(f"${meant}", span) if meant else []
+        return as_meant + fixes.replace_with("$", span) + as_text
 
     def _slips(self, singletons: dict[str, Span], names: list[str]) -> dict[str, str | None]:
         """The singletons to warn of, each with the name that was probably meant.
