@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from dgzvm.core.memory import Memory
-from dgzvm.cpu.frames import Frame
+from dgzvm.cpu.frames import FRAME_WORDS, Frame
 
 
 class Call(NamedTuple):
@@ -43,7 +43,8 @@ class Probes:
     frames: Callable[[], list[Frame]]  # set by the machine
     addresses: Callable[[], Iterator[int]]  # likewise: for a callback, where each routine is, innermost first
 
-    def __init__(self, *, count_executions: bool = False) -> None:
+    def __init__(self, *, count_executions: bool = False, frame_words: int = FRAME_WORDS) -> None:
+        self.frame_words = frame_words  # what the stack's peak and limit count for a frame: at most the default
         self.count_executions = count_executions
         self.executions: defaultdict[int, int] = defaultdict(int)  # by instruction address
         self.watches: dict[int, Watch] = {}

@@ -81,7 +81,8 @@ class Engine:
         self.story = story
         self.screen = screen
         self.prompt: Prompt | None = None  # None before the start and after the end
-        self.meter = Meter(min(stack_limit, STACK_LIMIT))
+        probes = probes or Probes()
+        self.meter = Meter(min(stack_limit, STACK_LIMIT), probes.frame_words)
         self.meter.set_limit(limit)
         self.memory = memory = Memory(story, strict)
         text = Text(story, memory)
@@ -89,7 +90,7 @@ class Engine:
         self._generator = Generator(seed)
         self._operations = Operations(story, memory, text, screen, self.output, strict)
         by_name = self._operations.by_name(self._generator)
-        self.processor = Processor(story, memory, by_name, self.meter, probes or Probes())
+        self.processor = Processor(story, memory, by_name, self.meter, probes)
         self._saving = Saving(story, memory, self.processor, screen, files, self.meter.stack_limit)
         self._keyboard = Keyboard(story, memory, self.output, self._operations.tokeniser)
         self._replay = Replay(files)

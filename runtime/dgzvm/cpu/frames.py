@@ -56,9 +56,11 @@ class Spill(Exception):
 
 
 class Meter:
-    __slots__ = ("_spill_at", "alarm", "count", "limit", "peak", "safe_depths", "stack_limit")
+    __slots__ = ("_frame_discount", "_spill_at", "alarm", "count", "limit", "peak", "safe_depths", "stack_limit")
 
-    def __init__(self, stack_limit: int) -> None:
+    def __init__(self, stack_limit: int, frame_words: int = FRAME_WORDS) -> None:
+        assert frame_words <= FRAME_WORDS, "larger frames would pass the peak at depths that are taken for safe"
+        self._frame_discount = FRAME_WORDS - frame_words
         self.count = 0
         self.set_limit(None)
         self.peak = 0
@@ -88,7 +90,7 @@ class Meter:
             self._set_safe_depths()
 
     def grow(self, depth: int, words: int) -> None:
-        used = depth // WORD + words
+        used = depth // WORD + words - (depth & FRAME_MASK) * self._frame_discount
         if used > self.peak:
             if used > self.stack_limit:
                 raise Fault(f"stack overflow: the limit is {self.stack_limit} words")

@@ -50,9 +50,9 @@ def test_the_smallest_heaps_fit_and_smaller_ones_do_not(dgz, level):
 
 
 def test_the_peaks(dgz):
-    report = dgz("fit a.dg --script a.in --seeds 1 --seed 3 --no-search").out
+    report = dgz("fit a.dg --stack 1024 --script a.in --seeds 1 --seed 3 --no-search").out
     peaks = {name: int(n.replace(",", "")) for name, n in re.findall(r"(?m)^([a-z].*?)  +([\d,]+) ", report)}
-    dgz("build a.dg")
+    dgz("build a.dg --stack 1024")
     machine = Machine("a.z8", seed=3)
     longest = max(map(int, re.findall(r"\[(\d+)", machine.play("2\n300\n"))[::2]))
     assert peaks["long-term heap (-L)"] == longest + 3

@@ -10,12 +10,13 @@ from dgz.diagnostics import Report
 from dgz.language.runtime_errors import HEAP_FLAGS, HEAP_NAMES
 from dgz.options import HEAP_SIZES, Options
 from dgz.pipeline import Build, rebuild
-from dgz.workbench.measure.memory_use import Run, Trial
+from dgz.workbench.measure.memory_use import Run, Stack, Trial
 from dgz.workbench.target import Target
 from dgz.workbench.workers import each
 
 GROWTH: Final = 4
 FEWEST_ADDED: Final = 500
+DEFAULT_STACK: Final = Stack.of_size(Options().stack)
 
 
 class Case(NamedTuple):
@@ -31,15 +32,19 @@ class Fitted(NamedTuple):
 class _Trials(NamedTuple):
     """One story, to be played in any case."""
 
-    target: Target
+    target: Target | bytes
     scripts: Sequence[Sequence[str]]
     turn_limit: int
+    stack: Stack
 
     def measure(self, case: Case) -> Run:
-        return Trial(self.target, self.scripts[case.script], self.turn_limit).measure(case.seed)
+        return self._of(case).measure(case.seed)
 
     def attempt(self, case: Case, less_heap: int = 0, less_aux: int = 0) -> Run:
-        return Trial(self.target, self.scripts[case.script], self.turn_limit).attempt(case.seed, less_heap, less_aux)
+        return self._of(case).attempt(case.seed, less_heap, less_aux)
+
+    def _of(self, case: Case) -> Trial:
+        return Trial(self.target, self.scripts[case.script], self.turn_limit, self.stack)
 
 
 def flags_of(options: Options) -> str:
@@ -53,9 +58,13 @@ class Fitter:
     turn_limit: int
     workers: int
     show: Callable[[str], None]  # progress
+    stack: Stack = DEFAULT_STACK
 
     def measure(self, built: Build) -> Fitted:
         return Fitted(built, self._play(f"Measuring with {flags_of(built.options)}", self._trial(built).measure))
+
+    def measure_file(self, story: bytes) -> list[Run]:
+        return self._play("Measuring", _Trials(story, self.scripts, self.turn_limit, self.stack).measure)
 
     def smallest(self, measured: Fitted) -> Fitted | None:
         """None if no heaps would do. The result has really been compiled, and played in every case."""
@@ -96,7 +105,7 @@ class Fitter:
         def attempt(size: int) -> Callable[[Case], Run]:
             wanted = {**sizes, heap: size}
             less_heap, less_aux = options.heap - wanted["heap"], options.aux - wanted["aux"]
-            if trial.target.symbols["AUX_SIZE"] > options.aux:  # -O0 adds the size of the main heap, for the trail
+            if roomy.built.story.symbols["AUX_SIZE"] > options.aux:  # -O0 adds the main heap's size, for the trail
                 less_aux += less_heap
             return partial(trial.attempt, less_heap=less_heap, less_aux=less_aux)
 
@@ -139,7 +148,7 @@ class Fitter:
         return rebuild(built, options, Report())
 
     def _trial(self, built: Build) -> _Trials:
-        return _Trials(Target.of(built), self.scripts, self.turn_limit)
+        return _Trials(Target.of(built), self.scripts, self.turn_limit, self.stack)
 
     def _play(self, doing: str, work: Callable[[Case], Run], cases: Sequence[Case] | None = None) -> list[Run]:
         cases = self.cases if cases is None else cases

@@ -1,8 +1,10 @@
 """Plays a story once, to measure its use of memory, or to see whether it would fit in less."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
+from dgz.codegen.passes.stack_bound import frame_overhead
 from dgz.language.runtime_errors import HEAP_OF_ERROR
 from dgz.workbench.scripts import play_script
 from dgz.workbench.target import Target
@@ -24,30 +26,45 @@ class Run(NamedTuple):
         return not self.full_heap and not self.fault
 
 
+class Stack(NamedTuple):
+    """An interpreter's call stack, in words."""
+
+    size: int
+    frame: int  # what a frame takes besides its locals
+    most_used: int
+
+    @classmethod
+    def of_size(cls, words: int) -> "Stack":
+        """As `--stack` counts it."""
+        return cls(words, frame_overhead(words), words)
+
+
 class _HeapFull(Exception):
     pass
 
 
 class Trial(NamedTuple):
-    """One story and one script, to be played under any seed."""
+    """One story and one script, to be played under any seed. Of a bare story file only the stack can be measured."""
 
-    target: Target
+    target: Target | bytes
     script: Sequence[str]
     turn_limit: int
+    stack: Stack
 
     def measure(self, seed: int) -> Run:
-        probes = Probes()
-        return self._play(seed, probes, _watch_heaps(self.target, probes), 0, 0)
+        probes = Probes(frame_words=self.stack.frame)
+        peaks = _watch_heaps(self.target, probes) if isinstance(self.target, Target) else {}
+        return self._play(seed, probes, peaks, 0, 0)
 
     def attempt(self, seed: int, less_heap: int = 0, less_aux: int = 0) -> Run:
         """Starts the two heaps partly full, which is much quicker than compiling the story with smaller ones."""
-        return self._play(seed, Probes(), {}, less_heap, less_aux)
+        return self._play(seed, Probes(frame_words=self.stack.frame), {}, less_heap, less_aux)
 
     def _play(self, seed: int, probes: Probes, peaks: dict[str, int], less_heap: int, less_aux: int) -> Run:
-        target, turn = self.target, 0
+        turn = 0
         other_errors: list[tuple[int, int]] = []
 
-        def evaluation_begins(calls: list[Call]) -> None:
+        def evaluation_begins(target: Target, calls: list[Call]) -> None:
             if (error := calls[-1].locals[0]) in HEAP_OF_ERROR:
                 raise _HeapFull(HEAP_OF_ERROR[error])
             if error:
@@ -55,16 +72,26 @@ class Trial(NamedTuple):
             probes.memory.set_word(target.globals["heap_floor"], target.heap_bottom + less_heap)
             probes.memory.set_word(target.globals["aux"], less_aux)
 
-        def before_turn(line: int) -> None:
-            nonlocal turn
-            turn = line
+        def stack_is_full() -> bool:
+            return machine.counters.peak_stack_words > self.stack.most_used
 
-        probes.break_at(target.entry("evaluate"), evaluation_begins)
-        machine = Machine(target.zcode, seed=seed, stack_limit=target.stack_limit, probes=probes)
+        def before_turn(line: int) -> None:
+            # Play goes on past a full stack, to find how much would do, but the turn that filled it is the one named.
+            nonlocal turn
+            if not stack_is_full():
+                turn = line
+
+        if isinstance(self.target, Target):
+            probes.break_at(self.target.entry("evaluate"), partial(evaluation_begins, self.target))
+        machine = Machine(
+            self.target.zcode if isinstance(self.target, Target) else self.target, seed=seed, probes=probes
+        )
         try:
             full_heap, fault = None, play_script(machine, self.script, self.turn_limit, before_turn).fault
         except _HeapFull as full:
             full_heap, fault = str(full), None
+        if stack_is_full():
+            full_heap, fault = None, f"the call stack of {self.stack.size:,} words is full"
         counters = machine.counters
         peaks = {**peaks, "stack": counters.peak_stack_words}
         return Run(
