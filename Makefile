@@ -8,7 +8,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: play stories test test-install transcripts lint bench fuzz clean
+.PHONY: play stories test test-install transcripts keep-demos lint bench fuzz clean
 
 play: .venv/has-dgz
 	@$(BIN)/dgz demo
@@ -28,6 +28,10 @@ test-install: .venv/has-dev
 # Records what the project's own stories now say to the scripts in tests/project/scripts.
 transcripts: .venv/has-dgz
 	$(BIN)/python -m tests.project.own_stories
+
+# Run for each release: keeps the demos' builds in stories/released, so that their saves outlive an upgrade.
+keep-demos: .venv/has-dgz
+	$(BIN)/python -m tests.project.keep_demos
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

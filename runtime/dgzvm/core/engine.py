@@ -1,7 +1,7 @@
 """A whole Z-machine, joined to any screen and files. It runs until the story wants input, and is then given some."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -9,21 +9,25 @@ from dgzvm.core.header import describe_size
 from dgzvm.core.memory import Memory
 from dgzvm.core.operations import Operations
 from dgzvm.core.randomness import Generator
-from dgzvm.core.saving import UNDO_LEVELS, Moment, Saving
+from dgzvm.core.saving import UNDO_LEVELS, Moment, Saving, read_game
 from dgzvm.core.text import Text
 from dgzvm.cpu.frames import STACK_LIMIT, Meter
 from dgzvm.cpu.interpreter import Request
 from dgzvm.cpu.processor import Processor
-from dgzvm.errors import Fault
-from dgzvm.formats.story import Story
+from dgzvm.errors import Fault, FormatError
+from dgzvm.formats.quetzal import Identity
+from dgzvm.formats.story import Story, load_story
 from dgzvm.formats.zscii import NEWLINE, printable
-from dgzvm.io.files import Files
+from dgzvm.io.files import FileKind, Files
 from dgzvm.io.keyboard import Keyboard, Prompt, Replay, key_of_line, recorded
 from dgzvm.io.output import Output
 from dgzvm.io.screen import Screen, Windows
 from dgzvm.probes import Probes
 
 TIMED_OUT = 0  # stands for the key, when an interrupt routine ends the input
+
+# Finds the build of the story that a save belongs to. The game then goes on in that build.
+OtherBuilds = Callable[[Identity], bytes | None]
 
 
 class Counters(NamedTuple):
@@ -77,27 +81,36 @@ class Engine:
         stack_limit: int = STACK_LIMIT,
         probes: Probes | None = None,
         history: list[str] | None = None,
+        other_builds: OtherBuilds | None = None,
     ) -> None:
-        self.story = story
         self.screen = screen
         self.prompt: Prompt | None = None  # None before the start and after the end
-        probes = probes or Probes()
-        self.meter = Meter(min(stack_limit, STACK_LIMIT), probes.frame_words)
+        self._probes = probes or Probes()
+        self.meter = Meter(min(stack_limit, STACK_LIMIT), self._probes.frame_words)
         self.meter.set_limit(limit)
-        self.memory = memory = Memory(story, strict)
-        text = Text(story, memory)
-        self.output = Output(story, memory, text, screen, files)
+        self._own_story = story
+        self._other_builds = other_builds
+        self._files = files
+        self._strict = strict
         self._generator = Generator(seed)
-        self._operations = Operations(story, memory, text, screen, self.output, strict)
-        by_name = self._operations.by_name(self._generator)
-        self.processor = Processor(story, memory, by_name, self.meter, probes)
-        self._saving = Saving(story, memory, self.processor, screen, files, self.meter.stack_limit)
-        self._keyboard = Keyboard(story, memory, self.output, self._operations.tokeniser)
         self._replay = Replay(files)
         self._replay.lines += history or []
         self._history = history
         self._interrupts: list[Interrupt] = []
         self._turns = Turns()
+        self._install(story)
+
+    def _install(self, story: Story) -> None:
+        """Makes the parts that belong to one story file."""
+        self.story = story
+        self.memory = memory = Memory(story, self._strict)
+        text = Text(story, memory)
+        self.output = Output(story, memory, text, self.screen, self._files)
+        self._operations = Operations(story, memory, text, self.screen, self.output, self._strict)
+        by_name = self._operations.by_name(self._generator)
+        self.processor = Processor(story, memory, by_name, self.meter, self._probes)
+        self._saving = Saving(story, memory, self.processor, self.screen, self._files)
+        self._keyboard = Keyboard(story, memory, self.output, self._operations.tokeniser)
 
     def start(self) -> None:
         with self._running():
@@ -197,10 +210,41 @@ class Engine:
             self.processor.frames[-1].pc = instruction.next
         elif self._interrupts:  # Section 6.1.1.3: a saved state could not say what the interrupt returns to.
             self._saving.refuse(instruction)
+        elif name == "restore" and not instruction.operands:
+            if not self._restore_game():
+                self._saving.refuse(instruction)
         else:
             getattr(self._saving, name)(instruction, *request.operands)
 
+    def _restore_game(self) -> bool:
+        data = self._files.read(FileKind.SAVE)
+        if data is None:
+            return False
+        try:
+            story = self._story_with(Identity.of_save(data))
+            game = read_game(story, data, self.meter.stack_limit)
+        except FormatError as problem:
+            self._files.complain(f"That file cannot be restored: {problem}.")
+            return False
+        if story is not self.story:
+            self._install(story)
+            self.screen.windows = Windows()
+            if story is not self._own_story:
+                self._files.complain("That game was saved in another release of this story, and goes on in it.")
+        self._saving.resume(game)
+        return True
+
+    def _story_with(self, identity: Identity) -> Story:
+        """Failing that, the present story, which will refuse the save."""
+        for story in (self.story, self._own_story):
+            if Identity.of_story(story.data) == identity:
+                return story
+        other = self._other_builds(identity) if self._other_builds else None
+        return load_story(other) if other else self.story
+
     def _restart(self) -> None:
+        if self.story is not self._own_story:
+            self._install(self._own_story)
         self._interrupts.clear()
         self.output.screen_selected, self.output.tables = True, []
         self.screen.windows = Windows()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dgzvm.core.header import PLAYER_SETTINGS, describe_interpreter
 from dgzvm.core.memory import Memory
-from dgzvm.cpu.decoder import Instruction
+from dgzvm.cpu.decoder import Decoder, Instruction
 from dgzvm.cpu.frames import Frame
 from dgzvm.cpu.processor import Processor
 from dgzvm.errors import Fault, FormatError
@@ -25,17 +25,31 @@ class Moment(NamedTuple):
     frames: list[Frame]
 
 
+def read_game(story: Story, data: bytes, stack_limit: int) -> SavedGame:
+    """Raises `FormatError` unless the story can go on from the save."""
+    game = read_save(story, data, stack_limit)
+    if game.results_at >= story.static_base and not _follows_save(story, game.results_at):
+        raise FormatError("it is damaged: it goes on from a place where the story does not save")
+    return game
+
+
+def _follows_save(story: Story, results_at: int) -> bool:
+    decoder = Decoder(story, Memory(story, strict=False))
+    try:
+        instruction = decoder.instruction(results_at - (3 if story.version >= 5 else 1))
+    except Fault:
+        return False
+    return instruction.name == "save" and instruction.results_at == results_at
+
+
 class Saving:
-    def __init__(
-        self, story: Story, memory: Memory, processor: Processor, screen: Screen, files: Files, stack_limit: int
-    ) -> None:
+    def __init__(self, story: Story, memory: Memory, processor: Processor, screen: Screen, files: Files) -> None:
         self.undo: deque[tuple[Moment, int]] = deque(maxlen=UNDO_LEVELS)  # with the address of its store byte
         self._story = story
         self._memory = memory
         self._processor = processor
         self._screen = screen
         self._files = files
-        self._stack_limit = stack_limit
 
     def moment(self) -> Moment:
         return Moment(self._memory.dynamic_words(), [frame.copy() for frame in self._processor.frames])
@@ -73,39 +87,18 @@ class Saving:
             saved = self._files.write(FileKind.SAVE, write_save(self._story, game))
         self._finish(instruction.results_at, SAVED if saved else FAILED)
 
-    def restore(self, instruction: Instruction, table: int = 0, size: int = 0, name: int = 0, ask: int = 1) -> None:
-        if instruction.operands:
-            data = (self._files.read(FileKind.DATA, self._name(name), bool(ask)) or b"")[:size]
-            self._memory.write(table, data)
-            self._finish(instruction.results_at, len(data))
-        elif game := self._choose_game():
-            self._load(game.memory, game.frames)
-            self._screen.windows.areas = ()
-            if self._story.version == 3:
-                self._screen.split_window(0)
-            self._finish(game.results_at, RESTORED)
-        else:
-            self.refuse(instruction)
+    def restore(self, instruction: Instruction, table: int, size: int = 0, name: int = 0, ask: int = 1) -> None:
+        """The form with operands, which reads a table. The engine chooses a game, as that may change the story."""
+        data = (self._files.read(FileKind.DATA, self._name(name), bool(ask)) or b"")[:size]
+        self._memory.write(table, data)
+        self._finish(instruction.results_at, len(data))
 
-    def _choose_game(self) -> SavedGame | None:
-        data = self._files.read(FileKind.SAVE)
-        if data is None:
-            return None
-        try:
-            game = read_save(self._story, data, self._stack_limit)
-            if game.results_at >= self._story.static_base and not self._follows_save(game.results_at):
-                raise FormatError("it is damaged: it goes on from a place where the story does not save")
-        except FormatError as problem:
-            self._files.complain(f"That file cannot be restored: {problem}.")
-            return None
-        return game
-
-    def _follows_save(self, results_at: int) -> bool:
-        try:
-            instruction = self._processor.decoder.instruction(results_at - (3 if self._story.version >= 5 else 1))
-        except Fault:
-            return False
-        return instruction.name == "save" and instruction.results_at == results_at
+    def resume(self, game: SavedGame) -> None:
+        self._load(game.memory, game.frames)
+        self._screen.windows.areas = ()
+        if self._story.version == 3:
+            self._screen.split_window(0)
+        self._finish(game.results_at, RESTORED)
 
     def _name(self, address: int) -> str:
         return self._memory.read(address + 1, self._memory.byte(address)).decode("latin-1") if address else ""

@@ -12,9 +12,27 @@ from dgzvm.formats.story import Header, Story
 
 FRAME_HEAD = struct.Struct(">3sBBBH")
 DISCARDS_RESULT = 0x10
-IDENTITY_SIZE, PC_SIZE = 10, 3
+IDENTITY = struct.Struct("2s6s2s")
+PC_SIZE = 3
 # Quetzal has no checksum, so ours goes in an interpreter's own chunk: any system, no flags, and our name.
 SEAL = b"    \0\0\0\0dgz "
+
+
+class Identity(NamedTuple):
+    """The fields of the header by which a save names its story."""
+
+    release: bytes
+    serial: bytes
+    checksum: bytes
+
+    @classmethod
+    def of_story(cls, story: bytes) -> "Identity":
+        fields = (Header.RELEASE, 2), (Header.SERIAL, 6), (Header.CHECKSUM, 2)
+        return cls(*(story[start : start + size] for start, size in fields))
+
+    @classmethod
+    def of_save(cls, data: bytes) -> "Identity":
+        return cls(*IDENTITY.unpack_from(_checked_chunks(data)[b"IFhd"]))
 
 
 class SavedGame(NamedTuple):
@@ -26,7 +44,7 @@ class SavedGame(NamedTuple):
 def write_save(story: Story, game: SavedGame) -> bytes:
     changes = _xor(game.memory, story.data[: story.static_base]).rstrip(b"\0")
     chunks = [
-        Chunk(b"IFhd", _identity(story) + game.results_at.to_bytes(PC_SIZE)),
+        Chunk(b"IFhd", IDENTITY.pack(*Identity.of_story(story.data)) + game.results_at.to_bytes(PC_SIZE)),
         Chunk(b"CMem", re.sub(rb"\0{1,256}", lambda run: bytes([0, len(run[0]) - 1]), changes)),
         Chunk(b"Stks", b"".join(map(_write_frame, [None, *game.frames], game.frames))),
     ]
@@ -35,7 +53,7 @@ def write_save(story: Story, game: SavedGame) -> bytes:
     return write_form(b"IFZS", chunks)
 
 
-def read_save(story: Story, data: bytes, stack_limit: int) -> SavedGame:
+def _checked_chunks(data: bytes) -> dict[bytes, bytes]:
     if form_type(data) != b"IFZS":
         raise FormatError("it is not a saved game")
     bodies: dict[bytes, bytes] = {}
@@ -44,27 +62,27 @@ def read_save(story: Story, data: bytes, stack_limit: int) -> SavedGame:
             bodies.setdefault(name, body)
     head, stacks = bodies.get(b"IFhd", b""), bodies.get(b"Stks")
     memory = bodies.get(b"CMem", bodies.get(b"UMem"))
-    if len(head) < IDENTITY_SIZE + PC_SIZE or memory is None or not stacks:
+    if len(head) < IDENTITY.size + PC_SIZE or memory is None or not stacks:
         raise FormatError("it is damaged: its header, memory or stack is missing")
     if b"IntD" in bodies and bodies[b"IntD"] != _seal([head, memory, stacks]):
         raise FormatError("it is damaged: its checksum is wrong")
-    if not head.startswith(_identity(story)):
+    return bodies
+
+
+def read_save(story: Story, data: bytes, stack_limit: int) -> SavedGame:
+    bodies = _checked_chunks(data)
+    head = bodies[b"IFhd"]
+    if IDENTITY.unpack_from(head) != Identity.of_story(story.data):
         raise FormatError("it was saved from another story, or another release of this one")
-    if b"CMem" in bodies:
-        memory = _expand(story, memory)
+    memory = _expand(story, bodies[b"CMem"]) if b"CMem" in bodies else bodies[b"UMem"]
     if len(memory) != story.static_base:
         raise FormatError("it is damaged: its memory is not the size of the story's")
-    results_at = int.from_bytes(head[IDENTITY_SIZE : IDENTITY_SIZE + PC_SIZE])
-    frames = _read_frames(stacks, stack_limit)
+    results_at = int.from_bytes(head[IDENTITY.size : IDENTITY.size + PC_SIZE])
+    frames = _read_frames(bodies[b"Stks"], stack_limit)
     frames[-1].pc = frames[-1].return_pc = results_at
     if any(frame.return_pc >= len(story.data) for frame in frames):
         raise FormatError("it is damaged: it goes on from outside the story")
     return SavedGame(memory, frames, results_at)
-
-
-def _identity(story: Story) -> bytes:
-    fields = (Header.RELEASE, 2), (Header.SERIAL, 6), (Header.CHECKSUM, 2)
-    return b"".join(story.data[start : start + size] for start, size in fields)
 
 
 def _seal(bodies: list[bytes]) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from dgzvm.core.engine import Counters, Engine
+from dgzvm.core.engine import Counters, Engine, OtherBuilds
 from dgzvm.formats.story import StorySource, load_story
 from dgzvm.player.console import Console, Leave
 from dgzvm.player.folder import SaveFolder
@@ -19,7 +19,7 @@ class Sitting:
     """`name` is the default for saves. `status` is whether linear play reads out the upper window.
 
     The inputs in `history` are replayed first, and the player's are added to it. `stop` is polled, possibly from
-    another thread, and ends the sitting when it returns true.
+    another thread, and ends the sitting when it returns true. `other_builds` lets it restore their saves.
     """
 
     def __init__(
@@ -35,6 +35,7 @@ class Sitting:
         probes: Probes | None = None,
         history: History | None = None,
         stop: Callable[[], bool] | None = None,
+        other_builds: OtherBuilds | None = None,
     ) -> None:
         loaded = load_story(story)
         self._console = _choose_console(plain, status, stop)
@@ -43,7 +44,16 @@ class Sitting:
         else:
             files = SaveFolder(saves, name, self._console)
         inputs = history.inputs if history else None
-        self._engine = Engine(loaded, self._console, files, seed=seed, limit=limit, probes=probes, history=inputs)
+        self._engine = Engine(
+            loaded,
+            self._console,
+            files,
+            seed=seed,
+            limit=limit,
+            probes=probes,
+            history=inputs,
+            other_builds=other_builds,
+        )
 
     def play(self) -> bool:
         """Returns true if the story ended, and false if the player or `stop` left it. May raise a `Fault`."""

@@ -12,6 +12,7 @@ from pathlib import Path
 from dgz.cli.console import printable
 from dgz.cli.errors import CommandError
 from dgzvm import StoryError
+from dgzvm.core.engine import OtherBuilds
 from dgzvm.player.replayed_folder import History
 from dgzvm.player.sitting import Sitting
 from dgzvm.probes import Probes
@@ -49,6 +50,7 @@ def play_story(
     probes: Probes | None = None,
     history: History | None = None,
     stop: Callable[[], bool] | None = None,
+    other_builds: OtherBuilds | None = None,
 ) -> bool:
     """Plays with the options of `add_play_arguments`. The other arguments and the result are `Sitting`'s."""
     try:
@@ -63,6 +65,7 @@ def play_story(
             probes=probes,
             history=history,
             stop=stop,
+            other_builds=other_builds,
         )
         try:
             return sitting.play()

@@ -8,6 +8,8 @@ from typing import Final
 from dgz.base.cache import CacheEntry
 
 PACKAGE: Final = Path(__file__).resolve().parents[2]
+# A save names its story's serial, so that must not be the day of compiling.
+_SERIAL_FLAGS: Final = ("--override-serial", "2026-12-25")
 
 
 def folder() -> Path:
@@ -24,7 +26,7 @@ def build_arguments() -> dict[str, list[str]]:
         own = [str(folder() / file) for file in story["files"]]
         return own + files_of(story["then_files_of"]) if "then_files_of" in story else own
 
-    return {name: [*story["flags"], *files_of(name)] for name, story in catalogue.items()}
+    return {name: [*story["flags"], *_SERIAL_FLAGS, *files_of(name)] for name, story in catalogue.items()}
 
 
 def cached_story(name: str) -> CacheEntry:
