@@ -68,7 +68,7 @@ class Prose:
 
     def _begun_beyond_zscii(self, text: str, space_before: bool) -> Code | None:
         """(uppercase) passes over characters such as curly quotes, to the first letter or ZSCII character."""
-        skipped = next((at for at, c in enumerate(text) if c in self._charset.codes or capital_of(c)), len(text))
+        skipped = next((at for at, c in enumerate(text) if c in self._charset.codes or c.isalpha()), len(text))
         rest = text[skipped:]
         capital = capital_of(rest[0]) if rest else None
         if rest and capital is None:
