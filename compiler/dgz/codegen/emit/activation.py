@@ -11,8 +11,9 @@ from typing import Final
 from dgz.codegen.abi import support
 from dgz.codegen.abi.convention import SOLUTION, further_output, has_ground_inputs, returns_terms
 from dgz.codegen.abi.symbols import COLLECT_BELOW, HEAD, HEAP, HEAP_FLOOR, TAIL, TRAIL
-from dgz.codegen.emit.backtracking import Choice, Mark, State
+from dgz.codegen.emit.backtracking import Mark, State
 from dgz.codegen.emit.builder import Builder, Frame
+from dgz.codegen.emit.spent_choices import if_choices_are_spent, may_be_spent
 from dgz.ir import nodes, types
 from dgz.ir.effects import ALLOCATES, BINDS, SideEffect
 from dgz.ir.nodes import Demand, TailCall
@@ -273,8 +274,10 @@ def _return(builder: Builder, root: Frame, outputs: list[Operand]) -> None:
     suspends = builder.state.fail is not entry.fail
     collects = bool(effects & ALLOCATES) and root.variant in builder.gc_points.collecting_on_return
     if suspends:
-        if isinstance(root.variant.predicate, Section):
-            _return_if_no_choice_is_left(builder, root, outputs)
+        if isinstance(root.variant.predicate, Section) and may_be_spent(builder.state.fail, entry.fail):
+            # Without a frame, a long conjunction takes memory only for the choices that really are open.
+            with if_choices_are_spent(builder, entry.fail):
+                _return_last_solution(builder, root, outputs)
         _yield(builder, outputs)
         return
     if not dropped and not collects:
@@ -292,27 +295,6 @@ def _return(builder: Builder, root: Frame, outputs: list[Operand]) -> None:
 
     keeps_bindings = collects and _has_bound(builder, root)
     builder.jump(builder.shared((dropped, collects, keeps_bindings), clean_up_and_return))
-
-
-def _return_if_no_choice_is_left(builder: Builder, root: Frame, outputs: list[Operand]) -> None:
-    """Spares the frame, so that a long conjunction takes memory only for the choices that really are open."""
-    some_left = Label()
-    labels: dict[Choice, Label] = {root.entry.fail: Label(), builder.state.fail: Label()}
-    choices = [builder.state.fail]
-    for choice in choices:
-        builder.label(labels[choice])
-        if choice.passes_on is not None:
-            temp, onward = choice.passes_on
-            for number, earlier in onward.items():
-                if earlier not in labels:
-                    labels[earlier] = Label()
-                    choices.append(earlier)
-                builder.branch("je", temp, number, to=labels[earlier])
-        builder.jump(some_left)
-    builder.label(labels[root.entry.fail])
-    _return_last_solution(builder, root, outputs)
-    builder.label(some_left)
-    builder.reachable = True
 
 
 def _return_last_solution(builder: Builder, root: Frame, outputs: Sequence[Operand]) -> None:

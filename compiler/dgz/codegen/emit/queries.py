@@ -23,7 +23,8 @@ from dgz.codegen.emit.activation import (
     run_frame,
 )
 from dgz.codegen.emit.builder import Builder, Frame
-from dgz.codegen.plan.inlining import should_inline
+from dgz.codegen.emit.spent_choices import if_choices_are_spent, may_be_spent
+from dgz.codegen.plan.inlining import joins_loop, should_inline
 from dgz.ir import nodes, types
 from dgz.ir.effects import ALLOCATES, STOPS
 from dgz.ir.nodes import Demand, TailCall
@@ -33,12 +34,43 @@ RESUMING: Final = 0  # in place of the first argument, which no value can be
 
 
 def emit_call(builder: Builder, call: nodes.Call) -> None:
+    frame = _frame_held_by_choices(builder, call)
+    if frame is None:
+        _emit_query(builder, call)
+        return
+    ends = builder.junction()
+    with if_choices_are_spent(builder, frame.entry.fail):
+        _emit_query(builder, call)
+        builder.pause(ends)
+    _emit_query(builder, call)
+    builder.pause(ends)
+    builder.join(ends)
+
+
+def _frame_held_by_choices(builder: Builder, call: nodes.Call) -> Frame | None:
+    """The frame that a last query on a cycle could give up, but for choices that may turn out to be spent."""
+    tail = call.tail
+    if tail is None:
+        return None
+    frame = _frame_to_repeat(builder, call, tail)
+    if frame is not None:
+        is_held = not call.variant.never_fails or not call.variant.succeeds
+    else:
+        frame = builder.root
+        is_plain = not tail.heads and not tail.hoisted and is_last(builder.frame)
+        is_held = is_plain and _closes_cycle(builder, call) and not joins_loop(builder, call)
+    return frame if is_held and may_be_spent(builder.state.fail, frame.entry.fail) else None
+
+
+def _emit_query(builder: Builder, call: nodes.Call) -> None:
     tail = call.tail
     if not call.variant.succeeds and builder.state.fail is not builder.frame.entry.fail:
         tail = None
     if tail is not None and (frame := _frame_to_repeat(builder, call, tail)):
-        jump_to_loop_head(builder, frame, call, tail)
-        return
+        if builder.state.fail is frame.entry.fail or call.variant.never_fails:
+            jump_to_loop_head(builder, frame, call, tail)
+            return
+        builder.remarks.missed_loops.add(call.variant)
     is_tail = tail is not None and not tail.heads and not tail.hoisted
     args = [builder.operand(arg) for arg in call.inputs]
     if should_inline(builder, call, is_tail):
@@ -72,10 +104,7 @@ def _frame_to_repeat(builder: Builder, call: nodes.Call, tail: TailCall) -> Fram
         if frame.variant is call.variant:
             if frame.head is None or not tail.heads.keys() <= frame.holes.keys():
                 return None
-            if builder.state.fail is frame.entry.fail or call.variant.never_fails:
-                return frame
-            builder.remarks.missed_loops.add(call.variant)
-            return None
+            return frame
         if not frame.is_tail or frame.holes or tail.heads:
             return None
     return None
@@ -187,7 +216,6 @@ def _receive_each(builder: Builder, call: nodes.Call, callee: Summary, result: T
     choice, before = builder.push_choice()
     choice.restores_heap = False
     builder.last_solution_if(before, "jz", frame)
-    choice.passes_on = frame, {0: before.fail}
     with builder.out_of_line(done):
         builder.placeholder(choice.code)
         builder.branch("jz", frame, to=before.failure())

@@ -27,6 +27,16 @@ def is_small_cycle(survey: Survey, facts: VariantFacts, tuning: Tuning) -> bool:
     )
 
 
+def joins_loop(builder: Builder, call: nodes.Call) -> bool:
+    """Whether a last query is to another member of the routine's own small cycle, and its budget has room for that."""
+    facts = builder.survey.facts[call.variant]
+    is_member = builder.root.variant in facts.tail_cycle and is_small_cycle(
+        builder.survey, facts, builder.options.tuning
+    )
+    is_open = any(frame.variant is call.variant for frame in builder.frame.and_enclosing())
+    return is_member and not is_open and builder.attempt.cycle_budget >= facts.size
+
+
 def should_inline(builder: Builder, call: nodes.Call, is_tail: bool) -> bool:
     survey, variant = builder.survey, call.variant
     facts, tuning = survey.facts[variant], builder.options.tuning
