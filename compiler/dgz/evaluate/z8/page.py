@@ -187,10 +187,10 @@ class Page:
         """(uppercase) passes over what is neither a letter nor in ZSCII, such as a curly quote."""
         for index, small in enumerate(text):
             capital = small.upper()
-            is_letter = capital != small and capital.lower() == small and is_showable(capital)
-            if is_letter or small in self.charset.codes:
+            if small.isalpha() or small in self.charset.codes:
                 self.pen.uppercase = False
-                return text[:index] + (capital if is_letter else small) + text[index + 1 :]
+                has_capital = capital.lower() == small and is_showable(capital)
+                return text[:index] + (capital if has_capital else small) + text[index + 1 :]
         return text
 
     def end_line(self) -> None:
