@@ -17,7 +17,7 @@ from tests.project.own_stories import compiled
 from tests.tools import ROOT, need
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-STARTING_A_PROJECT = ["first-story", "commands"]
+IN_AN_EMPTY_FOLDER = ["first-story", "commands", "architecture"]
 IN_A_PROJECT = ["memory", "api", "from-dialogc", "performance"]
 
 
@@ -54,7 +54,7 @@ class Reader:
 
     def dialog(self, block):
         story = self.folder / "story.dg"
-        story.write_text(f"{text_of(story)}\n{block}", encoding="utf-8")
+        story.write_text(f"{text_of(story)}\n{block}" if story.exists() else block, encoding="utf-8")
 
     def diff(self, block):
         story, (old, new) = self.folder / "story.dg", (line[1:] for line in block.splitlines())
@@ -62,7 +62,7 @@ class Reader:
         story.write_text(text_of(story).replace(old, new), encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", STARTING_A_PROJECT + IN_A_PROJECT)
+@pytest.mark.parametrize("name", IN_AN_EMPTY_FOLDER + IN_A_PROJECT)
 def test_the_commands_run_as_written(name, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     if name in IN_A_PROJECT:
