@@ -7,17 +7,17 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from getopt import GetoptError
 from importlib import import_module
 from typing import Final, NoReturn, TextIO
 
 from dgz.base.faults import describe_fault, traceback_wanted
-from dgz.cli.arguments.getopt_forms import spell_out
+from dgz.cli.arguments.command_line import CommandLine
 from dgz.cli.errors import AlreadyReported, CommandError, describe_os_error
 from dgz.version import VERSION
 
 COMMANDS: Final = ("build", "demo", "dis", "fit", "new", "play", "profile", "run", "test")
 TAKING_BUILD_OPTIONS: Final = ("build", "fit", "play", "profile", "test")
+RUNNING_ONE_STORY: Final = ("fit", "play", "profile")
 TOUR: Final = """\
 dgz compiles Dialog programs to Z-machine story files, and plays them.
 
@@ -42,6 +42,7 @@ Make it fit
   dgz dis STORY                       read the Z-code
 
 FILES are Dialog sources, with your story first and its library last.
+Without them, a command uses the nearest dialog.json or dialog.edn.
 `dgzc` is `dgz build` as one word, for editors and makefiles.
 `dgz COMMAND --help` lists a command's options, and `dgz --version` says which dgz this is.
 """
@@ -153,21 +154,15 @@ def _parse_and_run(command: str, words: list[str], program: str, own_process: bo
     parser = _Parser(prog=program, description=module.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     module.add_arguments(parser)
     try:
-        args = _parse(parser, words, like_dialogc=command in TAKING_BUILD_OPTIONS)
+        args = CommandLine(parser, words, like_dialogc=command in TAKING_BUILD_OPTIONS).parse()
     except SystemExit as finished:
         return int(finished.code or 0)
+    if command in RUNNING_ONE_STORY and not args.files:
+        from dgz.cli.arguments.project import one_story_arguments
+
+        args = one_story_arguments(args)
     status: int = module.run(args)
     return status
-
-
-def _parse(parser: _Parser, words: list[str], like_dialogc: bool) -> argparse.Namespace:
-    if like_dialogc:
-        try:
-            words = spell_out(words, parser)
-        except GetoptError as error:
-            parser.error(error.msg)
-    # argparse cannot both mix files with options and honour "--".
-    return parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
 
 
 def _fail(message: str) -> int:

@@ -1,8 +1,6 @@
-"""The files that dgz writes."""
+"""The names of the files that dgz writes."""
 
 from pathlib import Path
-
-from dgzvm.atomic import write_whole as write_whole
 
 
 def debug_map_path(story: Path) -> Path:

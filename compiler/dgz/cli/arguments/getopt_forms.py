@@ -17,8 +17,9 @@ DIALOGC_OPTIONS: Final = (
 def spell_out(words: list[str], parser: argparse.ArgumentParser) -> list[str]:
     """Gives each option as `--name` or `--name=value`, and then "--" and the files. Raises `getopt.GetoptError`."""
     actions = {name: action for action in parser._actions for name in action.option_strings}
-    meanings = {name: name for name in actions} | {"-?": "--help"}
-    meanings = {short: name for short, name in _dialogc_abbreviations().items() if name in actions} | meanings
+    aliases = _dialogc_abbreviations() | {"-?": "--help"}
+    meanings = {alias: name for alias, name in aliases.items() if name in actions}
+    meanings |= {name: name for name in actions}
     short_options, long_options = "", []
     for spelling, name in meanings.items():
         takes_value = actions[name].nargs != 0

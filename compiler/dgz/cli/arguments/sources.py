@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 from dgz.cli.console import progress, wants_colour
-from dgz.cli.errors import AlreadyReported, CommandError
+from dgz.cli.errors import AlreadyReported
 from dgz.diagnostics import Report
 from dgz.options import FORMATS, HEAP_SIZES, STACK_SIZES, Options, suffix_of
 
@@ -74,10 +74,21 @@ def _matches(pattern: str) -> list[str]:
     return []
 
 
+def add_debugging_arguments(parser: argparse.ArgumentParser) -> None:
+    for flag, value, what in [("--with-debugging", True, "include"), ("--without-debugging", False, "leave out")]:
+        help = f"{what} the project's debugging sources"
+        parser.add_argument(flag, dest="debugging", action="store_const", const=value, help=help)
+
+
 def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="*", action=_SourceFiles, metavar="FILE", help="Dialog sources, with the library last"
+        "files",
+        nargs="*",
+        action=_SourceFiles,
+        metavar="FILE",
+        help="Dialog sources, with the library last (default: the project's)",
     )
+    add_debugging_arguments(parser)
 
     add = parser.add_argument_group("memory").add_argument
     for short, name, what in [("-H", "heap", "main"), ("-A", "aux", "auxiliary"), ("-L", "long_term", "long-term")]:
@@ -143,8 +154,6 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def options_from(args: argparse.Namespace) -> Options:
-    if not args.files:
-        raise CommandError("no source files were given; name your story's .dg files, and then its library")
     return Options(
         format=args.format,
         heap=args.heap,
@@ -182,6 +191,8 @@ def misleading_name(output: Path, format: str, *, takes_format: bool = True) -> 
 
 
 def show(report: Report, args: argparse.Namespace) -> None:
+    if "command_line" in args:
+        report = args.command_line.without_repeats(report)
     if report.diagnostics:
         from dgz.diagnostics.render import render
 

@@ -14,11 +14,13 @@ from dgz.cli.errors import AlreadyReported, CommandError
 from dgz.diagnostics import Report
 from dgz.options import suffix_of
 from dgz.version import VERSION
-from dgz.workbench.files import debug_map_path, write_whole
+from dgz.workbench.files import debug_map_path
+from dgzvm.atomic import write_whole
 
 if TYPE_CHECKING:
     from dgz.options import Options
     from dgz.pipeline import Build
+    from dgz.workbench.project.model import Product, Project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +40,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.files:
+        return _build(args)
+    from dgz.cli.arguments.project import chosen_product, nearest_project, product_arguments
+
+    project = nearest_project(args)
+    args.command_line.avoid_repeats()
+    chosen = chosen_product(args, project)
+    if chosen is None and (args.output or args.dump):
+        chosen = _product_for(args.output, project)
+    for product in [chosen] if chosen else project.products:
+        filled = product_arguments(args, project, product, strip=product.strips and not args.debugging)
+        if args.output or args.dump:
+            _build(filled)
+            continue
+        filled.output = product.output
+        if filled.debugging and not product.has_debugging:  # it must not pass for the release
+            filled.output = project.folder / "out" / "debug" / product.output.name
+        filled.output.parent.mkdir(parents=True, exist_ok=True)
+        _build(filled)
+        if not filled.verbose:
+            print(printable(f"Built {filled.output}"))
+    return 0
+
+
+def _product_for(output: Path | None, project: Project) -> Product:
+    """The first that an output of that name can hold."""
+    fitting = (product for product in project.products if output and suffix_of(product.format) == output.suffix)
+    return next(fitting, project.products[0])
+
+
+def _build(args: argparse.Namespace) -> int:
     options = options_from(args)
     if args.dump:
         if args.output or args.sizes or args.explain or args.debug_map:
@@ -50,7 +83,14 @@ def run(args: argparse.Namespace) -> int:
     _check_output(output, args)
     if args.save_counts and (not args.tune or not options.optimise or args.save_counts.suffix != counts.SUFFIX):
         raise CommandError(f"--save-counts needs --tune, no -O0, and a name that ends in {counts.SUFFIX}")
-    built = build_or_stop(args, options)
+    report = Report()
+    built = build_or_stop(args, options, report)
+    if options.strip:
+        from dgz.workbench.project.debugging import note_debugging_sources
+
+        notes = Report(sources=report.sources)
+        note_debugging_sources(args.files, notes)
+        show(notes, args)
     show(misleading_name(output, options.format), args)
     reports = [_explanation(built, name) for name in args.explain]
     write_whole(output, built.file)

@@ -1,0 +1,122 @@
+"""Fills in, from the nearest project file, the sources and options that a command line leaves out."""
+
+from __future__ import annotations
+
+import argparse
+from getopt import GetoptError
+from typing import TYPE_CHECKING, NoReturn
+
+from dgz.cli.arguments.getopt_forms import spell_out
+from dgz.cli.arguments.sources import add_source_arguments, options_from, show
+from dgz.cli.errors import AlreadyReported, CommandError
+from dgz.diagnostics import Report, Span
+from dgz.options import Options
+
+if TYPE_CHECKING:
+    from dgz.workbench.project.model import Product, Project, Word
+
+
+class _FlagParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise argparse.ArgumentError(None, message)
+
+
+def nearest_project(
+    args: argparse.Namespace, advice: str = "name your story's .dg files, and then its library"
+) -> Project:
+    from dgz.workbench.project.reader import FILE_NAMES, find_project_file, read_project
+
+    file = find_project_file()
+    if file is None:
+        where = f"there is no {' or '.join(FILE_NAMES)} in this folder or above it"
+        raise CommandError(f"no source files were given, and {where}; {advice}")
+    report = Report()
+    project = read_project(file, report)
+    show(report, args)
+    if project is None:
+        raise AlreadyReported
+    return project
+
+
+def chosen_product(args: argparse.Namespace, project: Project) -> Product | None:
+    """The one that -t asks for, if it is given."""
+    format = args.command_line.parse(argparse.Namespace(format=None)).format
+    return project.product(format) if format else None
+
+
+def one_story_arguments(args: argparse.Namespace) -> argparse.Namespace:
+    project = nearest_project(args)
+    return product_arguments(args, project, chosen_product(args, project) or project.z_machine_product())
+
+
+def product_arguments(
+    args: argparse.Namespace, project: Project, product: Product, *, debugging: bool = False, strip: bool = False
+) -> argparse.Namespace:
+    """As if the product's options had been typed before those of `args`, and its sources after them."""
+    report = _report_on(project)
+    defaults = _parsed_flags(project, product.flags, report)
+    defaults.format = product.format
+    defaults.strip |= strip
+    filled: argparse.Namespace = args.command_line.parse(defaults)
+    if filled.debugging is None:
+        filled.debugging = debugging or product.has_debugging
+    filled.files = project.files(product.format, report, debugging=filled.debugging)
+    _show_or_stop(report, filled)
+    return filled
+
+
+def debugger_arguments(args: argparse.Namespace, project: Project, *, tests: bool = False) -> argparse.Namespace:
+    """The same for running the sources on the evaluator, with the debugging sources."""
+    from dgz.workbench.project.model import DEBUGGER
+
+    report = _report_on(project)
+    filled: argparse.Namespace = args.command_line.parse(_parsed_flags(project, project.flags[DEBUGGER], report))
+    filled.files = project.files(DEBUGGER, report, debugging=filled.debugging is not False, tests=tests)
+    _show_or_stop(report, filled)
+    return filled
+
+
+def project_options(project: Project, target: str, report: Report) -> Options:
+    """What the project file alone says, for a format or for DEBUGGER."""
+    from dgz.workbench.project.model import DEBUGGER
+
+    flags = project.flags[DEBUGGER] if target == DEBUGGER else project.product(target).flags
+    parsed = _parsed_flags(project, flags, report)
+    if target != DEBUGGER:
+        parsed.format = target
+    return options_from(parsed)
+
+
+def _parsed_flags(project: Project, flags: tuple[Word, ...], report: Report) -> argparse.Namespace:
+    """After a mistake, the defaults."""
+    parser = _FlagParser(add_help=False)
+    add_source_arguments(parser)
+    parser.add_argument("-v", "--verbose", action="count", default=0)
+    try:
+        parsed = parser.parse_args(spell_out([flag.text for flag in flags], parser))
+        if parsed.files:
+            raise argparse.ArgumentError(None, f"{parsed.files[0]} is neither an option nor the value of one")
+    except (GetoptError, argparse.ArgumentError) as error:
+        advice = "write each option and each value as a string of its own; `dgz build --help` lists them"
+        report.error(str(error), _culprit(flags, str(error)), advice)
+        parsed = parser.parse_args([])
+    del parsed.files
+    parsed.resources = project.folder / parsed.resources
+    parsed.cover = parsed.cover and project.folder / parsed.cover
+    parsed.tune = [project.folder / script for script in parsed.tune]
+    return parsed
+
+
+def _culprit(flags: tuple[Word, ...], message: str) -> Span:
+    named = [flag for flag in flags if flag.text.partition("=")[0] in message]
+    return max(named or flags[:1], key=lambda flag: len(flag.text)).span
+
+
+def _report_on(project: Project) -> Report:
+    return Report(sources={str(project.file): project.text})
+
+
+def _show_or_stop(report: Report, args: argparse.Namespace) -> None:
+    show(report, args)
+    if report.has_errors:
+        raise AlreadyReported

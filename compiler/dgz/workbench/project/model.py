@@ -1,0 +1,111 @@
+"""What a project file says, whichever tool's it is."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Final, Literal, NamedTuple
+
+from dgz.diagnostics import Report, Span
+from dgz.options import suffix_of
+
+SourceKind = Literal["main", "test", "debug", "library"]
+SOURCE_KINDS: Final[tuple[SourceKind, ...]] = ("main", "test", "debug", "library")  # in the order of compiling
+
+DEBUGGER: Final = "dgdebug"  # the target that runs the sources without compiling them
+FORMAT_OF_TARGET: Final = {"z5": "z5", "z8": "z8", "zblorb": "zblorb", "web": "web", "aa": "web", "aastory": "web"}
+_LONGEST_STEM: Final = 200  # bytes; file systems allow 255 in a name
+
+
+class Word(NamedTuple):
+    """A string in the project file."""
+
+    text: str
+    span: Span
+
+
+class Product(NamedTuple):
+    """One file that the project builds: a target of dgt, or an export of the IDE."""
+
+    format: str
+    flags: tuple[Word, ...]  # build options, with paths that start from the project's folder
+    output: Path
+    strips: bool = False
+    has_debugging: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    file: Path
+    text: str  # of the file, for messages to quote
+    name: str
+    sources: dict[SourceKind, list[Word]]  # files and folders
+    products: list[Product]  # at least one
+    flags: dict[str, tuple[Word, ...]]  # for each format, and for DEBUGGER
+    feelies: list[Word] = field(default_factory=list)
+    tests: list[Word] | None = None  # folders and files; None for the usual places
+    tune: list[Word] | None = None  # None for the tests
+    walkthrough: Word | None = None
+    margin: int = 10  # per cent of each heap that a release must leave unused
+
+    @property
+    def folder(self) -> Path:
+        return self.file.parent
+
+    @property
+    def stem(self) -> str:
+        return file_stem(self.name)
+
+    def path(self, word: Word) -> Path:
+        return self.folder / word.text
+
+    def product(self, format: str) -> Product:
+        """The first that the file lists in that format, preferably one for release, or else what it would be."""
+        listed = [product for product in self.products if product.format == format]
+        if listed:
+            return min(listed, key=lambda product: product.has_debugging)
+        output = release_path(self.folder, self.name, format)
+        return Product(format, self.flags[format], output, strips=self.products[0].strips)
+
+    def z_machine_product(self) -> Product:
+        """The one to play, test and measure."""
+        return self.product(next((each.format for each in self.products if each.format != "web"), "z8"))
+
+    def files(self, target: str, report: Report, *, debugging: bool = False, tests: bool = False) -> list[Path]:
+        """The sources in order, for a format or for DEBUGGER."""
+        left_out = {"debug": not debugging, "test": not tests}
+        kinds = [kind for kind in SOURCE_KINDS if not left_out.get(kind)]
+        files = [file for kind in kinds for file in self.files_of(kind, report) if _is_for(target, file)]
+        if not files:
+            start = next(iter(self.sources["main"]), Word("", Span(str(self.file), 1, 1)))
+            report.error("the project has no source files", start.span, "list .dg files, or their folders, under main")
+        return files
+
+    def files_of(self, kind: SourceKind, report: Report) -> Iterator[Path]:
+        """For every target. A folder stands for the .dg files directly in it, by name."""
+        for entry in self.sources[kind]:
+            path = self.path(entry)
+            if path.is_dir():
+                names = sorted(file.name for file in path.glob("*.dg"))
+                yield from (path / name for name in names if not name.startswith("."))
+            elif path.exists():
+                yield path
+            elif path.suffix == ".dg" or kind in ("main", "library"):
+                # Both tools go on without it. A missing test or debug folder is usual, since Git keeps no empty one.
+                report.warning(f"there is no {path}, so it is left out", entry.span)
+
+
+def _is_for(target: str, file: Path) -> bool:
+    """`effects.zblorb.dg` is only for that target."""
+    marked = re.fullmatch(r"(?i).+\.([^.]+)\.dg", file.name)
+    return not marked or FORMAT_OF_TARGET.get(marked[1], marked[1]) == target
+
+
+def file_stem(name: str) -> str:
+    """A project's name is free text, and this is as much of it as any system allows in the name of a file."""
+    allowed = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "-", name)
+    return allowed.encode(errors="ignore")[:_LONGEST_STEM].decode(errors="ignore").strip(". ") or "story"
+
+
+def release_path(folder: Path, name: str, format: str) -> Path:
+    return folder / "out" / "release" / f"{file_stem(name)}{suffix_of(format)}"
