@@ -1,13 +1,17 @@
 """The released builds of the demos. A save belongs to one build, so each is kept for its saves to go on in."""
 
-import gzip
+import zlib
 from pathlib import Path
+from typing import Final
 
 from dgz.version import VERSION
 from dgz.workbench.project import bundled
 from dgzvm.atomic import write_whole
 from dgzvm.formats.quetzal import Identity
 from dgzvm.formats.story import Header
+
+# Makes zlib use the gzip format. Importing gzip itself would delay the first prompt of a demo.
+_GZIP: Final = 16 + zlib.MAX_WBITS
 
 
 class Clash(Exception):
@@ -25,7 +29,7 @@ def find(name: str, identity: Identity) -> bytes | None:
     In the first release the serial was the day on which the player compiled it. The checksum does not cover it.
     """
     for path in folder().glob(f"*/{_file_name(name, identity)}"):
-        story = gzip.decompress(path.read_bytes())
+        story = zlib.decompress(path.read_bytes(), _GZIP)
         return story[: Header.SERIAL] + identity.serial + story[Header.SERIAL + len(identity.serial) :]
     return None
 
@@ -41,7 +45,7 @@ def keep(name: str, story: bytes) -> Path:
         raise Clash(f"another build of {name} has the same release and checksum; raise its (story release $)")
     path = folder() / VERSION / _file_name(name, identity)
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, gzip.compress(story, mtime=0))
+    write_whole(path, zlib.compress(story, zlib.Z_BEST_COMPRESSION, _GZIP))
     return path
 
 
