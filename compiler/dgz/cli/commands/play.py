@@ -1,6 +1,7 @@
 """Builds a story and plays it, without writing a story file.
 
 A run-time error stops the story, and shows its cause and the rules in progress.
+With -t web the story is played in a browser, which reloads it after each edit.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dgz.cli.arguments.sources import add_source_arguments, build_or_stop, options_from
+from dgz.cli.browser import add_browser_arguments, serve_sources
 from dgz.cli.commands.run import add_play_arguments, play_story
 from dgz.cli.errors import AlreadyReported, CommandError
 from dgz.cli.reports.incidents import fault_report, incident_report
@@ -42,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--watch", action="store_true", help="when a source file is saved, build again and replay the commands so far")
     add("--keep-going", action="store_true", help="after a run-time error, let the story recover; implies --plain")
     add_play_arguments(parser)
+    add_browser_arguments(parser)
     add_source_arguments(parser)
 
 
@@ -49,6 +52,9 @@ def run(args: argparse.Namespace) -> int:
     args.plain |= args.keep_going
     if args.seed is None:
         args.seed = 1 + secrets.randbelow(99_999)  # a replay needs the same one, and a report names it
+    if args.format == "web":
+        serve_sources(args, options_from(args))
+        return 0
     if args.watch:
         return _watch(args)
     return _play(_built(args, set(), None), args, None, None).status

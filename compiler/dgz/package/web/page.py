@@ -6,6 +6,7 @@ import html
 import json
 from dataclasses import dataclass
 from string import Template
+from typing import TypedDict
 
 from dgz.package.blorb import Cover
 from dgz.package.web import bundle
@@ -13,6 +14,13 @@ from dgz.package.web.resources import PageResource
 from dgz.program.model import Program
 from dgz.version import VERSION
 from dgzvm.formats.page import pack_story
+
+
+class Live(TypedDict):
+    """For a page that follows the builds of the server that it came from."""
+
+    edition: str
+    seed: int
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -23,8 +31,7 @@ class Page:
     resources: list[PageResource]
     cover: Cover | None
 
-    def around(self, story: bytes, *, live: bool = False) -> bytes:
-        """A `live` page follows the builds of the server that it came from."""
+    def around(self, story: bytes, live: Live | None = None) -> bytes:
         metadata = self.program.metadata
         title = metadata.title or "An Interactive Fiction"
         byline = [metadata.noun, metadata.author and f"by {metadata.author}"]
@@ -40,13 +47,13 @@ class Page:
         page = template.substitute(
             {name: html.escape(text) for name, text in texts.items()},
             cover=self._cover_element(),
-            data=self._data(story, title),
+            data=self._data(story, title, live),
             css=bundle.stylesheet(),
             script=bundle.script("player/live.js" if live else "player/main.js"),
         )
         return page.encode(errors="replace")
 
-    def _data(self, story: bytes, title: str) -> str:
+    def _data(self, story: bytes, title: str, live: Live | None) -> str:
         """StoryData in player/story.js describes it."""
         styles = self.program.styles
         # A game in progress is stored with the numbers of its styles and resources.
@@ -58,6 +65,7 @@ class Page:
             "build": hashlib.sha256(story + json.dumps(numbered).encode()).hexdigest()[:16],
             "styles": [{"name": style.name, "declarations": style.written} for style in styles],
             "resources": self.resources,
+            "live": live,
         }
         # Without a "<", nothing in it can end the script element.
         return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")

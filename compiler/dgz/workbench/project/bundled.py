@@ -32,7 +32,7 @@ def build_arguments() -> dict[str, list[str]]:
 def cached_story(name: str) -> CacheEntry:
     """A demo's story file, which starts at once for as long as neither the compiler nor the stories change."""
     sources = hashlib.sha256(name.encode())
-    for root, suffixes in [(PACKAGE, (".py", ".zasm")), (folder(), (".dg", ".toml"))]:
+    for root, suffixes in [(PACKAGE, (".py", ".zasm", ".js", ".css", ".html")), (folder(), (".dg", ".toml"))]:
         for path in sorted(path for path in root.rglob("*.*") if path.suffix in suffixes):
             sources.update(path.read_bytes())
     return CacheEntry(f"{name}.story", sources.digest())

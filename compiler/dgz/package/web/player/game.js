@@ -30,7 +30,8 @@ const TRANSCRIPT_STORED = 200_000; // characters
 export class Game {
   /** The lines and keys that led here from the start. @type {string[]} */
   answers = [];
-  seed = 0;
+  /** If it is set, the same answers always give the same game. @type {number | undefined} */
+  seed;
   /** Oldest first. The last is the present, unless the story is running. @type {Moment[]} */
   #moments = [];
   /** Answers that are given without asking the player. @type {string[]} */
@@ -85,12 +86,11 @@ export class Game {
     }
   }
 
-  /** @param {number} [seed] @param {string[]} [script] Answers to give at once. */
-  restart(seed = Math.floor(Math.random() * 2 ** 32), script = []) {
+  /** @param {string[]} [script] Answers to give at once. */
+  restart(script = []) {
     const { screen } = this.#parts;
     screen.load({ text: [], status: [], breaks: 0, emphasis: 0, body: 0, loops: [] });
-    this.#machine = new Machine(this.#story, screen, seed);
-    this.seed = seed;
+    this.#machine = new Machine(this.#story, screen, this.seed);
     this.answers = [];
     this.#moments = [];
     this.#script = [...script];

@@ -1,5 +1,6 @@
 // Where a published page starts.
 
 import { openPage } from "./page.js";
+import { readStoryData } from "./story.js";
 
-(await openPage()).begin();
+(await openPage(readStoryData())).begin();

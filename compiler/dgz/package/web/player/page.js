@@ -9,11 +9,10 @@ import { Saves } from "./saves.js";
 import { PageScreen } from "./screen.js";
 import { Sounds } from "./sound.js";
 import { Shelf } from "./storage.js";
-import { byId, readStoryData, unpackStory } from "./story.js";
+import { byId, unpackStory } from "./story.js";
 
-/** Returns the game, which has not begun. */
-export async function openPage() {
-  const data = readStoryData();
+/** Returns the game, which has not begun. @param {import("./story.js").StoryData} data */
+export async function openPage(data) {
   installStyles(data);
   const sounds = new Sounds(data.resources);
   connectSettings(sounds);

@@ -25,6 +25,7 @@
  * @property {string} story  The Z-code, deflated and in base 64.
  * @property {StyleClass[]} styles  The story numbers them from 1.
  * @property {Resource[]} resources
+ * @property {{edition: string, seed: number} | null} live  Only from `dgz play`.
  */
 
 /** @returns {StoryData} */
@@ -73,8 +74,9 @@ export function onClick(id, action) {
   byId(id, HTMLElement).addEventListener("click", action);
 }
 
-/** Shows a message from the page rather than from the story. Without one, it takes the last away. @param {string} [text] */
-export function notify(text = "") {
+/** Shows a message from the page rather than from the story. Without one, it takes the last away. */
+export function notify(text = "", { isCode = false } = {}) {
+  byId("notice-text", HTMLElement).classList.toggle("fixed", isCode);
   byId("notice-text", HTMLElement).textContent = text;
   byId("notice-close", HTMLElement).hidden = !text;
 }
