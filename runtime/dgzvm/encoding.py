@@ -13,11 +13,18 @@ class NotText(ValueError):
 
 
 class Decoded(NamedTuple):
-    text: str  # lines end in "\n" and accents are composed
+    text: str
     is_windows_1252: bool
 
 
 def decode(data: bytes) -> Decoded:
+    """Lines end in "\\n", and accents are composed."""
+    text, is_windows_1252 = decode_verbatim(data)
+    return Decoded(normalise(text), is_windows_1252)
+
+
+def decode_verbatim(data: bytes) -> Decoded:
+    """As an editor shows it."""
     # The library's statistics take short files, and punctuation, for Chinese in UTF-16. So it gets no sample to judge,
     # and UTF-16 without a mark is a candidate only if there is a zero byte, whose place gives the byte order.
     zero = data.rfind(0)
@@ -28,4 +35,4 @@ def decode(data: bytes) -> Decoded:
     ).best()
     if match is None or "\0" in str(match):
         raise NotText("it is binary, or not valid UTF-8, UTF-16 or Windows-1252")
-    return Decoded(normalise(str(match)), match.encoding == "cp1252")
+    return Decoded(str(match), match.encoding == "cp1252")

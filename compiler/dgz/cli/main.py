@@ -15,7 +15,7 @@ from dgz.cli.arguments.command_line import CommandLine
 from dgz.cli.errors import AlreadyReported, CommandError, describe_os_error
 from dgz.version import VERSION
 
-COMMANDS: Final = ("build", "demo", "dis", "fit", "new", "play", "profile", "run", "test")
+COMMANDS: Final = ("build", "demo", "dis", "fit", "lsp", "new", "play", "profile", "run", "test")
 TAKING_BUILD_OPTIONS: Final = ("build", "fit", "play", "profile", "test")
 RUNNING_ONE_STORY: Final = ("fit", "play", "profile")
 TOUR: Final = """\
@@ -30,6 +30,7 @@ Look around
 Write a story
   dgz play FILES... [--watch]         build and play; errors get a backtrace
   dgz test FILES... --scripts DIR     replay scripts and compare transcripts
+  dgz lsp                             serve an editor: errors, completion, renaming
 
 Release it
   dgz build FILES... [-o STORY]       compile, with dialogc's options

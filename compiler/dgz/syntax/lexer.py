@@ -47,7 +47,7 @@ class _Open:
     words: list[str | Value]  # of a phrase, to tell if it is a keyword; any value stands for a nested one
 
 
-def _run(stops: str) -> str:
+def run_pattern(stops: str) -> str:
     """A pattern for text up to a bracket, a `~`, a comment, the `*` of a multi-query, or one of `stops`."""
     return rf"(?:[^\\()\[\]{{}}~%*{stops}]++|\\[^\x00-\x1f]?|%(?!%)|\*(?!\())++"
 
@@ -96,7 +96,7 @@ class Lexer:
     def t_ANY_comment(self, t: Any) -> None:
         pass
 
-    @lex.TOKEN(rf"(?:\*|{_NEGATION})?\((?:{_run('/')})?\)")  # type: ignore[untyped-decorator]
+    @lex.TOKEN(rf"(?:\*|{_NEGATION})?\((?:{run_pattern('/')})?\)")  # type: ignore[untyped-decorator]
     def t_ANY_query(self, t: Any) -> None:
         text = t.value
         phrase = self._phrases.get(text)
@@ -120,7 +120,7 @@ class Lexer:
             if self._context == "phrase":
                 self._open[-1].words.append(query)
 
-    @lex.TOKEN(_run(""))  # type: ignore[untyped-decorator]
+    @lex.TOKEN(run_pattern(""))  # type: ignore[untyped-decorator]
     def t_prose(self, t: Any) -> None:
         items = self._splitter.split(t.value, self._base + t.lexpos, "body")
         span = self._span(t)
@@ -129,11 +129,11 @@ class Lexer:
             items = items[1:]
         self._out.append(Token("PROSE", Prose(items, span), span))
 
-    @lex.TOKEN(_run("/"))  # type: ignore[untyped-decorator]
+    @lex.TOKEN(run_pattern("/"))  # type: ignore[untyped-decorator]
     def t_phrase_run(self, t: Any) -> None:
         self._open[-1].words += self._add_run(t)
 
-    @lex.TOKEN(_run("/|"))  # type: ignore[untyped-decorator]
+    @lex.TOKEN(run_pattern("/|"))  # type: ignore[untyped-decorator]
     def t_list_run(self, t: Any) -> None:
         self._add_run(t)
 

@@ -21,7 +21,7 @@ Items = tuple[str | Value, ...]
 _ESCAPE: Final = r"\\[^\x00-\x1f]"
 NAME: Final = rf"(?:[^\x00-*,./:;=?@\[-^`{{-\x7f\xa0]|{_ESCAPE})*+"
 # A chunk runs from one space to the next. It is made of pieces: `$X,` is a variable and then a bare comma.
-_CHUNK: Final = re.compile(rf"(?:[^{SPACE}\\]++|\\[^\x00-\x1f]?)++")
+CHUNK: Final = re.compile(rf"(?:[^{SPACE}\\]++|\\[^\x00-\x1f]?)++")
 PIECE: Final = re.compile(
     rf"\$(?P<variable>{NAME})|#(?P<object>{NAME})|@(?P<word>(?:[^*|%/\\]|{_ESCAPE})*+)"
     rf"|(?P<bare>%|(?:[^%*$@#|\\]|{_ESCAPE})(?:[^%*$@#\\]|{_ESCAPE})*+)|(?P<other>.)"
@@ -52,7 +52,7 @@ class Splitter:
         known = self._known[context]
         items: list[str | Value] = []
         position = 0
-        chunks = _CHUNK.findall(run)
+        chunks = CHUNK.findall(run)
         self._spend(len(chunks), offset)
         for chunk in chunks:
             found = known.get(chunk)
@@ -176,7 +176,7 @@ class LocatingSplitter(Splitter):
         self.occurrences: list[Occurrence] = []
 
     def split(self, run: str, offset: int, context: Context) -> Items:
-        for chunk in _CHUNK.finditer(run):
+        for chunk in CHUNK.finditer(run):
             for piece in PIECE.finditer(chunk[0]):
                 with suppress(_Mistake):
                     self.occurrences += self._in_piece(piece, offset + chunk.start(), context)
@@ -199,7 +199,7 @@ class LocatingSplitter(Splitter):
 
 
 def _locate(chunk: str, run: str, position: int) -> tuple[int, int]:
-    return next(match.span() for match in _CHUNK.finditer(run, position) if match[0] == chunk)
+    return next(match.span() for match in CHUNK.finditer(run, position) if match[0] == chunk)
 
 
 def _number(text: str, context: Context) -> Number | None:
@@ -221,10 +221,10 @@ def unescape(text: str) -> str:
 
 def signature(items: Items | list[str | Value]) -> tuple[str, tuple[Value, ...]]:
     """The name and the arguments of a phrase."""
-    words = [_escape(item) if isinstance(item, str) else "$" for item in items]
+    words = [escape_word(item) if isinstance(item, str) else "$" for item in items]
     return " ".join(words), tuple([item for item in items if not isinstance(item, str)])
 
 
-def _escape(word: str) -> str:
+def escape_word(word: str) -> str:
     """Keeps apart the names that would be alike: (pay \\$) and (pay $), (a\\ b) and (a b)."""
     return word if word.isalnum() else re.sub(r"([$ \\])", r"\\\1", word)
