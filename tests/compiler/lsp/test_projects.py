@@ -138,9 +138,18 @@ async def test_a_plain_editor(plain_client, tmp_path):
     assert items["(show $Obj)"].text_edit.new_text == "show $Obj)"
 
 
-def test_the_server_ends_with_its_input():
-    done = subprocess.run(SERVER.server_command, input=b"", capture_output=True, timeout=60)
-    assert (done.returncode, done.stdout, done.stderr) == (1, b"", b"")
+START = [{"id": 1, "method": "initialize", "params": {"capabilities": {}}}]
+
+
+@pytest.mark.parametrize(
+    ("messages", "status"), [(START, 1), ([*START, {"id": 2, "method": "shutdown"}, {"method": "exit"}], 0)]
+)
+def test_the_server_ends_quietly_when_asked_or_when_the_editor_is_gone(messages, status):
+    bodies = [json.dumps({"jsonrpc": "2.0", **message}) for message in messages]
+    stream = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies)
+    done = subprocess.run(SERVER.server_command, input=stream.encode(), capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (status, b"")
+    assert done.stdout.startswith(b"Content-Length: ")
 
 
 def test_other_commands_do_not_load_pygls():

@@ -68,7 +68,8 @@ def serve(read_options: OptionsReader) -> bool:
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_not_refusal)
     sys.setswitchinterval(_SWITCH_INTERVAL)
     gc.freeze()  # spares every collection a walk over the modules
-    server.start_io()
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:  # pygls closes the stream that it is given
+        server.start_io(sys.stdin.buffer, output)
     return server.was_shut_down
 
 
