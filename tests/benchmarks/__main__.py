@@ -4,13 +4,14 @@ import argparse
 import subprocess
 import sys
 
-from tests.benchmarks import dialogc, growth, interpreter, lying, scale, stories
+from tests.benchmarks import dialogc, editing, growth, interpreter, lying, scale, stories
 
 BENCHMARKS = {
     "stories": stories.own_figures,
     "dialogc": dialogc.compare_with_dialogc,
     "scale": scale.compile_large_games,
     "growth": growth.compile_growing_programs,
+    "editing": editing.edit_a_large_game,
     "lying": lying.compare_with_highs,
     "interpreter": interpreter.compare_with_xyppy,
 }

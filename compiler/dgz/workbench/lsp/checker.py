@@ -1,21 +1,24 @@
-"""Runs the compiler's front end on a project, as the editor has it."""
+"""Has a project checked, as the editor has it, by the worker process."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import asyncio
+import pickle
+import sys
+from asyncio.subprocess import PIPE, Process
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Final
 
-from dgz.diagnostics import Diagnostic, Report
-from dgz.language.capabilities import Z_MACHINE
+from dgz.diagnostics import Diagnostic
 from dgz.options import Options
-from dgz.pipeline import Stages
-from dgz.resolve.check import check
-from dgz.resolve.finish import finish
-from dgz.resolve.specialise import specialise
-from dgz.syntax.reader import ParsedFiles, SourceText, read_sources
+from dgz.syntax.reader import SourceText
+from dgz.workbench.lsp import worker
 from dgz.workbench.lsp.documents import Document
-from dgz.workbench.lsp.facts import Facts, gather
+from dgz.workbench.lsp.facts import Facts
+
+# With -P, a Python file in the author's folder cannot take the place of a module.
+_WORKER: Final = (sys.executable, "-P", "-c", f"from {worker.__name__} import main; main()")
 
 
 @dataclass(slots=True)
@@ -26,37 +29,50 @@ class Findings:
 
 
 class Checker:
-    """One check at a time, on any thread."""
+    """Takes one check at a time."""
 
     def __init__(self) -> None:
-        self.parsed = ParsedFiles()
+        self._process: Process | None = None
+        self._is_busy = False
 
-    def check(self, documents: list[Document], options: Options, is_outdated: Callable[[], bool]) -> Findings | None:
-        """Gives up, and returns None, if `is_outdated` says that the author has typed on."""
-        report = Report()
-        facts = Stages(options, report).guarded(lambda: self._front_end(documents, options, report, is_outdated))
-        return None if is_outdated() else Findings(documents, report.diagnostics, facts or Facts())
+    async def check(self, documents: list[Document], options: Options, paths_in_use: set[str]) -> Findings | None:
+        """None if it was given up."""
+        self._is_busy = True
+        try:
+            answer = await self._ask(worker.Job(list(map(_source, documents)), options, paths_in_use))
+        except (OSError, asyncio.IncompleteReadError):
+            await self.close()
+            error = Diagnostic("error", "the process that checks the story ended", help="the next edit starts another")
+            answer = worker.Answer([error], Facts())
+        finally:
+            self._is_busy = False
+        return Findings(documents, answer.diagnostics, answer.facts) if answer else None
 
-    def prepare(self, documents: list[Document], is_outdated: Callable[[], bool]) -> None:
-        """Uses the time after a check to scan the files, so that the next request need not."""
-        for document in documents:
-            if not is_outdated():
-                document.symbols  # noqa: B018 (it is computed on first use)
+    def give_up(self) -> None:
+        if self._is_busy and self._process:
+            self._is_busy = False
+            self._send(None)
 
-    def _front_end(
-        self, documents: list[Document], options: Options, report: Report, is_outdated: Callable[[], bool]
-    ) -> Facts | None:
-        files = read_sources(list(map(_source, documents)), options.word_separators, report, self.parsed)
-        if files is None or is_outdated():
-            return None
-        checked = check(files, options, report)
-        if is_outdated():
-            return None
-        program = None
-        if not report.has_errors:
-            specialise(checked, Z_MACHINE)
-            program = finish(checked, options, report)
-        return gather(checked, program)
+    async def close(self) -> None:
+        process, self._process = self._process, None
+        if process and process.stdin:
+            process.stdin.close()
+            await process.communicate()
+
+    async def _ask(self, job: worker.Job) -> worker.Answer | None:
+        if self._process is None or self._process.returncode is not None:
+            await self.close()
+            self._process = await asyncio.create_subprocess_exec(*_WORKER, stdin=PIPE, stdout=PIPE)
+        output = self._process.stdout
+        assert output
+        self._send(job)
+        (length,) = worker.LENGTH.unpack(await output.readexactly(worker.LENGTH.size))
+        answer: worker.Answer | None = pickle.loads(await output.readexactly(length))
+        return answer
+
+    def _send(self, job: worker.Job | None) -> None:
+        assert self._process and self._process.stdin
+        self._process.stdin.write(pickle.dumps(job))
 
 
 def _source(document: Document) -> Path | SourceText:

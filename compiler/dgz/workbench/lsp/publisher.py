@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 from typing import Final, NamedTuple
 
 from lsprotocol import types
@@ -39,11 +38,12 @@ class Publisher:
         self._findings: dict[Sources, Findings] = {}
         self._shown: dict[str, list[Shown]] = {}  # by URI
         self._sent: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}  # by URI, with the version
-        self._changes = 0
+        self._is_behind = False  # something has changed since the latest check began
         self._task: asyncio.Task[None] | None = None
 
     def note_change(self) -> None:
-        self._changes += 1
+        self._is_behind = True
+        self._checker.give_up()
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._catch_up())
 
@@ -62,25 +62,26 @@ class Publisher:
         if self._task:
             await asyncio.shield(self._task)  # a request may be cancelled, and the check must go on
 
+    async def close(self) -> None:
+        if self._task:
+            self._task.cancel()
+            await asyncio.wait([self._task])
+        await self._checker.close()
+
     async def _catch_up(self) -> None:
-        checked = None
-        while checked != self._changes:
+        while self._is_behind:
             await asyncio.sleep(_PAUSE)
-            checked = self._changes
+            self._is_behind = False
             try:
-                await self._check_all(partial(self._has_changed_since, checked))
+                await self._check_all()
             except Exception as fault:
                 self._server.window_show_message(
                     types.ShowMessageParams(types.MessageType.Error, f"dgz: {describe_fault(fault)[0]}")
                 )
 
-    def _has_changed_since(self, changes: int) -> bool:
-        return self._changes != changes
-
-    async def _check_all(self, is_outdated: partial[bool]) -> None:
+    async def _check_all(self) -> None:
         workspace = self._workspace
         workspace.find_projects()
-        self._checker.parsed.keep_only(workspace.paths_in_use())
         projects = {
             sources: [workspace.document(path, sources) for path in sources.compiled]
             for sources in workspace.open_projects()
@@ -88,13 +89,12 @@ class Publisher:
         self._findings = {sources: found for sources, found in self._findings.items() if sources in projects}
         for sources, documents in projects.items():
             if sources not in self._findings or self._findings[sources].documents != documents:
-                findings = await asyncio.to_thread(self._checker.check, documents, sources.options, is_outdated)
-                if findings is None or is_outdated():
+                checking = self._checker.check(documents, sources.options, workspace.paths_in_use())
+                findings, _ = await asyncio.gather(checking, _scan(documents))
+                if findings is None or self._is_behind:
                     return
                 self._findings[sources] = findings
         self._publish()
-        for documents in projects.values():
-            await asyncio.to_thread(self._checker.prepare, documents, is_outdated)
 
     def _publish(self) -> None:
         shown: dict[str, list[Shown]] = defaultdict(list)
@@ -130,3 +130,10 @@ class Publisher:
             document = self._workspace.document(sources.project_file, sources)
             for diagnostic in sources.problems:
                 yield document, Shown(convert(diagnostic, document, {}), diagnostic, {document.path: document})
+
+
+async def _scan(documents: list[Document]) -> None:
+    """Uses the wait for the worker, so that the next request finds the files scanned."""
+    for document in documents:
+        await asyncio.sleep(0)
+        document.symbols  # noqa: B018 (it is computed on first use)

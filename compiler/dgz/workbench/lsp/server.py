@@ -23,7 +23,7 @@ from dgz.workbench.lsp.story import Story, Target
 from dgz.workbench.lsp.workspace import Workspace
 from dgz.workbench.project.reader import FILE_NAMES
 
-_SWITCH_INTERVAL: Final = 0.001  # seconds; a request changes threads several times, and a check may be running
+_ALLOCATIONS_BETWEEN_COLLECTIONS: Final = 20_000  # at Python's own rate, scanning a library is mostly collecting
 
 
 class DialogServer(LanguageServer):
@@ -66,8 +66,8 @@ def serve(read_options: OptionsReader) -> bool:
     """Serves standard input and output. Returns whether the editor asked for a shutdown before the end."""
     server.read_options = read_options
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_not_refusal)
-    sys.setswitchinterval(_SWITCH_INTERVAL)
     gc.freeze()  # spares every collection a walk over the modules
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:  # pygls closes the stream that it is given
         server.start_io(sys.stdin.buffer, output)
     return server.was_shut_down
@@ -100,8 +100,9 @@ def _watch_files(parameters: types.InitializedParams) -> None:
 
 
 @server.feature(types.SHUTDOWN)
-def _shutdown(parameters: None) -> None:
+async def _shutdown(parameters: None) -> None:
     server.was_shut_down = True
+    await server.publisher.close()
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
