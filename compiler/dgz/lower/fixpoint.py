@@ -163,8 +163,10 @@ class Variants:
     ) -> Hashable:
         """Calls with equal keys share a variant. The larger the predicate, the less the key says of their types."""
         size = self._size(predicate)
+        # References in one caller's input would otherwise come out to all callers, and spread through the program.
+        passes_references = any(is_output) and bool(types.union(inputs) & types.INNER_REFERENCE)
         if size <= self.tuning.small_predicate:
-            key = predicate, demand, is_output, tuple(map(_type_class, inputs))
+            key = predicate, demand, is_output, passes_references, tuple(map(_type_class, inputs))
             if key in self._by_key:
                 return key
             has_room = self._variants_by_type[predicate] < self.tuning.most_variants_by_type and self._growth_left > 0
@@ -173,7 +175,7 @@ class Variants:
                 self._variants_by_type[predicate] += 1
                 return key
         if size <= self.tuning.medium_predicate:
-            return predicate, demand, is_output, bool(types.union(inputs) & types.UNBOUND)
+            return predicate, demand, is_output, passes_references, bool(types.union(inputs) & types.UNBOUND)
         return predicate, demand, is_output
 
     def _start(self, variant: Variant) -> None:
