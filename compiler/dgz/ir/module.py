@@ -17,7 +17,7 @@ CallGraph = dict[Variant, list[nodes.Call]]
 class Module:
     entry: Variant
     error_entry: Variant
-    calls: CallGraph  # of each variant that the entries reach; no pass adds or removes a call
+    calls: CallGraph  # of each variant that the entries reach
     constants: Constants
     stored_types: dict[Predicate | None, Type]  # of each variable that is read or written; None: of collected words
     object_names: list[str]  # object N is at index N - 1

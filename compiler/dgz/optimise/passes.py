@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from dgz.ir.module import Module
 from dgz.ir.verify import verify
+from dgz.optimise.dead_goals import remove_dead_goals
 from dgz.optimise.determinism import mark_never_failing
 from dgz.optimise.fuse_lists import fuse_lists
 from dgz.optimise.stored_lists import read_lists_in_place
@@ -21,6 +22,8 @@ def optimise(module: Module, options: Options) -> Survey:
             verify(module, after=rewrite.__name__)
 
     if options.optimise:
+        if not options.debug:  # there every rule that is entered must show
+            run(remove_dead_goals)
         run(read_lists_in_place)
     # Even -O0 needs these two, or else a loop would fill the stack.
     run(mark_tail_calls)
