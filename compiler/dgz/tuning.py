@@ -40,9 +40,13 @@ class Tuning:
     most_open_choices: int = 10  # around a generator that is inlined, since each keeps locals
     most_moved_in: int = 4000  # operations, from variants that one routine alone calls
 
+    cycles_per_byte: float = 150  # what one more byte of a copy must save, where code runs once in a turn
+    most_hot_locals: int = 13  # in place of most_inlined_locals, for such a copy
+
     # Emission
     smallest_wrapped: int = 200  # a routine of this size is cleaned up after once, by another around it
     fewest_atoms_scanned: int = 10  # in a table, instead of compared
+    fewest_keys_hashed: int = 16  # a shorter table is scanned from its start
     most_comparisons: int = 5  # in a row; beyond that the cases of a switch are halved first
 
     # Memory

@@ -32,6 +32,9 @@ THRESHOLDS = {
     "attributes": [0],
     "most_globals": [0],
     "fewest_atoms_scanned": [4],
+    "fewest_keys_hashed": [2],
+    "cycles_per_byte": [0.5, 5],
+    "most_hot_locals": [40],
     "most_comparisons": [1],
     "shortest_recycled": [0],
     "other_memory": [65535],  # tables and constant lists move into code

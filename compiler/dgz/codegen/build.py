@@ -148,4 +148,7 @@ def _complete(emitted: Routines, features: set[Feature]) -> None:
 
 
 def _only_bounds_a_lifetime(item: Instr | Label) -> bool:
-    return isinstance(item, Instr) and item.op == "move" and item.args[0] == UNDEFINED and item.store is not STACK
+    """A temporary that has been spilled is written by `storew`."""
+    if not isinstance(item, Instr) or item.op not in ("move", "storew"):
+        return False
+    return item.args[-1] == UNDEFINED and item.store is not STACK and STACK not in item.args

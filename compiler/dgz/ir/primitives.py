@@ -39,6 +39,12 @@ IDENTICAL_MEMBER: Final = Primitive("identical member", (ANY, ANY & ~types.REFER
 APPEND: Final = Primitive("append", (ANY, ANY), result=ANY, effects=ALLOCATES)
 # Takes keywords and a list. Gives the first pair of the list whose head would unify with a keyword.
 FIND_KEYWORD: Final = Primitive("find keyword", (ANY, ANY), result=types.ANY_PAIR, effects=BINDS | ALLOCATES)
+# The same for a list without references, and so many simple atoms as further arguments.
+MOST_ATOMS_FOUND: Final = 3
+FIND_ATOMS: Final = {
+    count: Primitive("find atoms", (ANY & ~types.REFERENCES, *[types.SIMPLE_ATOMS] * count), result=types.ANY_PAIR)
+    for count in range(1, MOST_ATOMS_FOUND + 1)
+}
 # The elements of a list that come before one of its pairs.
 COPY_PREFIX: Final = Primitive("copy prefix", (ANY, ANY), result=ANY, effects=ALLOCATES, can_fail=False)
 # The objects that a list of words may refer to. It fails if the word map does not narrow them down.

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from dgz.ir import nodes, primitives, types
 from dgz.ir.nodes import Demand
-from dgz.ir.operands import Constant
+from dgz.ir.operands import Constant, Operand
 from dgz.lower.calls import call
 from dgz.lower.dynamic import each_row
 from dgz.lower.fixpoint import Variants
 from dgz.lower.symbolic import Path, Unknown, Value
 from dgz.lower.unification import require_one_of, unify
+from dgz.program import model
 
 
 def member(variants: Variants, path: Path, args: Sequence[Value], demand: Demand) -> None:
@@ -57,7 +58,21 @@ def split(variants: Variants, path: Path, args: Sequence[Value], demand: Demand)
     whole, keywords, left, right = args
     path.require(whole, types.PAIR)
     path.require(keywords, types.KINDS)
-    call(variants, path, variants.prelude.split, [whole, keywords, whole, left, right], demand)
+    atoms = _few_simple_atoms(path.resolve(keywords))
+    if atoms and variants.optimise:
+        known = model.List(tuple(each.atom for each in atoms if each.atom), model.NIL)
+        call(variants, path, variants.prelude.split(known), [whole, whole, left, right], demand)
+    else:
+        call(variants, path, variants.prelude.split(None), [whole, keywords, whole, left, right], demand)
+
+
+def _few_simple_atoms(keywords: Value) -> list[Constant]:
+    """The keywords, if FIND_ATOMS can take them as arguments."""
+    if not isinstance(keywords, Constant) or keywords.type & types.IMPROPER:
+        return []
+    atoms = list(keywords.items()) if keywords.parts else [keywords]
+    are_simple = all(types.is_within(atom.type, types.SIMPLE_ATOMS) for atom in atoms)
+    return atoms if are_simple and len(atoms) <= primitives.MOST_ATOMS_FOUND else []
 
 
 def find_keyword(variants: Variants, path: Path, args: Sequence[Value], demand: Demand) -> None:
@@ -68,7 +83,13 @@ def find_keyword(variants: Variants, path: Path, args: Sequence[Value], demand: 
         raise path.end()
     found = path.slot(types.only(type, types.PAIR) & ~types.REFERENCE)
     grows = bool((type | path.type_of(keywords)) & (types.FREE | types.TAIL_FREE))
-    path.code.append(nodes.Apply(primitives.FIND_KEYWORD, (keywords, rest), found, is_pure=not grows))
+    atoms: Sequence[Operand] = _few_simple_atoms(keywords)
+    if types.is_within(path.type_of(keywords), types.SIMPLE_ATOMS):
+        atoms = [keywords]
+    if atoms and not type & types.REFERENCES:
+        path.code.append(nodes.Apply(primitives.FIND_ATOMS[len(atoms)], (rest, *atoms), found))
+    else:
+        path.code.append(nodes.Apply(primitives.FIND_KEYWORD, (keywords, rest), found, is_pure=not grows))
     unify(path, args[2], found)
 
 

@@ -17,8 +17,14 @@ class Prelude:
     def __init__(self) -> None:
         self.member = _member()
         self.append = _append()
-        self.split = _split()
+        self._splits: dict[Term | None, Predicate] = {}
         self._either_way: dict[tuple[Predicate | None, int], Predicate] = {}
+
+    def split(self, keywords: Term | None) -> Predicate:
+        """If the keywords are known, they stand in its rule instead of being an argument."""
+        if keywords not in self._splits:
+            self._splits[keywords] = _split(keywords)
+        return self._splits[keywords]
 
     def either_way(self, predicate: Predicate | None, position: int) -> Predicate:
         """A query to a flag, a variable, or (object $) for None, that asks at run time if an argument is bound.
@@ -58,17 +64,18 @@ def _append() -> Predicate:
     return append
 
 
-def _split() -> Predicate:
+def _split(known_keywords: Term | None) -> Predicate:
     """Its arguments are the whole list, the keywords, what is left to search, and the two parts."""
-    split = Predicate("split $ by $ into $ and $", 5)
     whole, keywords, unsearched, left, right, found, after, keyword = _VARIABLES
+    passed_on = (whole, keywords) if known_keywords is None else (whole,)
+    split = Predicate("split $ by $ into $ and $", len(passed_on) + 3)
     here = (_unify(right, after), _builtin("copy $ until $ into $", whole, found, left))
     body = (
-        _builtin("find $ in $ at $", keywords, unsearched, found),
+        _builtin("find $ in $ at $", known_keywords or keywords, unsearched, found),
         _unify(found, List((keyword,), after)),
-        Or((here, (_query(split, whole, keywords, after, left, right),))),
+        Or((here, (_query(split, *passed_on, after, left, right),))),
     )
-    _add_rule(split, (whole, keywords, unsearched, left, right), body)
+    _add_rule(split, (*passed_on, unsearched, left, right), body)
     return split
 
 

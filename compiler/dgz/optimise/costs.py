@@ -1,8 +1,18 @@
-"""Estimates of how many instructions an operation takes."""
+"""The cost model: how large an operation is, and what the dear ones take in cycles.
+
+The cycles are those of a 6502 under Ozmoo, rounded. A plain instruction takes 300 to 600.
+"""
 
 from typing import Final
 
 from dgz.ir import nodes
+
+CALL_CYCLES: Final = 1600  # with its arguments, its return, and the test of its result
+SUSPENSION_CYCLES: Final = 10_000  # to save a query's frame after a solution, and to resume it for the next
+SCANNED_ENTRY_CYCLES: Final = 200
+BYTES_PER_INSTRUCTION: Final = 4
+# The rate of exchange: one more byte must save this many cycles in a turn of the story.
+CYCLES_PER_BYTE: Final = 20
 
 _CHARACTERS_PER_INSTRUCTION: Final = 6
 _ATOMS_PER_COMPARISON: Final = 3
@@ -32,7 +42,7 @@ _SIZES: Final[dict[type[nodes.Node], int]] = {
 
 
 def size_of(node: nodes.Node) -> int:
-    """Apart from the blocks within it."""
+    """Roughly, in instructions, apart from the blocks within it."""
     if isinstance(node, nodes.Text):
         return 2 + len(node.goal.text) // _CHARACTERS_PER_INSTRUCTION
     if isinstance(node, (nodes.Switch, nodes.Select)):

@@ -13,6 +13,7 @@ from dgz.ir.effects import ALLOCATES, STOPS, SideEffect
 from dgz.ir.module import Module
 from dgz.ir.nodes import Variant
 from dgz.optimise.costs import size_of
+from dgz.optimise.frequency import Frequencies, guess_frequencies
 from dgz.optimise.liveness import find_liveness
 from dgz.program import model
 
@@ -36,6 +37,7 @@ COLLECTING: Final = Output.COLLECTING
 class VariantFacts:
     calls: list[nodes.Call]
     size: int = 0  # roughly, in instructions
+    size_with_helpers: int = 0  # with the variants that it alone calls, and those that they alone call
     operations: int = 0  # also those that take no instructions, but still take time to compile
     width: int = 0  # roughly, the most slots that are live at once
     sites: int = 0  # calls from other variants
@@ -53,6 +55,7 @@ class VariantFacts:
 @dataclass(eq=False, slots=True)
 class Survey:
     facts: dict[Variant, VariantFacts]
+    frequencies: Frequencies
     callees_first: list[Variant] = field(default_factory=list)
     live_across: dict[nodes.Call, int] = field(default_factory=dict)  # how many slots
     keep_no_terms: set[nodes.Call] = field(default_factory=set)  # no older value on the heap is used after these
@@ -69,7 +72,9 @@ class Survey:
 
 
 def take_survey(module: Module) -> Survey:
-    survey = Survey({variant: VariantFacts(calls) for variant, calls in module.calls.items()})
+    survey = Survey(
+        {variant: VariantFacts(calls) for variant, calls in module.calls.items()}, guess_frequencies(module)
+    )
     stop_caught: set[nodes.Node] = set()  # the operations inside (stoppable)
     words_collected: set[nodes.Node] = set()
     for variant in module.variants:
@@ -86,6 +91,10 @@ def take_survey(module: Module) -> Survey:
     _spread_to_callers(survey, module, stop_caught)
     _spread_output_to_callees(survey, module, words_collected)
     _find_tail_cycles(survey, module)
+    for variant in survey.callees_first:
+        callees = (survey.facts[callee] for callee in module.callees(variant) if callee is not variant)
+        facts = survey.facts[variant]
+        facts.size_with_helpers = facts.size + sum(each.size_with_helpers for each in callees if each.sites == 1)
     return survey
 
 

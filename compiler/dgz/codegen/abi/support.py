@@ -66,6 +66,7 @@ UNIFY_ATOM: Final = _routine(
     "unify_atom value atom", Result.TRUTH, optional="boundary", effects=BINDS, fails_cleanly=True
 )
 ALIKE: Final = _routine("alike a b", Result.TRUTH, effects=BINDS)
+MATCHES_ATOMS: Final = _routine("matches_atoms value atoms", Result.TRUTH)
 FULLY_BOUND: Final = _routine("fully_bound value", Result.TRUTH)
 UNDO_TRAIL: Final = _routine("undo_trail mark", effects=BINDS)
 EXPECT_OBJECT: Final = _routine("expect_object value", Result.VALUE)
@@ -77,6 +78,7 @@ MEMBER_PLAIN: Final = _routine("member_plain atom list", Result.TRUTH)
 APPEND_COPY: Final = _routine("append_copy front back", Result.VALUE, effects=ALLOCATES, fails_cleanly=True)
 COPY_UNTIL: Final = _routine("copy_until list pair", Result.VALUE, effects=ALLOCATES)
 SPLIT_AT: Final = _routine("split_at keywords list", Result.VALUE, effects=BINDS | ALLOCATES)
+FIND_ATOMS: Final = _routine("find_atoms list a", Result.VALUE, variadic="b c")
 FILL_BLANKS: Final = _routine("fill_blanks list", Result.VALUE, effects=ALLOCATES)
 
 # Collections and word maps
@@ -91,6 +93,7 @@ PREPEND_OBJECTS: Final = _routine("prepend_objects list a", Result.VALUE, variad
 LOAD_TERM: Final = _routine("load_term stored", Result.VALUE, effects=ALLOCATES)
 STORE_TERM: Final = _routine("store_term address value")
 STORE_TERM_OF: Final = _routine("store_term_of table object value")
+FREE_BLOCK: Final = _routine("free_block handle")
 UNSET_ALL_TERMS: Final = _routine("unset_all_terms table")
 REMOVE_ALL_OBJECTS: Final = _routine("remove_all_objects")
 SELECT_STOPPING: Final = _routine("select_stopping site branches", Result.VALUE)

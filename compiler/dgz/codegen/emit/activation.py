@@ -20,7 +20,7 @@ from dgz.ir.nodes import Demand, TailCall
 from dgz.ir.operands import Constant
 from dgz.lower.sections import Section
 from dgz.optimise.survey import VariantFacts
-from dgz.zcode.instructions import Code, Label, Operand, Symbol, Temp
+from dgz.zcode.instructions import Code, Instr, Label, Operand, Symbol, Temp
 
 MOST_ROOTS: Final = 16
 
@@ -318,5 +318,6 @@ def _yield(builder: Builder, outputs: Sequence[Operand]) -> None:
     _pass_outputs(builder, outputs)
     if outputs:
         builder.move(outputs[0], SOLUTION)
-    builder.branch("yield", SOLUTION if outputs else 1, to=builder.state.failure())
+    result = SOLUTION if outputs else 1
+    builder.extend([Instr("yield", (result,), target=builder.state.failure(), note=builder.present_heat)])
     builder.reachable = False

@@ -20,3 +20,4 @@ class Attempt:
     copied: int = 0  # operations inlined from variants that are also used elsewhere
     moved_in: int = 0  # and from those that are not
     no_more_solutions: list[Code] = field(default_factory=list)  # the places that must clear CHOICE if it suspends
+    hot_copies: int = 0  # operations that were copied because they run often

@@ -13,6 +13,7 @@ from typing import Final, NamedTuple
 
 from dgz.codegen.abi import support
 from dgz.codegen.abi.symbols import HEAP, STOPPING, TRAIL
+from dgz.codegen.emit.selectors import go_by_selector
 from dgz.ir.effects import ALLOCATES, BINDS, STOPS, SideEffect
 from dgz.zcode.instructions import RETURN_FALSE, Code, Global, Instr, Label, Operand, Symbol, Temp
 
@@ -217,6 +218,7 @@ class Relay(Choice):
         self._selector = selector
         self._label = Label()
         self.paths_in: list[tuple[Code, State]] = []  # with a selector: the end of each path that sets it
+        self.weights: list[float] = []  # with a selector: how often it has each number
         self.depth = max(each.fail.depth for each in onward)
         if selector is not None and not cleanup:
             self.passes_on = selector, {number: each.fail for number, each in enumerate(onward)}
@@ -246,12 +248,12 @@ class Relay(Choice):
     def finish(self) -> None:
         if not self.failed_to and not self.effects:
             return
-        *others, last = self._targets()
+        targets = self._targets()
         self.code += [self._label, *self._cleanup]
-        for number, target in enumerate(others):
-            assert self._selector is not None
-            self.code.append(Instr("je", (self._selector, number), target=target))
-        self.code.append(Instr("jump", target=last))
+        if self._selector is None:
+            self.code.append(Instr("jump", target=targets[0]))
+        else:
+            self.code += go_by_selector(self._selector, targets, self.weights)
 
     def _targets(self) -> list[Label]:
         if self.failed_to:

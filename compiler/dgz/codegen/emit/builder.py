@@ -32,6 +32,7 @@ class End(NamedTuple):
 
     code: Code
     state: State
+    heat: float
 
 
 @dataclass(eq=False, slots=True)
@@ -57,6 +58,7 @@ class Frame:
     region: Temp | None = None  # where its collections begin, if its caller may have handed over its own region
     commits: bool = False  # its caller drops the choices that it leaves
     outer_locals: int = 0  # locals that the frames around it occupy
+    heat: float = 0  # how often it is entered, as in `Frequencies`
     origin: Origin | None = None
     operands: dict[Slot, Operand] = field(default_factory=dict)
     results: list[Temp] = field(default_factory=list)
@@ -98,6 +100,7 @@ class Builder:
         self.frame = self.root = frame
         self.state = frame.entry
         self.reachable = True
+        self.present_heat = 0.0  # of the latest operation
         self.commits = False  # the choices that the present operation leaves are dropped right after it
         self.modes = plan.survey.facts[frame.variant].output
         self.barrier = frame.entry.fail
@@ -115,11 +118,13 @@ class Builder:
         last = len(block) - 1
         while last > 0 and isinstance(block[last], nodes.Move):
             last -= 1
-        origin = self.origin
+        origin, runs = self.origin, self.survey.frequencies.runs
         for index, node in enumerate(block):
             if not self.reachable:
                 break
             self.commits = commits and index >= last
+            if node in runs:
+                self.present_heat = self.frame.heat * runs[node]
             self._emit_node(self, node)
         self.origin = origin
 
@@ -177,6 +182,15 @@ class Builder:
     @property
     def collecting(self) -> bool:
         return bool(self.modes & COLLECTING)
+
+    def heat(self, node: nodes.Node) -> float:
+        """How often this copy of an operation runs."""
+        return self.frame.heat * self.survey.frequencies.runs[node]
+
+    def pays(self, node: nodes.Node, *, cycles_saved: float, bytes_added: float) -> bool:
+        """Whether faster code for an operation is worth its size."""
+        price = bytes_added * self.options.tuning.cycles_per_byte
+        return self.options.optimise and self.heat(node) * cycles_saved > price
 
     def operand(self, value: Value) -> Operand:
         return self.frame.operands[value] if isinstance(value, Slot) else self.data.value(value)
@@ -358,7 +372,7 @@ class Builder:
             self.state.fail.keep()
         else:
             self.commit(committed_to)
-        junction.ends.append(End([], self.state))
+        junction.ends.append(End([], self.state, self.present_heat))
         self.placeholder(junction.ends[-1].code)
         self.reachable = False
 
@@ -373,11 +387,15 @@ class Builder:
         self.state = State(states[0].fail, trail, heap, any(each.variables for each in states))
         if any(each.fail is not states[0].fail for each in states):
             selector = Temp()
-            onward = list(dict.fromkeys(states))
+            weights = dict.fromkeys(states, 0.0)
+            for end in ends:
+                weights[end.state] += end.heat
+            onward = sorted(weights, key=weights.__getitem__, reverse=True)
             for end in ends:
                 end.code.append(Instr("move", (onward.index(end.state),), selector))
             relay = self.relay(onward, [], selector)
-            relay.paths_in += ends
+            relay.paths_in += [(end.code, end.state) for end in ends]
+            relay.weights = [weights[state] for state in onward]
             self.commit(relay)
             self._with_selector.append((junction, relay))
         meeting = junction.meeting

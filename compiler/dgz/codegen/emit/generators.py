@@ -3,6 +3,7 @@
 from dgz.codegen.abi import support
 from dgz.codegen.emit.builder import Builder
 from dgz.codegen.emit.state import load
+from dgz.codegen.emit.switches import search_table
 from dgz.codegen.emit.terms import dereference
 from dgz.ir import nodes
 from dgz.ir.effects import ALLOCATES, BINDS
@@ -55,13 +56,9 @@ def emit_each_row(builder: Builder, node: nodes.EachRow) -> None:
 
 
 def emit_each_match(builder: Builder, node: nodes.EachMatch) -> None:
-    """The table has the keys, a 0, and then each column."""
-    data, key, place, count = builder.data, builder.operand(node.key), Temp(), len(node.rows)
-    columns = zip(*(cells for _, cells in node.rows), strict=True)
-    table = data.words(
-        [*(data.key_value(atom) for atom, _ in node.rows), 0, *(data.value(c) for each in columns for c in each)]
-    )
-    builder.fail_if("scan_table", key, table, count, when=False, store=place)
+    data, key, count = builder.data, builder.operand(node.key), len(node.rows)
+    rows = [[data.key_value(atom), *map(data.value, cells)] for atom, cells in node.rows]
+    place = search_table(builder, key, rows, ends_keys=True)
     if builder.commits or len({atom for atom, _ in node.rows}) == count:
         steps_taken = 0
     else:

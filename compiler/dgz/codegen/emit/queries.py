@@ -126,6 +126,7 @@ def _inline(builder: Builder, call: nodes.Call, args: list[Operand], is_tail: bo
         owns_region=caller.owns_region and is_plain and call in builder.survey.keep_no_terms,
         commits=builder.commits,
         outer_locals=outer_locals,
+        heat=builder.heat(call),
         origin=builder.origin,
         results=[builder.target(output) for output in call.outputs],
         exits=builder.junction(),

@@ -19,7 +19,7 @@ from dgz.codegen.emit.backtracking import Choice, Level, Mark, Return, State, Ve
 from dgz.codegen.emit.builder import Builder, Frame
 from dgz.codegen.emit.dispatch import emit_node
 from dgz.codegen.emit.remarks import Remarks
-from dgz.codegen.plan.inlining import LARGEST_TAIL_CYCLE
+from dgz.codegen.plan.inlining import LARGEST_TAIL_CYCLE, budget_for_hot_copies
 from dgz.codegen.plan.story import StoryPlan
 from dgz.ir.effects import ALLOCATES, BINDS, STOPS, SideEffect
 from dgz.ir.nodes import Demand, Variant
@@ -37,6 +37,7 @@ class Routines:
         self.routines: dict[Variant, Routine] = {}
         self.summaries: dict[Variant, Summary] = {}
         self.all: list[tuple[Routine, Summary]] = []  # with the wrappers, which belong to no variant
+        self.hot_copies_left = budget_for_hot_copies(plan.survey)
         self._assumed_by_callers: set[Variant] = set()
         self._names: Counter[str] = Counter()
 
@@ -99,6 +100,7 @@ class Routines:
             routine = self._attempt(variant, attempt)
             if not attempt.is_wrong:
                 break
+            self.hot_copies_left += attempt.hot_copies
         self.routines[variant] = routine
         self.all.append((routine, summary))
         if is_wrapped and summary.effects | summary.effects_of_failure:
@@ -113,6 +115,7 @@ class Routines:
         variables = not has_ground_inputs(variant)
         stand_in = Choice(trail, heap, variables, barrier=None)  # until the marks for the real one have been emitted
         root = Frame(variant, entry=State(stand_in, trail, heap, variables), cleanup_depth=0)
+        root.heat = self.plan.survey.frequencies.heat[variant]
         root.results = [Temp() for _ in variant.output_types]
         builder = Builder(self, attempt, root, emit_node)
         params = [Temp() for _ in variant.params[:MOST_ARGUMENTS]]

@@ -1,6 +1,7 @@
 """Code that reads and changes flags, variables and the object tree."""
 
 from collections.abc import Callable
+from typing import Final
 
 from dgz.codegen.abi import support
 from dgz.codegen.abi.callees import Callee, made_to_order
@@ -11,6 +12,10 @@ from dgz.codegen.plan.storage import Location, ObjectFlag
 from dgz.ir import nodes, types
 from dgz.program.model import Kind, Predicate
 from dgz.zcode.instructions import RETURN_TRUE, Code, Instr, Label, Operand, Symbol, Temp
+
+# What it saves, and takes, to write a simple value in line to a variable that may hold a list.
+_STORE_CYCLES: Final = 2400
+_STORE_BYTES: Final = 10
 
 
 def emit_has_flag(builder: Builder, node: nodes.HasFlag) -> None:
@@ -73,7 +78,24 @@ def emit_write(builder: Builder, node: nodes.Write) -> None:
     location = builder.storage.locations[node.predicate]
     if not builder.storage.holds_terms(node.predicate):
         builder.extend([_store(location, index, value)])
-    elif isinstance(index, int):
+    elif not node.type & types.ON_HEAP and builder.pays(node, cycles_saved=_STORE_CYCLES, bytes_added=_STORE_BYTES):
+        _overwrite_in_line(builder, location, index, value)
+    else:
+        _store_term(builder, location, index, value)
+
+
+def _overwrite_in_line(builder: Builder, location: Location, index: Operand, value: Operand) -> None:
+    """The new value needs no storage, so the long-term heap matters only if the old one has a block there."""
+    old, released = Temp(), Label()
+    builder.extend([load(location, index, old)])
+    builder.branch("jl", old, builder.space.first_reference, to=released)
+    builder.call(support.FREE_BLOCK, old)
+    builder.label(released)
+    builder.extend([_store(location, index, value)])
+
+
+def _store_term(builder: Builder, location: Location, index: Operand, value: Operand) -> None:
+    if isinstance(index, int):
         builder.call(support.STORE_TERM, Symbol(location.table.name, 2 * index), value)
     else:
         builder.call(support.STORE_TERM_OF, location.table, index, value)

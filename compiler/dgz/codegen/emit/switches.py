@@ -1,12 +1,14 @@
 """Code that picks one of many ways by a value: comparisons, binary search, or a table."""
 
 from collections.abc import Sequence
+from itertools import chain
 from math import ceil
 from typing import Final
 
 from dgz.codegen.abi import support
 from dgz.codegen.emit.builder import Builder
 from dgz.codegen.emit.terms import require_kinds
+from dgz.codegen.plan.hashing import hash_keys
 from dgz.ir import nodes, types
 from dgz.zcode.instructions import Label, Operand, Temp
 
@@ -39,12 +41,33 @@ def require_among(builder: Builder, value: Operand, atoms: Sequence[int]) -> Non
         builder.fail_if("jl", value, min(atoms))
         builder.fail_if("jg", value, max(atoms))
     elif len(atoms) >= builder.options.tuning.fewest_atoms_scanned and builder.data.constants.uses_tables:
-        builder.fail_if("scan_table", value, builder.data.words(atoms), len(atoms), when=False, store=Temp())
+        search_table(builder, value, [[atom] for atom in atoms])
     else:
         found = Label()
         _compare(builder, value, {found: list(atoms)}, builder.state.failure())
         builder.label(found)
         builder.reachable = True
+
+
+def search_table(builder: Builder, key: Operand, rows: list[list[int]], ends_keys: bool = False) -> Temp:
+    """Gives the address of the first row that begins with the key, or fails. Rows with equal keys stay together.
+
+    The table is stored column by column. If it `ends_keys`, a 0 follows the first.
+    """
+    hashed = None
+    if len(rows) >= builder.options.tuning.fewest_keys_hashed:
+        hashed = hash_keys([row[0] for row in rows])
+        rows = [rows[index] for index in hashed.order]
+    keys, *columns = zip(*rows, strict=True)
+    table = builder.data.words([*keys, *([0] if ends_keys else []), *chain(*columns)])
+    start: Operand = table
+    span = len(rows)
+    if hashed is not None and hashed.mask:
+        bucket = builder.compute("and", key, hashed.mask)
+        start, span = builder.compute("loadw", builder.data.scan_starts(table, hashed), bucket), hashed.span
+    place = Temp()
+    builder.fail_if("scan_table", key, start, span, when=False, store=place)
+    return place
 
 
 def emit_switch(builder: Builder, node: nodes.Switch) -> None:

@@ -9,6 +9,8 @@ from dgz.codegen.abi.values import FIRST_EXTENDED, LARGEST_VALUE, ZERO, ValueSpa
 from dgz.codegen.emit.builder import Builder
 from dgz.ir import nodes, primitives, types
 from dgz.ir.effects import SideEffect
+from dgz.ir.operands import Constant
+from dgz.ir.operands import Operand as Value
 from dgz.zcode.instructions import Label, Operand, Temp
 
 PARTS: Final = (HEAD, TAIL)
@@ -78,6 +80,7 @@ _ROUTINES: Final = {
     primitives.IDENTICAL_MEMBER: support.MEMBER_PLAIN,
     primitives.APPEND: support.APPEND_COPY,
     primitives.FIND_KEYWORD: support.SPLIT_AT,
+    **dict.fromkeys(primitives.FIND_ATOMS.values(), support.FIND_ATOMS),
     primitives.COPY_PREFIX: support.COPY_UNTIL,
     primitives.LOOK_UP_WORDS: support.CANDIDATES,
 }
@@ -140,6 +143,13 @@ def _cheapest(low: int, high: int) -> int:
     return ZERO if low <= ZERO <= high else low
 
 
+def _is_flat_list(value: Value) -> bool:
+    """Whether it is a proper, constant list of simple atoms."""
+    if not isinstance(value, Constant) or not value.parts or value.type & types.IMPROPER:
+        return False
+    return types.is_within(types.element(value.type), types.SIMPLE_ATOMS)
+
+
 def emit_same(builder: Builder, node: nodes.Same) -> None:
     first, second = builder.operand(node.first), builder.operand(node.second)
     one, other = node.first_type, node.second_type
@@ -148,6 +158,11 @@ def emit_same(builder: Builder, node: nodes.Same) -> None:
         builder.fail_if("je", first, second, when=False)
         return
     same, result = Label(), Temp()
+    for value, type, constant in ((first, one, node.second), (second, other, node.first)):
+        if _is_flat_list(constant) and not type & types.REFERENCES:
+            builder.call(support.MATCHES_ATOMS, value, builder.operand(constant), store=result)
+            builder.fail_if("jz", result)
+            return
     if one & other & types.ATOMS:
         builder.branch("je", first, second, to=same)
     builder.call(support.ALIKE if one & other & types.ATOMS else support.UNIFY, first, second, store=result)

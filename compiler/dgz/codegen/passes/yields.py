@@ -1,21 +1,22 @@
 """Turns each `yield` of an allocated routine into code that saves its live locals in a frame on the heap.
 
 The frame's first word is the routine. Calling that with 0 and the frame goes on where it left off. If there are
-several such places, they share the code, and the frame says which it was.
+several such places, they share the code, and the frame says which it was. The note on a `yield` is its heat.
 """
 
+from collections import defaultdict
 from typing import Final
 
 from dgz.codegen.abi import support
 from dgz.codegen.abi.callees import Callee, made_to_order
 from dgz.codegen.abi.convention import CHOICE, SOLUTION
 from dgz.codegen.abi.symbols import HEAP, HEAP_FLOOR
+from dgz.codegen.emit.selectors import go_by_selector
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import LOCALS, Code, Global, Instr, Label, Operand, Place, Routine, Symbol
 from dgz.zcode.liveness import liveness, locals_in
 
 WORDS_PER_CALL: Final = 7
-MOST_COMPARISONS: Final = 6
 PLACE: Final = Global("suspended_at")
 _FIRST_ARGUMENT: Final = LOCALS[0]
 _FRAME: Final = LOCALS[1]
@@ -30,12 +31,17 @@ def expand_yields(routine: Routine, image: Image) -> None:
     live = 0
     for at in yields:
         live |= live_after[at]
-    targets = list(dict.fromkeys(instr.target for instr in yields.values() if instr.target))
+    heat_of: dict[Label, float] = defaultdict(float)
+    for each_yield in yields.values():
+        assert each_yield.target is not None and isinstance(each_yield.note, float)
+        heat_of[each_yield.target] += each_yield.note
+    targets = sorted(heat_of, key=heat_of.__getitem__, reverse=True)
     saved: list[Place] = [*locals_in(live)]
     if len(targets) > 1:
         saved.append(PLACE)
-    last_at, last = list(yields.items())[-1]
-    same_result = all(instr.args == last.args for instr in yields.values())
+    # The others jump to the code that saves the frame, so that follows the likeliest.
+    saving_at, likeliest = next((at, instr) for at, instr in yields.items() if instr.target is targets[0])
+    same_result = all(instr.args == likeliest.args for instr in yields.values())
     save, resume = Label(), Label()
 
     result: Code = [_if_resumed(routine, resume)]
@@ -49,12 +55,12 @@ def expand_yields(routine: Routine, image: Image) -> None:
             added.append(Instr("move", instr.args, SOLUTION))
         if len(targets) > 1:
             added.append(Instr("move", (targets.index(instr.target),), PLACE))
-        if at != last_at:
+        if at != saving_at:
             added.append(Instr("jump", target=save))
         else:
             added += [save, *_pushes(image, [Symbol(routine.name), *saved])]
-            added.append(Instr("ret", last.args if same_result else (SOLUTION,)))
-            added += [resume, *_pops(saved), *_go_to(targets, 0)]
+            added.append(Instr("ret", likeliest.args if same_result else (SOLUTION,)))
+            added += [resume, *_pops(saved), *go_by_selector(PLACE, targets, [heat_of[each] for each in targets])]
         for each in added:
             if isinstance(each, Instr):
                 each.origin = instr.origin
@@ -77,15 +83,6 @@ def _pops(saved: list[Place]) -> Code:
         word = 1 + saved.index(place)
         code.append(Instr("loadw", (Symbol("HEAD", 2 * word), _FRAME), place))
     return code
-
-
-def _go_to(targets: list[Label], first: int) -> Code:
-    if len(targets) <= MOST_COMPARISONS:
-        tests = (Instr("je", (PLACE, number), target=label) for number, label in enumerate(targets[:-1], first))
-        return [*tests, Instr("jump", target=targets[-1])]
-    half, upper = len(targets) // 2, Label()
-    test = Instr("jl", (PLACE, first + half), target=upper, when=False)
-    return [test, *_go_to(targets[:half], first), upper, *_go_to(targets[half:], first + half)]
 
 
 def _pushes(image: Image, words: list[Operand]) -> Code:

@@ -6,6 +6,7 @@ from dgz.codegen.emit.builder import Builder
 from dgz.ir import nodes
 from dgz.ir.nodes import Demand
 from dgz.lower.sections import Section
+from dgz.optimise.costs import BYTES_PER_INSTRUCTION, CALL_CYCLES, SUSPENSION_CYCLES
 from dgz.optimise.survey import Survey, VariantFacts
 from dgz.tuning import Tuning
 
@@ -16,6 +17,9 @@ DEEPEST_COPY: Final = 2  # of generators within generators, which multiply
 # The budgets of one routine, in operations of the intermediate form. Copies are paid for by the code that is not one.
 COPIES_PER_OPERATION: Final = 4
 FREE_COPIES: Final = 40
+# The budget of the whole story, for copies that are made because they run often.
+HOT_SHARE: Final = 0.05
+FREE_HOT_COPIES: Final = 300
 
 
 def is_small_cycle(survey: Survey, facts: VariantFacts, tuning: Tuning) -> bool:
@@ -35,6 +39,10 @@ def joins_loop(builder: Builder, call: nodes.Call) -> bool:
     )
     is_open = any(frame.variant is call.variant for frame in builder.frame.and_enclosing())
     return is_member and not is_open and builder.attempt.cycle_budget >= facts.size
+
+
+def budget_for_hot_copies(survey: Survey) -> int:
+    return FREE_HOT_COPIES + int(HOT_SHARE * sum(facts.operations for facts in survey.facts.values()))
 
 
 def should_inline(builder: Builder, call: nodes.Call, is_tail: bool) -> bool:
@@ -58,13 +66,34 @@ def should_inline(builder: Builder, call: nodes.Call, is_tail: bool) -> bool:
         return _spend(builder, facts, only_use)
     if (facts.calls_itself and not facts.is_loop) or is_small_cycle(survey, facts, tuning):
         return False
-    if builder.frame.outer_locals + survey.live_across[call] + facts.width > tuning.most_inlined_locals:
+    locals_needed = builder.frame.outer_locals + survey.live_across[call] + facts.width
+    copies = sum(each.demand is Demand.EACH and survey.facts[each].sites > 1 for each in enclosing[:-1])
+    may_copy = not only_use and copies < DEEPEST_COPY and locals_needed <= tuning.most_hot_locals
+    if may_copy and _copy_pays(builder, call) and _spend_on_hot_copy(builder, facts):
+        return True
+    if locals_needed > tuning.most_inlined_locals:
         return False
     if variant.demand is Demand.EACH and facts.size <= SMALL_GENERATOR:
-        copies = sum(each.demand is Demand.EACH and survey.facts[each].sites > 1 for each in enclosing[:-1])
         return copies < DEEPEST_COPY and _spend(builder, facts, only_use)
     is_worth_it = only_use and (is_tail or facts.size <= tuning.largest_only_use or variant.demand is Demand.EACH)
     return is_worth_it and _spend(builder, facts, only_use)
+
+
+def _copy_pays(builder: Builder, call: nodes.Call) -> bool:
+    survey, variant = builder.survey, call.variant
+    cycles: float = CALL_CYCLES
+    if variant.demand is Demand.EACH and not builder.commits:
+        cycles += SUSPENSION_CYCLES * survey.frequencies.solutions[variant]
+    added = survey.facts[variant].size_with_helpers * BYTES_PER_INSTRUCTION
+    return builder.pays(call, cycles_saved=cycles, bytes_added=added)
+
+
+def _spend_on_hot_copy(builder: Builder, facts: VariantFacts) -> bool:
+    fits = facts.operations <= builder.routines.hot_copies_left
+    if fits:
+        builder.routines.hot_copies_left -= facts.operations
+        builder.attempt.hot_copies += facts.operations
+    return fits
 
 
 def _spend(builder: Builder, facts: VariantFacts, only_use: bool) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from dgz.codegen.abi.values import ZERO, ValueSpace
+from dgz.codegen.plan.hashing import HashedKeys, hash_keys
 from dgz.codegen.plan.tables_in_code import define_column, define_word_map
 from dgz.ir.operands import Constant, Constants
 from dgz.program.model import Nil, Number, Object, Word, WordMap
@@ -29,7 +30,7 @@ class StaticData:
         self._maps_in_code = maps_in_code
         self._words: list[Datum] = []
         self._pairs: dict[Constant, int] = {}
-        self._tables: dict[bytes | tuple[int, ...], Symbol] = {}
+        self._tables: dict[bytes | tuple[Datum, ...], Symbol] = {}
         self._word_maps: dict[WordMap, Symbol] = {}
         image.tables["CONSTANT_LISTS"] = Table("CONSTANT_LISTS", self._words, "first static", "constant lists")
 
@@ -75,7 +76,10 @@ class StaticData:
             return "loadb", self._shared(bytes(values), "fact tables")
         return "loadw", self.words(values)
 
-    def words(self, values: Sequence[int], purpose: str = "fact tables") -> Symbol:
+    def scan_starts(self, keys: Symbol, hashed: HashedKeys) -> Symbol:
+        return self.words(_addresses(keys, hashed.starts))
+
+    def words(self, values: Sequence[Datum], purpose: str = "fact tables") -> Symbol:
         return self._shared(tuple(values), purpose)
 
     def word_map(self, word_map: WordMap) -> Symbol:
@@ -103,16 +107,25 @@ class StaticData:
             raise LimitError("there are too many constant lists", "words", len(self._words), self.room, advice=advice)
 
     def _map_table(self, entries: dict[int, tuple[int, ...] | None], always: Constant) -> Symbol:
-        """The number of words, the candidates for any other word, the words, and then their candidates."""
-        lists = [0 if objects is None else self.value(self._objects(objects, always)) for objects in entries.values()]
-        return self.words([len(entries), self.value(always), *entries, *lists], "word maps")
+        """`candidates` in objects.zasm has the layout."""
+        rows = list(entries.items()) or [(0, None)]  # not every interpreter can scan an empty table
+        hashed = hash_keys([key for key, _ in rows])
+        rows = [rows[index] for index in hashed.order]
+        lists = [0 if objects is None else self.value(self._objects(objects, always)) for _, objects in rows]
+        words = self.words([*(key for key, _ in rows), *lists], "word maps")
+        header = [len(rows), self.value(always), hashed.mask, hashed.span]
+        return self.words([*header, *_addresses(words, hashed.starts)], "word maps")
 
     def _objects(self, numbers: Sequence[int], tail: Constant) -> Constant:
         return self.constants.list([self.constants.atom(Object(number)) for number in numbers], tail)
 
-    def _shared(self, data: bytes | tuple[int, ...], purpose: str) -> Symbol:
+    def _shared(self, data: bytes | tuple[Datum, ...], purpose: str) -> Symbol:
         if data not in self._tables:
             name = f"TABLE_{len(self._tables)}"
             self._image.tables[name] = Table(name, data if isinstance(data, bytes) else list(data), purpose=purpose)
             self._tables[data] = Symbol(name)
         return self._tables[data]
+
+
+def _addresses(words: Symbol, indices: Sequence[int]) -> list[Symbol]:
+    return [Symbol(words.name, 2 * index) for index in indices]
