@@ -37,6 +37,7 @@ class Options:
     strip: bool = False
     warn_not_topic: bool | None = None  # None: only when a library is present
     strict: bool = False  # a warning fails the build
+    pedantic: bool = False  # the notes on likely slips are warnings
     serial: str | None = None  # YYMMDD; None: that of the release date
     release_date: str | None = None  # YYYY-MM-DD; None: today
     default_unicode: bool = True

@@ -13,8 +13,11 @@ from dgz.resolve.derive.resources import ResourceDefinition, read_resources
 from dgz.resolve.derive.styles import read_styles
 from dgz.resolve.desugar.clauses import ClauseReader
 from dgz.resolve.draft import Procedure, Procedures, Rule
+from dgz.resolve.lint.css import check_css
 from dgz.resolve.lint.indents import check_indents
 from dgz.resolve.lint.names import check_predicates
+from dgz.resolve.lint.shadows import check_shadows
+from dgz.resolve.lint.slips import Slips
 from dgz.resolve.lint.state import check_state
 from dgz.resolve.lint.story import check_story
 from dgz.resolve.scope import SymbolTable
@@ -40,7 +43,7 @@ class CheckedProgram:
     target: Target | None = None  # once it has been specialised
 
 
-def check(files: list[SourceFile], options: Options, report: Report) -> CheckedProgram:
+def check(files: list[SourceFile], options: Options, report: Report, *, is_for_players: bool = True) -> CheckedProgram:
     """Works whatever errors the files have. It changes no tree, so those of unchanged files can be used again."""
     symbols = SymbolTable(report)
     spans = {file.path: ValueSpans(file, options.word_separators) for file in files}
@@ -51,16 +54,22 @@ def check(files: list[SourceFile], options: Options, report: Report) -> CheckedP
 
     # A clause that did not parse would make its predicates look undefined or unused.
     damaged = {name for file in files for name in file.tree.damaged}
+    said_before = len(report.diagnostics)
     explained = damaged | check_indents(files, procedures, report)
+    has_stray_indent = len(report.diagnostics) > said_before
     if not damaged:
         explained |= check_state(procedures, report)
     if "" not in damaged:
-        check_predicates(procedures, explained, report)
+        check_predicates(procedures, explained, symbols.objects, report)
 
     bypass_forwarders(procedures)
     failing_rules = drop_failing_rules(procedures)
     if not damaged:
-        check_story(files, procedures, options, report)
+        check_story(files, procedures, options, report, is_for_players and not options.debug)
+        slips = Slips(procedures, options, report)
+        if not has_stray_indent:  # which gives rules to the wrong topic
+            check_shadows(procedures, slips)
+        check_css(reader.style_rules.values(), slips)
     checked = CheckedProgram(
         files=files,
         spans=spans,

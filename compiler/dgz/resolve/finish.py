@@ -15,7 +15,9 @@ from dgz.resolve.derive.traits import check_size, find_fixed_flags
 from dgz.resolve.derive.word_maps import WordMaps
 from dgz.resolve.draft import Procedures
 from dgz.resolve.evaluation.evaluator import Evaluator
+from dgz.resolve.lint.heads import check_heads
 from dgz.resolve.lint.interfaces import check_bindings
+from dgz.resolve.lint.slips import Slips
 from dgz.resolve.reach import find_reached
 from dgz.resolve.simplify import forget_forwarders
 
@@ -36,6 +38,7 @@ def finish(checked: CheckedProgram, options: Options, report: Report, *, as_writ
 
     reached, dictionary = find_reached(procedures, from_anywhere=target.debugs)
     check_bindings(reached, report)
+    check_heads(checked, Slips(procedures, options, report))
     flags = find_fixed_flags(reached, len(objects))
     check_size(flags, report)
     evaluator = Evaluator(len(objects), options.word_separators)

@@ -29,7 +29,7 @@ def load_program(
     files = read_sources(sources, options.word_separators, report, parsed)
     if files is None:
         return None
-    checked = check(files, options, report)
+    checked = check(files, options, report, is_for_players=not target.debugs)
     if report.has_errors:
         return None
     specialise(checked, target)

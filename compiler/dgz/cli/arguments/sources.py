@@ -148,6 +148,7 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("messages").add_argument
     add("--strict", action="store_true", help="fail if there is a warning")
+    add("--pedantic", action="store_true", help="make the notes on likely slips warnings")
     add("--message-format", choices=("human", "json", "dialogc"), default="human", help="json and dialogc suit editors")
     for flag, value, when in [("--warn-not-topic", True, "always"), ("--no-warn-not-topic", False, "never")]:
         add(flag, dest="topics", action="store_const", const=value, help=f"{when} warn of objects that are no topic")
@@ -166,6 +167,7 @@ def options_from(args: argparse.Namespace) -> Options:
         strip=args.strip,
         warn_not_topic=args.topics,
         strict=args.strict,
+        pedantic=args.pedantic,
         release_date=args.override_serial,
         default_unicode=not args.no_default_unicode,
         basic_zscii=args.basic_zscii,

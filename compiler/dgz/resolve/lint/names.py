@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Container
 from typing import Final
 
 from dgz.diagnostics import Edit, Fix, Label, Report, Span, fixes
@@ -16,7 +18,7 @@ from dgz.syntax.reader import SourceFile
 _UNDEFINED_HELP: Final = "give it a rule, or an (interface) if it is meant to have none"
 
 
-def check_predicates(procedures: Procedures, excused: set[str], report: Report) -> None:
+def check_predicates(procedures: Procedures, excused: set[str], objects: Container[str], report: Report) -> None:
     """`excused` names those that another message already explains."""
     own = [
         procedure
@@ -34,6 +36,9 @@ def check_predicates(procedures: Procedures, excused: set[str], report: Report) 
     for procedure in undefined:
         if report.is_full("warning"):
             return
+        message = f"({procedure.name}) has no rules, so this query always fails"
+        if _lacks_number_sign(message, procedure.name, procedure.queried_at, known, objects, report):
+            continue
         meant = _meant(procedure.name, candidates)
         related: tuple[Label, ...] = ()
         if meant in unused:
@@ -44,18 +49,39 @@ def check_predicates(procedures: Procedures, excused: set[str], report: Report) 
             offers += _print_parentheses(procedure.queried_at[0], report)
         if not meant and procedure.arity == 0:
             help += "; to print parentheses, write \\( and \\)"
-        message = f"({procedure.name}) has no rules, so this query always fails"
         report.warning(message, procedure.queried_at[0], help, related, offers)
     queried = [name for name, procedure in procedures.items() if procedure.queried_at] + sorted(builtins.HOOKS)
     for name, procedure in unused.items():
         if report.is_full("warning"):
             return
+        message = f"({name}) has a rule, but is never queried"
+        if _lacks_number_sign(message, name, [rule.span for rule in procedure.rules], known, objects, report):
+            continue
         meant = _meant(name, queried)
         help = f"did you mean ({meant})?" if meant else "remove it, or declare an (interface) if it is for later use"
         first = procedure.rules[0].span
         offers = fixes.reword(name, meant, (rule.span for rule in procedure.rules))
         offers += fixes.insert_before("Declare an interface", first._replace(column=1), f"(interface ({name}))\n")
-        report.warning(f"({name}) has a rule, but is never queried", first, help, fixes=offers)
+        report.warning(message, first, help, fixes=offers)
+
+
+def _lacks_number_sign(
+    message: str, name: str, uses: list[Span], known: list[str], objects: Container[str], report: Report
+) -> bool:
+    """Gives the warning, if a word of the signature names an object and a known predicate has a parameter there."""
+    words = name.split(" ")
+    for index, word in enumerate(words):
+        meant = " ".join([*words[:index], "$", *words[index + 1 :]])
+        if word in objects and meant in known and len(words) > 1:
+            edits = []
+            for span in dict.fromkeys(uses):
+                if found := re.search(rf"(?<=[(\s]){re.escape(word)}(?=[)\s])", report.text_at(span)):
+                    edits.append(Edit(span._replace(column=span.column + found.start(), length=0), "#"))
+            offers = [Fix(f"Change to #{word}", tuple(edits))] if edits else []
+            help = f"did you mean ({meant})? The object is written #{word}"
+            report.warning(message, uses[0], help, fixes=offers)
+            return True
+    return False
 
 
 def _print_parentheses(query: Span, report: Report) -> list[Fix]:
