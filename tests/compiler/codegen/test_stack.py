@@ -13,8 +13,7 @@ from dgz.codegen.passes.stack_bound import DRIVER_WORDS, budget_for_rules, frame
 from dgz.options import STACK_SIZES
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Instr, Symbol
-from dgzvm import Machine
-from dgzvm.cpu import frames, library
+from dgzvm import Machine, Probes
 from tests.compiler.codegen.playing import REPORT_ERRORS, each, output
 from tests.conformance.building import built_from_text
 
@@ -73,18 +72,9 @@ def test_tail_calls_among_several_predicates_take_no_room(tmp_path, predicates):
     assert output(tmp_path, text, "-H 100") == "done"
 
 
-@pytest.fixture
-def peak_of(monkeypatch):
-    """Plays a story with frames of another size. Translated code has that size in it, so none is kept."""
-
-    def play(story, frame_words):
-        monkeypatch.setattr(frames, "FRAME_WORDS", frame_words)
-        library.shared_library.cache_clear()
-        machine = Machine(story, strict=True, limit=30_000_000)
-        return machine.play().strip(), machine.counters.peak_stack_words
-
-    yield play
-    library.shared_library.cache_clear()
+def peak_of(story, frame_words):
+    machine = Machine(story, strict=True, limit=30_000_000, probes=Probes(frame_words=frame_words))
+    return machine.play().strip(), machine.counters.peak_stack_words
 
 
 @pytest.mark.parametrize("layers", [1, 14])
@@ -92,7 +82,7 @@ def peak_of(monkeypatch):
     ("flag", "words", "frame_words"),
     [("", 512, 3), ("--stack 320", 320, 3), ("--stack 768", 768, 3), ("--stack 1024", 1024, 4)],
 )
-def test_nested_recursions_use_the_stack_but_stay_within_it(tmp_path, peak_of, layers, flag, words, frame_words):
+def test_nested_recursions_use_the_stack_but_stay_within_it(tmp_path, layers, flag, words, frame_words):
     """Many layers pool the stack. An error in the deepest call must leave all of it free for the second descent."""
     rule = """(p{n} $N $How $Sum)
     (if) ($N minus 1 into $M) (then) (p{n} $M $How $Less) (else) (p{m} 199 $How $Less) (endif) ($Less plus 1 into $Sum)
