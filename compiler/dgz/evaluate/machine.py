@@ -22,7 +22,7 @@ from dgz.program import model
 from dgz.program.model import Kind, Predicate, Program
 
 MOST_ALIVE: Final = 300_000  # frames, choices, variables and pairs; a recursion that needs more is taken to be endless
-_SLICE: Final = 128  # steps between looks at the limits
+_SLICE: Final = 32  # steps between looks at the limits
 _STEPS_PER_CENSUS: Final = 20_000  # at least
 _NOWHERE: Final = Span("", 0, 0, 0)
 _ENTRY, _ERROR_ENTRY, _ASKED = range(3)  # the positions of the nameless rules that a computation begins with
@@ -62,6 +62,7 @@ class Machine:
         self.constants = Constants(self.world.objects, self.lexicon)
         self._predicates = {predicate.name: predicate for predicate in program.predicates}
         self._procedures: dict[str, Procedure] = {}
+        self._asked: dict[model.Rule, RuleCode] = {}
         self._edition += 1
         self.entries = self._entry(_ENTRY, program.entry), self._entry(_ERROR_ENTRY, program.error_entry)
         self._take_initial_values()
@@ -182,7 +183,14 @@ class Machine:
 
         To come back to what was running, call `suspend` first.
         """
-        self._begin(RuleCode(self, "", _ASKED, query), *args)
+        if query not in self._asked:
+            self._asked[query] = RuleCode(self, "", _ASKED, query)
+        self._begin(self._asked[query], *args)
+
+    @property
+    def was_cut(self) -> bool:
+        """After "no solution": whether the rule that was asked has ruled out others, with (just) or (stop)."""
+        return not self.choices
 
     def restart(self) -> None:
         self.world.load(WorldState({}, {}))
@@ -193,10 +201,11 @@ class Machine:
     def _begin(self, code: RuleCode, *args: Value) -> None:
         self.heap.trail.clear()
         self.scope, self._pause = OUTERMOST, None
-        frame = code.enter([None, None, KEEP_ALL, 1, *args])
-        assert frame is not None, "the head must match"
-        self.place = Place(code.first, frame)
-        self.choices[:] = [(code.last, frame, None, len(self.heap.trail), OUTERMOST)]
+        query: Frame = [None, None, KEEP_ALL, 1, *args]
+        frame = code.enter(query)
+        self.place = Place(code.failure, query) if frame is None else Place(code.first, frame)
+        # Either choice ends the computation. (just) and (stop) keep only the first.
+        self.choices[:] = [(code.last, self.place.frame, None, 0, OUTERMOST)] * 2
 
     # Going back
 
@@ -251,8 +260,14 @@ class Machine:
 
     def procedure(self, name: str) -> Procedure:
         if name not in self._procedures:
-            self._procedures[name] = Procedure(self, self._predicates.get(name) or Predicate(name, 0))
+            self._procedures[name] = Procedure(self, self.predicate(name))
         return self._procedures[name]
+
+    def predicate(self, name: str) -> Predicate:
+        return self._predicates.get(name) or Predicate(name, 0)
+
+    def counter_name(self, code: RuleCode, select: model.Select) -> str:
+        return code.select_name(select)
 
     def leave_choice(self, point: Point, frame: Frame, cursor: Any = None) -> None:
         self.choices.append((point, frame, cursor, len(self.heap.trail), self.scope))

@@ -63,7 +63,7 @@ class RuleCode:
         return self.enter(query)
 
     def _entry(self) -> Callable[[Frame], Frame | None]:
-        head, slots = self.rule.head, self.slots
+        head, slots, heap = self.rule.head, self.slots, self._machine.heap
         first_local = FIRST_ARGUMENT + len(head)
         filled = {index for index, slot in enumerate(slots) if slot < first_local}
         blanks = [None] * (len(slots) - len(filled))
@@ -79,6 +79,7 @@ class RuleCode:
             for slot, match in checks:
                 if not match(frame[slot], frame):
                     return None
+            heap.work += len(new)
             for slot in new:
                 frame[slot] = Variable()
             return frame

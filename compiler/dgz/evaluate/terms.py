@@ -63,7 +63,10 @@ class Terms:
         assert type(term) is model.List
         last_first, build_tail = [self.builder(item) for item in reversed(term.items)], self.builder(term.tail)
 
+        heap, length = self._heap, len(last_first)
+
         def build_list(frame: Frame) -> Value:
+            heap.work += length
             rest = build_tail(frame)
             for build in last_first:
                 rest = Pair(build(frame), rest)
@@ -92,13 +95,14 @@ class Terms:
         return self._list_matcher([self.matcher(item, filled) for item in term.items], self.matcher(term.tail, filled))
 
     def _list_matcher(self, items: list[Matcher], match_tail: Matcher) -> Matcher:
-        bind = self._heap.bind
+        heap, length = self._heap, len(items)
 
         def match_list(value: Value, frame: Frame) -> bool:
+            heap.work += length
             for match in items:
                 while type(value) is Variable:
                     if value.value is None:
-                        bind(value, Pair(Variable(), Variable()))
+                        heap.bind(value, Pair(Variable(), Variable()))
                     value = value.value  # type: ignore[assignment]
                 if type(value) is not Pair or not match(value.head, frame):
                     return False

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from typing import Final, cast
 
-from dgz.diagnostics import Span
 from dgz.language import builtins
 from dgz.language.capabilities import Target
 from dgz.program import model
-from dgz.program.model import NIL, Builtin, Kind, Predicate, StyleClass, Term
+from dgz.program.model import Builtin, Kind, Predicate, StyleClass, Term
 from dgz.program.terms import lower_case, object_numbers
+from dgz.resolve.compounds import control_goal, failure, negation
 from dgz.resolve.derive.prose import TextRuns
+from dgz.resolve.derive.solver import Solver
 from dgz.resolve.derive.tracing import Tracer, is_traced
 from dgz.resolve.derive.trait_facts import FlagPredicates
 from dgz.resolve.derive.word_maps import WordMaps
 from dgz.resolve.draft import Body, Call, Goal, Group, Output, Procedure, Prose, Rule, Update
-from dgz.resolve.evaluation.evaluator import Evaluator
 from dgz.syntax.keywords import SELECT_FORMS
 
 _AREAS: Final[dict[str, model.AreaKind]] = {
@@ -40,7 +40,7 @@ class PredicateBuilder:
         target: Target,
         styles: dict[str, StyleClass],
         word_maps: WordMaps,
-        evaluator: Evaluator,
+        solver: Solver,
         tracer: Tracer | None,
         as_written: bool,
         keeps_exit_status: bool,
@@ -53,7 +53,7 @@ class PredicateBuilder:
         self._keeps_exit_status = keeps_exit_status
         self._pending: list[Procedure] = []
         self._select_count = 0
-        self.flags = FlagPredicates(None if tracer else evaluator, self._declare)
+        self.flags = FlagPredicates(None if tracer else solver, self._declare)
         self.styles_used: dict[StyleClass, None] = {}  # an ordered set
         self.predicates: dict[Procedure, Predicate] = {}
 
@@ -129,9 +129,9 @@ class PredicateBuilder:
             return True
         if self._tracer and is_traced(call):
             goals += self._tracer.point("QUERY", call.procedure.name, call.args, call.span)
-        query = self._query(call) if live and not fails else _fail(call.span)
+        query = self._query(call) if live and not fails else failure(call.span)
         if call.negated and live:
-            goals.append(_negation(() if query is None else (query,), call.span))
+            goals.append(negation(() if query is None else (query,), call.span))
             return True
         if query is None:
             return True
@@ -165,7 +165,7 @@ class PredicateBuilder:
             case builtins.TRACE_ON | builtins.TRACE_OFF, _ if not self._as_written:
                 return model.Now(self._tracer.flag, (), name == builtins.TRACE_ON, span) if self._tracer else None
             case _ if name in self._target.fixed_outcomes:
-                return None if self._target.fixed_outcomes[name] else _fail(span)
+                return None if self._target.fixed_outcomes[name] else failure(span)
             case builtins.SUPPORTS_COLOUR, _:
                 return Builtin(builtins.SUPPORTS_COLOR, (), False, span)
             case builtins.QUIT_WITH_STATUS, _ if not self._keeps_exit_status:
@@ -197,33 +197,13 @@ class PredicateBuilder:
             words = self._body(group.bodies[1], collecting=True)
             return (model.DetermineObject(args[0], generator, words, args[1], self._word_maps.map_for(group)),)
         bodies = tuple([self._body(body, collecting or kind == "collect words") for body in group.bodies])
-        goal: model.Goal
-        match kind:
-            case "if":
-                condition, then, otherwise = bodies
-                goal = model.If(condition, then, otherwise)
-            case "or":
-                goal = model.Or(bodies)
-            case "not":
-                goal = _negation(bodies[0], group.span)
-            case "at most once":
-                return _once(bodies[0])
-            case "exhaust":
-                goal = model.Exhaust(bodies[0])
-            case "stoppable":
-                goal = model.Stoppable(bodies[0])
-            case "collect $":
-                goal = model.Collect("values", args[0], bodies[0], args[1])
-            case "accumulate $":
-                goal = model.Collect("sum", args[0], bodies[0], args[1])
-            case "collect words":
-                goal = model.Collect("words", NIL, bodies[0], args[0])
-            case _ if kind in _AREAS:
-                goal = self._area(group, bodies[0])
-            case _:
-                goal = model.Select(cast(model.SelectForm, kind), bodies, self._select_count, group.span)
-                self._select_count += 1
-        return (goal,)
+        if goal := control_goal(group, bodies):
+            return (goal,)
+        if kind in _AREAS:
+            return (self._area(group, bodies[0]),)
+        select = model.Select(cast(model.SelectForm, kind), bodies, self._select_count, group.span)
+        self._select_count += 1
+        return (select,)
 
     def _area(self, group: Group, body: model.Body) -> model.Area:
         area = model.Area(_AREAS[group.kind], self._style(group.style), None, body, span=group.span)
@@ -232,21 +212,6 @@ class PredicateBuilder:
         elif group.kind == "link resource number $" or (group.kind == "link $" and self._target.links):
             area.destination = group.args[0]
         return area
-
-
-def _fail(span: Span) -> Builtin:
-    return Builtin(builtins.FAIL, (), False, span)
-
-
-def _negation(body: model.Body, span: Span) -> model.If:
-    return model.If(body, (_fail(span),), (), is_negation=True)
-
-
-def _once(body: model.Body) -> model.Body:
-    if len(body) == 1 and isinstance(body[0], model.Query | Builtin):
-        body[0].multi = False
-        return body
-    return (model.Once(body),)
 
 
 def _fails_at_once(body: Body) -> bool:

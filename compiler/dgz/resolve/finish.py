@@ -10,11 +10,11 @@ from dgz.program.terms import distinct_leaves
 from dgz.resolve.builder import PredicateBuilder
 from dgz.resolve.check import CheckedProgram
 from dgz.resolve.derive.initial_state import InitialStates
+from dgz.resolve.derive.solver import Solver
 from dgz.resolve.derive.tracing import Tracer
 from dgz.resolve.derive.traits import check_size, find_fixed_flags
 from dgz.resolve.derive.word_maps import WordMaps
 from dgz.resolve.draft import Procedures
-from dgz.resolve.evaluation.evaluator import Evaluator
 from dgz.resolve.lint.heads import check_heads
 from dgz.resolve.lint.interfaces import check_bindings
 from dgz.resolve.lint.slips import Slips
@@ -41,8 +41,8 @@ def finish(checked: CheckedProgram, options: Options, report: Report, *, as_writ
     check_heads(checked, Slips(procedures, options, report))
     flags = find_fixed_flags(reached, len(objects))
     check_size(flags, report)
-    evaluator = Evaluator(len(objects), options.word_separators)
-    states = InitialStates(evaluator, objects, report).compute(procedures.values())
+    solver = Solver(objects, options)
+    states = InitialStates(solver, objects, report).compute(procedures.values())
     if report.has_errors:
         return None
 
@@ -51,7 +51,7 @@ def finish(checked: CheckedProgram, options: Options, report: Report, *, as_writ
         target=target,
         styles=checked.styles,
         word_maps=WordMaps(len(objects), dictionary),
-        evaluator=evaluator,
+        solver=solver,
         tracer=tracer,
         as_written=as_written,
         keeps_exit_status=options.debug or target.debugs,

@@ -73,6 +73,21 @@ CASES = {
         + "(v $V) $V",
         "[50 32]",
     ),
+    "a random select in an initial value never repeats itself": (
+        "(global variable (v $))\n(v $L) (collect $X) *($ is one of [1 2 3 4 5 6 7])"
+        + " (select) ($X = 1) (or) ($X = 2) (or) ($X = 3) (at random) (into $L)"
+        + MAIN
+        + "(v $V) $V",
+        "[2 1 2 1 2 3 2]",
+    ),
+    "in an initial value too, words go to the innermost collection": (
+        "(global variable (v $))\n(v $W) (collect words) (collect 1) done (into $L) $L (into $W)" + MAIN + "(v $V) $V",
+        "[[done 1]]",
+    ),
+    "a (just) in an initial rule keeps the later rules from running": (
+        "(big #a)\n(f $X) (big $X) (just) (fail)\n(f $X) (1 < 2) (object $X)\n#b\n#c" + EACH % "(now) (f #c) *(f $X)",
+        "#c #b",
+    ),
     "per-object values are computed for each": (
         "(big #a)\n((big $) weighs 9)\n($ weighs 1)\n#b" + EACH % "(now) (#c weighs 2) *(object $O) ($O weighs $X)",
         "9 1 2",

@@ -55,6 +55,7 @@ ERRORS = {
     "(a) (b)" + MAIN + "(now) »(a) (now) (b)": "depends on (b)",
     GLOBAL + "»(v $X) (deep $X)\n(deep $X) (deep $X) (deep $X)" + MAIN: "does not end",
     GLOBAL + "»(v $X) ($X = [1 | $X])" + MAIN: "does not end",
+    GLOBAL + "»(v 1) *($N is one of [1 | $]) ([" + " $N" * 300 + "] = [])" + MAIN: "does not end",
     "#a\n#b\n»(#a has parent #b) *(repeat forever)" + MAIN: "does not end",
     "#a\n#b\n(#a has parent #b)\n»(#b has parent #a)" + MAIN: "#b inside itself",
     "#a\n»(#a has parent 1)" + MAIN: "not an object",

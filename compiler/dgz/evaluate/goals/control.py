@@ -160,7 +160,7 @@ def _lowered(scope: Scope, height: int) -> Scope:
 
 def select(machine: Machine, point: Point, goal: model.Select) -> None:
     world, branches = machine.world, point.bodies
-    name = "" if len(branches) <= 1 else point.code.select_name(goal)
+    name = "" if len(branches) <= 1 else machine.counter_name(point.code, goal)
 
     def step(frame: Frame) -> Outcome:
         if len(branches) <= 1:

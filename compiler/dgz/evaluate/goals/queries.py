@@ -21,7 +21,7 @@ Untried = tuple[Frame, Rules, int] | None
 
 
 def query(machine: Machine, point: Point, goal: model.Query) -> None:
-    choices, trail, undo, observer = machine.choices, machine.heap.trail, machine.heap.undo, machine.observer
+    choices, heap, trail, observer = machine.choices, machine.heap, machine.heap.trail, machine.observer
     procedure = machine.procedure(goal.predicate.name)
     every_rule, candidates = procedure.rules, procedure.candidates
     builders = [point.code.terms.builder(arg) for arg in goal.args]
@@ -53,8 +53,9 @@ def query(machine: Machine, point: Point, goal: model.Query) -> None:
                 if index < count:
                     choices.append((point, frame, (called, rules, index), mark, machine.scope))
                 return code.first, entered
+            heap.work += 1
             if len(trail) > mark:
-                undo(mark)
+                heap.undo(mark)
         return None
 
     point.step, point.retry = step, try_rules

@@ -8,10 +8,9 @@ from typing import Final, NoReturn
 from dgz.diagnostics import Label, Report
 from dgz.program.model import Kind, Object, Term
 from dgz.program.terms import object_numbers
+from dgz.resolve.derive.solver import MAX_PROGRAM_STEPS, MAX_STEPS, NeedsRunningStory, Solver, TooLong
 from dgz.resolve.derive.traits import members_if_simple
 from dgz.resolve.draft import Procedure
-from dgz.resolve.evaluation.evaluator import Evaluator, NeedsRunningStory
-from dgz.resolve.evaluation.heap import MAX_PROGRAM_STEPS, MAX_STEPS, Cell, TooLong, Value
 
 State = list[tuple[Term, ...]]
 _MOST_ENDLESS: Final = 3  # each takes a moment, and the others probably have the same cause
@@ -22,8 +21,8 @@ class _Invalid(Exception):
 
 
 class InitialStates:
-    def __init__(self, evaluator: Evaluator, objects: list[str], report: Report) -> None:
-        self._evaluator = evaluator
+    def __init__(self, solver: Solver, objects: list[str], report: Report) -> None:
+        self._solver = solver
         self._objects = objects
         self._report = report
         self._endless = 0
@@ -31,39 +30,37 @@ class InitialStates:
     def compute(self, procedures: Iterable[Procedure]) -> dict[Procedure, State]:
         states = {}
         for procedure in procedures:
-            if self._endless == _MOST_ENDLESS or self._evaluator.heap.steps > MAX_PROGRAM_STEPS:
+            if self._endless == _MOST_ENDLESS or self._solver.budget.is_exhausted:
                 break
             if procedure.kind is not Kind.RULES:
                 states[procedure] = self._reporting(procedure)
         return states
 
     def _reporting(self, procedure: Procedure) -> State:
-        evaluator, subject = self._evaluator, f"the initial value of ({procedure.name})"
+        solver, subject = self._solver, f"the initial value of ({procedure.name})"
         related: list[Label] = []
-        evaluator.rule = evaluator.goal = None
+        solver.rule = None
         try:
             return self._state(procedure)
         except _Invalid as invalid:
             message, help = invalid.args
-        except TooLong:
+        except TooLong as too_long:
             self._endless += 1
             message = f"computing {subject} does not end within {MAX_STEPS:,} steps"
-            if evaluator.heap.steps > MAX_PROGRAM_STEPS:
+            if solver.budget.is_exhausted:
                 message = f"with {subject}, the initial values take more than {MAX_PROGRAM_STEPS:,} steps to compute"
             help = "look for a recursion without an end; or set the value with (now) when the story starts"
-            if evaluator.goal and evaluator.rule and evaluator.rule.body:
-                related.append(Label(evaluator.goal.span, "it was running this when dgz gave up"))
+            if too_long.span and solver.rule and solver.rule.body:
+                related.append(Label(too_long.span, "it was running this when dgz gave up"))
         except NeedsRunningStory as need:
             self._needs_story(procedure, need)
             return []
-        self._report.error(
-            message, evaluator.rule.span if evaluator.rule else procedure.dynamic_at, help, tuple(related)
-        )
+        self._report.error(message, solver.rule.span if solver.rule else procedure.dynamic_at, help, tuple(related))
         return []
 
     def _needs_story(self, procedure: Procedure, need: NeedsRunningStory) -> None:
-        assert self._evaluator.rule
-        name, rule = procedure.name, self._evaluator.rule.span
+        assert self._solver.rule
+        name, rule = procedure.name, self._solver.rule.span
         cause = Label(need.span, f"it {need.action} here")
         help = "the rules of a dynamic predicate run once, at compile time, to give its initial value"
         if procedure.kind in (Kind.GLOBAL_VARIABLE, Kind.PARENT) or procedure.dynamic_at is None:
@@ -85,8 +82,8 @@ class InitialStates:
                 if members is None:
                     found = [each for each in self._candidates(procedure) if self._holds(procedure, each)]
                 else:
-                    self._evaluator.heap.begin()
-                    self._evaluator.heap.step(members.bit_count())
+                    self._solver.budget.begin_query()
+                    self._solver.budget.spend(members.bit_count())
                     found = list(map(Object, object_numbers(members)))
                 return [(each,) for each in reversed(found)]  # as if they had been set in object order
             case Kind.OBJECT_VARIABLE:
@@ -94,17 +91,17 @@ class InitialStates:
         return self._tree(procedure)
 
     def _candidates(self, procedure: Procedure) -> Iterable[Object]:
-        index = self._evaluator.index(procedure)
+        index = self._solver.index(procedure)
         return map(Object, range(1, len(self._objects) + 1) if index.others else sorted(index.by_object))
 
-    def _holds(self, procedure: Procedure, *args: Value) -> bool:
-        return any(True for _ in self._evaluator.solve(procedure, list(args)))
+    def _holds(self, procedure: Procedure, *args: Object) -> bool:
+        return any(True for _ in self._solver.solve(procedure, *args))
 
     def _value(self, procedure: Procedure, *owner: Object) -> State:
-        cell = Cell()
-        if not self._holds(procedure, *owner, cell):
+        solution = next(self._solver.solve(procedure, *owner, None), None)
+        if solution is None:
             return []
-        value = self._evaluator.heap.ground(cell)
+        value = solution[-1]
         if value is None:
             whose = "".join(f" for {self._name(each)}" for each in owner)
             message = f"the initial value of ({procedure.name}){whose} has an unbound variable in it"
@@ -112,12 +109,9 @@ class InitialStates:
         return [(*owner, value)]
 
     def _tree(self, procedure: Procedure) -> State:
-        heap = self._evaluator.heap
         parents: dict[Object, Object] = {}
         roots: dict[Object, Object] = {}  # leads from each object to the top of its tree
-        cells: list[Value] = [Cell(), Cell()]
-        for _ in self._evaluator.solve(procedure, cells):
-            child, parent = map(heap.resolve, cells)
+        for child, parent in self._solver.solve(procedure, None, None):
             if not isinstance(child, Object):
                 raise _Invalid("only an object can have a parent", "a query that finds the objects needs a `*`")
             if child in parents:
@@ -131,7 +125,7 @@ class InitialStates:
             if root == child:
                 self._cycle(child, parent)
             parents[child], roots[child] = parent, root
-            heap.begin()
+            self._solver.budget.begin_query()
         return list(parents.items())
 
     def _cycle(self, child: Object, parent: Object) -> NoReturn:

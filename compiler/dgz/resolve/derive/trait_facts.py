@@ -14,9 +14,8 @@ from dgz.language import builtins
 from dgz.program import model
 from dgz.program.model import Object, Predicate, Var
 from dgz.program.terms import object_numbers, variable
+from dgz.resolve.derive.solver import Solver, TooLong
 from dgz.resolve.draft import Call, Procedure
-from dgz.resolve.evaluation.evaluator import Evaluator
-from dgz.resolve.evaluation.heap import MAX_PROGRAM_STEPS, Cell, TooLong
 
 _LONGEST_LISTING: Final = 10_000
 
@@ -34,10 +33,10 @@ class _Flag(NamedTuple):
 
 
 class FlagPredicates:
-    def __init__(self, evaluator: Evaluator | None, by_rules: Callable[[Procedure, str], Predicate]) -> None:
-        """Without an evaluator, objects are always listed by the flag's own rules, which `by_rules` supplies."""
+    def __init__(self, solver: Solver | None, by_rules: Callable[[Procedure, str], Predicate]) -> None:
+        """Without a solver, objects are always listed by the flag's own rules, which `by_rules` supplies."""
         self.predicates: list[Predicate] = []
-        self._evaluator = evaluator
+        self._solver = solver
         self._by_rules = by_rules
         self._flags: dict[Procedure, _Flag] = {}
         self._listings: dict[Procedure, list[int] | None] = {}
@@ -66,11 +65,11 @@ class FlagPredicates:
         return _Flag(self._facts(procedure.name, ordered, procedure), ordered, listed)
 
     def _listed(self, procedure: Procedure) -> list[int] | None:
-        if self._evaluator is None or self._evaluator.heap.steps > MAX_PROGRAM_STEPS:
+        if self._solver is None or self._solver.budget.is_exhausted:
             return None
         listed = self._spliced(procedure)
-        self._evaluator.heap.steps += len(listed or ())
-        return _evaluated(procedure, self._evaluator) if listed is None else listed
+        self._solver.budget.spent += len(listed or ())
+        return _evaluated(procedure, self._solver) if listed is None else listed
 
     def _spliced(self, procedure: Procedure) -> list[int] | None:
         """A short cut for the usual flag, which names its objects and takes in those of other flags."""
@@ -109,12 +108,10 @@ class FlagPredicates:
         return self.predicates[-1]
 
 
-def _evaluated(procedure: Procedure, evaluator: Evaluator) -> list[int] | None:
-    cell = Cell()
+def _evaluated(procedure: Procedure, solver: Solver) -> list[int] | None:
     listed: list[int] = []
     try:
-        for _ in evaluator.solve(procedure, [cell]):
-            found = evaluator.heap.resolve(cell)
+        for (found,) in solver.solve(procedure, None):
             if not isinstance(found, Object) or len(listed) > _LONGEST_LISTING:
                 return None
             listed.append(found.number)

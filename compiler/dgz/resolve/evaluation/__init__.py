@@ -1,1 +1,0 @@
-"""Runs queries at compile time."""
