@@ -56,6 +56,13 @@ Place = Temp | Variable | Global
 Operand = int | Symbol | Place
 
 
+class Heat(NamedTuple):
+    """How often an instruction runs."""
+
+    runs: float  # in an average turn
+    share: float  # of the turns, in which it runs at all
+
+
 class Instr:
     """One instruction, named as in the Standard, or one of these pseudo-instructions.
 
@@ -72,10 +79,11 @@ class Instr:
 
     A branch is taken when the condition equals `when`. `note` belongs to the producer. Passes keep it, and
     never merge instructions whose notes differ. `origin` is the producer's too: passes keep it where they
-    can but ignore it otherwise, and the linker reports it by address.
+    can but ignore it otherwise, and the linker reports it by address. `heat` is given just before shrinking, and is kept
+    likewise. An instruction without any counts as hot as its neighbours.
     """
 
-    __slots__ = ("args", "note", "op", "origin", "store", "target", "text", "when")
+    __slots__ = ("args", "heat", "note", "op", "origin", "store", "target", "text", "when")
 
     def __init__(
         self,
@@ -87,6 +95,7 @@ class Instr:
         text: str = "",
         note: object = None,
         origin: object = None,
+        heat: Heat | None = None,
     ) -> None:
         self.op = op
         self.args = args
@@ -96,12 +105,13 @@ class Instr:
         self.text = text
         self.note = note
         self.origin = origin
+        self.heat = heat
 
     def with_operands(self, args: tuple[Operand, ...], store: Place | None) -> Instr:
-        return Instr(self.op, args, store, self.target, self.when, self.text, self.note, self.origin)
+        return Instr(self.op, args, store, self.target, self.when, self.text, self.note, self.origin, self.heat)
 
     def with_target(self, target: Label, when: bool) -> Instr:
-        return Instr(self.op, self.args, self.store, target, when, self.text, self.note, self.origin)
+        return Instr(self.op, self.args, self.store, target, when, self.text, self.note, self.origin, self.heat)
 
 
 Code = list[Instr | Label]
@@ -120,4 +130,4 @@ class Routine:
     code: list[Instr | Label]
     params: list[Temp] = field(default_factory=list)  # at most 7; allocation puts them in the first locals
     locals: int = 0  # set by allocation, after which `code` has no Temp
-    hosts: list[str] = field(default_factory=list)  # earlier routines into whose code it branches
+    hosts: list[str] = field(default_factory=list)  # other routines, into whose code it branches

@@ -5,8 +5,14 @@ from hypothesis import strategies as st
 from dgz.zcode.errors import CodeError
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Instr, Label, Routine
+from dgz.zcode.link.assemble import assemble
+from dgz.zcode.link.encode import Encoder
 from dgz.zcode.link.linker import link
+from dgz.zcode.text.charset import Charset
+from dgz.zcode.text.encoder import TextEncoder
 from tests.compiler.zcode.stories import play, routine_of
+
+ENCODER = Encoder(lambda symbol: None, {}, TextEncoder(Charset()))
 
 
 def assembled(routine):
@@ -47,7 +53,7 @@ def filler(size):
 def test_a_branch_is_as_short_as_its_distance_allows(gap, size):
     end = Label()
     code = [Instr("jz", (0,), target=end), *filler(gap), end, Instr("quit")]
-    assert len(assembled(Routine("main", code))) == 2 + size + gap + 1
+    assert assemble(code, b"", ENCODER).size == 2 + size + gap + 1
 
 
 gaps = st.one_of(st.integers(0, 3), st.integers(45, 64), st.integers(240, 256), st.integers(8150, 8192))
@@ -72,7 +78,7 @@ def test_every_transfer_arrives(blocks, permutation):
 
 
 def test_a_stray_label_is_reported():
-    with pytest.raises(CodeError, match="in main: a branch goes to a label that is not in the routine"):
+    with pytest.raises(CodeError, match="in main: a branch goes to a label that is not defined"):
         assembled(Routine("main", [Instr("jump", target=Label())]))
 
 
@@ -80,5 +86,5 @@ def test_far_branches_share_one_jump():
     end = Label()
     tests = [Instr("jz", (value,), target=end) for value in (1, 2, 0)]
     routine = Routine("main", [*tests, *[Instr("quit")] * 9000, end, Instr("print_ret", text="a")])
-    assert len(assembled(routine)) == 6 + 4 + 4 + 9000 + 3
+    assert assemble(routine.code, b"", ENCODER).size == 6 + 4 + 4 + 9000 + 3
     assert play(Image(8, "main", {"main": routine})) == "a\n"

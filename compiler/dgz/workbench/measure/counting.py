@@ -120,8 +120,11 @@ class _Tally:
         self.turns = 0
         self.blocks: dict[_Block, BlockCount] = {}
         self._story = story
+        starts: dict[object, int] = {}
+        for address, origin in story.origins:
+            starts.setdefault(origin, address)
         # A block that takes no bytes has the address of the next, which then replaces it here.
-        self._block_at = {address: origin for address, origin in story.origins if isinstance(origin, _Block)}
+        self._block_at = {address: origin for origin, address in starts.items() if isinstance(origin, _Block)}
 
     def play(self, path: Path, script: Sequence[str]) -> str | None:
         """Says what first went wrong, if anything did."""

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Final
 
 from dgz.zcode.errors import CodeError, LimitError, TooLarge, describe_largest
+from dgz.zcode.heat.levels import LEVELS, levels_of_data
 from dgz.zcode.image import Image
-from dgz.zcode.instructions import Instr, Label, Routine, Symbol
+from dgz.zcode.instructions import Instr, Routine, Symbol
 from dgz.zcode.link.assemble import Assembly, assemble
 from dgz.zcode.link.encode import Encoder
 from dgz.zcode.link.memory import MOST_ADDRESSABLE, Filler, Memory, filled_in
+from dgz.zcode.link.order import arrange
 from dgz.zcode.link.placement import Placement
 from dgz.zcode.link.printing import with_encodable_text
+from dgz.zcode.link.reaching import Reaching
+from dgz.zcode.link.sections import Section, Stretch, split
 from dgz.zcode.reach import reachable
 from dgz.zcode.text.encoder import TextEncoder
 from dgzvm.formats.story import HEADER_SIZE, Header, WideStory
@@ -28,7 +32,8 @@ class Story:
     data: bytes
     symbols: dict[str, int]  # the byte address of each routine, string and table, and the value of each constant
     globals: dict[str, int]  # the byte address of each global
-    routines: dict[str, range]  # the bytes of each routine, in order of address
+    routines: dict[str, range]  # the bytes of each routine's first section, in order of address
+    detached: list[tuple[str, range]]  # likewise, the other sections: cold code, and the rest of a huge routine
     origins: list[tuple[int, object]]  # sorted by address; each holds until the next, and None where there is none
     sizes: dict[str, int]  # bytes by purpose, which add up to the file
     dynamic_sizes: dict[str, int]  # the same for dynamic memory alone
@@ -99,65 +104,83 @@ class _Linker:
     def link(self) -> Story:
         image = self.image
         # The first instruction must be addressable. The byte before it makes it look like a routine to tools.
-        opening = Routine("the start", [Instr("call", (Symbol(image.main),)), Instr("quit")])
-        start = assemble(opening, self.encoder, {}, self.memory.size)
+        start = assemble([Instr("call", (Symbol(image.main),)), Instr("quit")], b"\0", self.encoder)
         needed = self.memory.addressable_bytes + start.size + 1
         if needed > MOST_ADDRESSABLE:
             raise LimitError("addressable memory is full", "bytes", needed, MOST_ADDRESSABLE, self.memory.sizes)
-        placement = Placement(self.memory, self.packing, self.addresses)
-        placement.append(start)
-        routines = self._place_routines(placement)
-        self._place_strings(placement)
-        self._count(start.size + sum(assembly.size for assembly in routines.values()), routines)
+        placement, assemblies = self._place_code(self.memory.size + start.size)
+        strings = self._place_strings(placement)
+        self._count(start.size + sum(assembly.size for assembly in assemblies.values()), assemblies)
         size = placement.aligned_end
         self.sizes["padding"] += size - self.sizes.total()
-        self._check_size(size, routines)
+        self._check_size(size, assemblies)
 
         self.encoder.patch(self.value_of)
+        parts = {self.memory.size: b"".join(start.pieces), **strings}
+        for section, address in placement.sections.items():
+            if assemblies[section].size:
+                parts[address] = b"".join(assemblies[section].pieces)
         data = self.memory.contents(self.value_of)
-        for address, part in placement.parts:
-            data += bytes(address - len(data))
-            data += filled_in(part.data, self.value_of) if isinstance(part, Filler) else b"".join(part.pieces)
         data += bytes(size - len(data))
+        for address, filler in placement.fillers:
+            data[address : address + filler.size] = filled_in(filler.data, self.value_of)
+        for address, part in parts.items():
+            data[address : address + len(part)] = part
         self._write_header(data)
-        return self._story(bytes(data), routines)
+        return self._story(bytes(data), placement, assemblies)
 
-    def _place_routines(self, placement: Placement) -> dict[str, Assembly]:
-        routines = {}
-        labels: dict[Label, int] = {}
-        for name, routine in self.image.routines.items():
-            if name in self.needed:
-                routines[name] = placement.add(name, partial(assemble, routine, self.encoder, labels))
-                labels.update((label, self.addresses[name] + at) for label, at in routines[name].labels.items())
-        placement.add_fillers()
-        return routines
+    def _place_code(self, start: int) -> tuple[Placement, dict[Section, Assembly]]:
+        routines = [routine for name, routine in self.image.routines.items() if name in self.needed]
+        reaching = Reaching(arrange(map(self._split, routines)), self.encoder)
+        fillers: list[list[Filler]] = [[] for _ in range(LEVELS)]
+        levels = levels_of_data(self.image)
+        coldest = max(levels.values(), default=0)
+        for filler in self.memory.fillers:
+            # Any text may need any abbreviation.
+            fillers[0 if filler.name in self.memory.abbreviations else levels.get(filler.name, coldest)].append(filler)
+        placement = reaching.settle(lambda assemblies: Placement(start, self.packing, assemblies, fillers))
+        self.addresses.update((filler.name, address) for address, filler in placement.fillers)
+        for section, address in placement.sections.items():
+            if section.is_entry:
+                self.addresses[section.routine.name] = address
+        return placement, reaching.assemblies
 
-    def _place_strings(self, placement: Placement) -> None:
+    def _split(self, routine: Routine) -> list[Stretch]:
+        try:
+            return split(routine, self.encoder)
+        except CodeError as error:
+            raise CodeError(f"in {routine.name}: {error}") from None
+
+    def _place_strings(self, placement: Placement) -> dict[int, bytes]:
         shared: dict[bytes, int] = {}
         for name, text in self.image.strings.items():
             if name in self.needed:
                 encoded = self.text.encode(text)
                 if encoded not in shared:
-                    shared[encoded] = placement.end = placement.aligned_end
-                    placement.append(Assembly([encoded], len(encoded)))
+                    shared[encoded] = placement.aligned_end
+                    placement.end = placement.aligned_end + len(encoded)
                     self.sizes["text"] += len(encoded)
                 self.addresses[name] = shared[encoded]
+        return {address: encoded for encoded, address in shared.items()}
 
-    def _count(self, code_size: int, routines: dict[str, Assembly]) -> None:
+    def _count(self, code_size: int, sections: Iterable[Section]) -> None:
         inline_text = sum(
             len(self.text.encode(instr.text))
-            for name in routines
-            for instr in self.image.routines[name].code
+            for section in sections
+            for instr in section.code
             if type(instr) is Instr and instr.text
         )
         self.sizes["code"] += code_size - inline_text
         self.sizes["text"] += inline_text
 
-    def _check_size(self, size: int, routines: dict[str, Assembly]) -> None:
+    def _check_size(self, size: int, assemblies: dict[Section, Assembly]) -> None:
         limit = 0xFFFF * self.packing
         if size > limit:
             version = self.image.version
-            largest = describe_largest({name: assembly.size for name, assembly in routines.items()})
+            sizes: Counter[str] = Counter()
+            for section, assembly in assemblies.items():
+                sizes[section.routine.name] += assembly.size
+            largest = describe_largest(sizes)
             advice = f"Largest routines, with their text: {largest}."
             if version == 5:
                 advice += " The z8 format holds twice as much."
@@ -182,17 +205,27 @@ class _Linker:
         for address, word in words.items():
             data[address : address + 2] = (word & 0xFFFF).to_bytes(2)
 
-    def _story(self, data: bytes, routines: dict[str, Assembly]) -> Story:
+    def _story(self, data: bytes, placement: Placement, assemblies: dict[Section, Assembly]) -> Story:
         symbols = {name: address for name, address in self.addresses.items() if not name.startswith("@")}
         for name in self.image.constants:
             if (value := self._value_among(self.addresses, Symbol(name))) is not None:
                 symbols.setdefault(name, value)
+        routines, detached, origins = {}, [], []
+        for section, address in placement.sections.items():
+            assembly = assemblies[section]
+            extent = range(address, address + assembly.size)
+            if section.is_entry:
+                routines[section.routine.name] = extent
+            elif extent:
+                detached.append((section.routine.name, extent))
+            origins += [(address + offset, origin) for offset, origin in assembly.origins]
         return Story(
-            data,
-            symbols,
-            {name[1:]: address for name, address in self.addresses.items() if name.startswith("@")},
-            {name: range(symbols[name], symbols[name] + assembly.size) for name, assembly in routines.items()},
-            [(symbols[name] + at, origin) for name, assembly in routines.items() for at, origin in assembly.origins],
-            dict((+self.sizes).most_common()),
-            self.memory.dynamic_sizes,
+            data=data,
+            symbols=symbols,
+            globals={name[1:]: address for name, address in self.addresses.items() if name.startswith("@")},
+            routines=routines,
+            detached=detached,
+            origins=origins,
+            sizes=dict((+self.sizes).most_common()),
+            dynamic_sizes=self.memory.dynamic_sizes,
         )

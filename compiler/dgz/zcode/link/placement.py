@@ -1,59 +1,104 @@
-"""Gives addresses to routines, and fills the gaps that their alignment leaves with small tables."""
+"""Gives addresses to sections, and fills the gaps that the alignment of routines leaves.
+
+What fills a gap is a small table, or a section that needs no alignment. It is as hot as the code around it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Mapping, Sequence
 
+from dgz.zcode.heat.levels import LEVELS
 from dgz.zcode.link.assemble import Assembly
-from dgz.zcode.link.memory import MOST_ADDRESSABLE, Filler, Memory
+from dgz.zcode.link.memory import MOST_ADDRESSABLE, Filler
+from dgz.zcode.link.order import Group
+from dgz.zcode.link.sections import Section
 
 
 class Placement:
-    """The address of each thing that has a name goes into `addresses`."""
+    """`fillers` are by level."""
 
-    def __init__(self, memory: Memory, packing: int, addresses: dict[str, int]) -> None:
-        self.parts: list[tuple[int, Assembly | Filler]] = []
-        self.end = memory.size
+    def __init__(
+        self, start: int, packing: int, assemblies: Mapping[Section, Assembly], fillers: Sequence[Sequence[Filler]]
+    ) -> None:
+        self.end = start
+        self.sections: dict[Section, int] = {}  # in order of address
+        self.fillers: list[tuple[int, Filler]] = []
         self._packing = packing
-        self._addresses = addresses
-        self._filler_bytes = memory.filler_bytes
-        self._by_remainder: list[list[Filler]] = [[] for _ in range(packing)]
-        for filler in reversed(memory.fillers):
-            self._by_remainder[filler.size % packing].append(filler)
+        self._assemblies = assemblies
+        self._filler_bytes = sum(filler.size for level in fillers for filler in level)
+        # By level, and then by the remainder of the size, which is how much of a gap each fills.
+        self._fillers: list[list[deque[Filler]]] = [[deque() for _ in range(packing)] for _ in range(LEVELS)]
+        for level, of_level in enumerate(fillers):
+            for filler in of_level:
+                self._fillers[level][filler.size % packing].append(filler)
 
     @property
     def aligned_end(self) -> int:
         return self.end + (-self.end % self._packing)
 
-    def append(self, part: Assembly | Filler) -> None:
-        self.parts.append((self.end, part))
-        self.end += part.size
+    def place(self, groups: Sequence[Group]) -> None:
+        last_chance = self._last_addressable_groups(groups)
+        for group in groups:
+            level = group[0].level
+            unaligned: list[deque[Section]] = [deque() for _ in range(self._packing)]
+            for section in group:
+                if not section.is_entry:
+                    unaligned[self._assemblies[section].size % self._packing].append(section)
+            for section in group:
+                if section.is_entry:
+                    self._fill_gap(level, unaligned)
+                    self._add(section)
+            for section in group:
+                if section not in self.sections:
+                    self._add(section)
+            if last_chance.get(level) is group:
+                self._add_fillers(level)
+        self._add_all_fillers()
 
-    def add(self, name: str, assemble_at: Callable[[int], Assembly]) -> Assembly:
-        self._fill_gap()
-        assembly = assemble_at(self.aligned_end)
-        if self._filler_bytes and self.aligned_end + assembly.size + self._filler_bytes >= MOST_ADDRESSABLE:
-            self.add_fillers()
-            assembly = assemble_at(self.aligned_end)
-        self.end = self._addresses[name] = self.aligned_end
-        self.append(assembly)
-        return assembly
+    def _last_addressable_groups(self, groups: Sequence[Group]) -> dict[int, Group]:
+        """For each level, its last group that leaves room for the fillers in addressable memory."""
+        last = {}
+        end = self.end + self._filler_bytes
+        for group in groups:
+            end += sum([self._assemblies[section].size + 1 for section in group])
+            if end > MOST_ADDRESSABLE:
+                break
+            last[group[0].level] = group
+        return last
 
-    def add_fillers(self) -> None:
-        """Places all that are left."""
-        for tables in self._by_remainder:
-            while tables:
-                self._append_filler(tables.pop())
-
-    def _fill_gap(self) -> None:
-        while gap := (self.aligned_end - self.end) // 2 * 2:
-            # A filler narrows the gap by the remainder of its size, so the largest remainder that fits is best.
-            fitting = [tables for tables in self._by_remainder[1 : gap + 1] if tables]
-            if not fitting:
+    def _fill_gap(self, level: int, unaligned: list[deque[Section]]) -> None:
+        """Takes the largest remainder that fits, again and again."""
+        while gap := self.aligned_end - self.end:
+            even_gap = gap - gap % 2  # a filler has an even size, and needs an even address
+            for remainder in range(gap, 0, -1):
+                if unaligned[remainder]:
+                    self._add(unaligned[remainder].popleft())
+                    break
+                if remainder <= even_gap and self._fillers[level][remainder]:
+                    self._add_filler(self._fillers[level][remainder].popleft())
+                    break
+            else:
                 return
-            self._append_filler(fitting[-1].pop())
 
-    def _append_filler(self, filler: Filler) -> None:
-        self.end = self._addresses[filler.name] = self.end + self.end % 2
+    def _add(self, section: Section) -> None:
+        size = self._assemblies[section].size
+        if self._filler_bytes and self.aligned_end + size + self._filler_bytes >= MOST_ADDRESSABLE:
+            self._add_all_fillers()
+        self.sections[section] = self.aligned_end if section.is_entry else self.end
+        self.end = self.sections[section] + size
+
+    def _add_all_fillers(self) -> None:
+        for level in range(LEVELS):
+            self._add_fillers(level)
+
+    def _add_fillers(self, level: int) -> None:
+        for fillers in self._fillers[level]:
+            while fillers:
+                self._add_filler(fillers.popleft())
+
+    def _add_filler(self, filler: Filler) -> None:
+        self.end += self.end % 2
+        self.fillers.append((self.end, filler))
+        self.end += filler.size
         self._filler_bytes -= filler.size
-        self.append(filler)
