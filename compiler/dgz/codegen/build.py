@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from dgz.codegen.abi.features import Feature
-from dgz.codegen.abi.library import support_library
+from dgz.codegen.abi.library import RARELY_USED, support_library
 from dgz.codegen.emit.builder import UNDEFINED
 from dgz.codegen.emit.routine import Routines
 from dgz.codegen.passes.spacing.simplify import simplify_spacing
@@ -68,7 +68,8 @@ def generate(lowered: Lowered, options: Options) -> Generated | None:
     if options.optimise and not options.serves_tools:
         from dgz.zcode.shrink.passes import shrink
 
-        shrink(plan.image, options.verify)
+        plan.image.rare.update(RARELY_USED)
+        shrink(plan.image, options.verify, options.counts)
     return Generated(plan.image, emitted)
 
 

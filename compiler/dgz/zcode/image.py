@@ -52,4 +52,5 @@ class Image:
     flags2: int = 0
     charset: Charset = field(default_factory=Charset)
     dictionary: Dictionary | None = None  # made with `charset`
+    rare: set[str] = field(default_factory=set)  # routines that seldom run, and "@globals" that are nearly always 0
     abbreviations: list[str] = field(default_factory=list)

@@ -79,8 +79,8 @@ class Instr:
 
     A branch is taken when the condition equals `when`. `note` belongs to the producer. Passes keep it, and
     never merge instructions whose notes differ. `origin` is the producer's too: passes keep it where they
-    can but ignore it otherwise, and the linker reports it by address. `heat` is given just before shrinking, and is kept
-    likewise. An instruction without any counts as hot as its neighbours.
+    can but ignore it otherwise, and the linker reports it by address. `heat` is given just before shrinking,
+    and is kept likewise. An instruction without any counts as hot as its neighbours.
     """
 
     __slots__ = ("args", "heat", "note", "op", "origin", "store", "target", "text", "when")
@@ -112,6 +112,9 @@ class Instr:
 
     def with_target(self, target: Label, when: bool) -> Instr:
         return Instr(self.op, self.args, self.store, target, when, self.text, self.note, self.origin, self.heat)
+
+    def with_heat(self, heat: Heat) -> Instr:
+        return Instr(self.op, self.args, self.store, self.target, self.when, self.text, self.note, self.origin, heat)
 
 
 Code = list[Instr | Label]

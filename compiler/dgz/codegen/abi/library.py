@@ -3,10 +3,21 @@
 from collections.abc import Collection, Mapping
 from functools import cache
 from importlib.resources import files
+from typing import Final
 
+from dgz.codegen.abi import support
 from dgz.codegen.abi.check import check_library
 from dgz.codegen.abi.features import Feature
+from dgz.codegen.abi.symbols import UNWINDING
 from dgz.zcode.zasm import Library
+
+# What serves only a story that has run short of stack or heap. Layout keeps the code that leads there out of the way.
+RARELY_USED: Final = frozenset(
+    [
+        "@" + UNWINDING.name,
+        *(routine.name for routine in (support.DEFER, support.DRIVE, support.COLLECT_GARBAGE, support.COLLECT_AROUND)),
+    ]
+)
 
 
 def support_library(features: Collection[Feature] = ()) -> Library:

@@ -8,7 +8,7 @@ from typing import Final
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Global, Heat, Instr, Symbol
 
-LEAST_SHARES: Final = (0.3, 0.05, 0.002)  # of each level but the last
+LEAST_SHARES: Final = (0.1, 0.01, 0.001)  # of each level but the last
 LEVELS: Final = len(LEAST_SHARES) + 1
 
 

@@ -13,13 +13,27 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Final
 
+from dgz.zcode.heat.levels import level_of
+from dgz.zcode.image import Image
+from dgz.zcode.instructions import Instr, Routine
 from dgz.zcode.link.sections import Section, Stretch, joined
 
 WINDOW_BYTES: Final = 7200
 # A routine that does not fit in the rest of a window begins the next, unless that leaves this one shorter than this.
 SHORTEST_WINDOW: Final = 3600
+SMALL_ROUTINE: Final = 60  # instructions
 
 Group = list[Section]  # of one window and level, so that their order matters little
+
+
+def order_routines(image: Image) -> None:
+    """The gaps between routines can be filled with tables only in addressable memory, so small routines come first."""
+
+    def rank(routine: Routine) -> tuple[bool, int]:
+        entry = next(instr for instr in routine.code if type(instr) is Instr)
+        return len(routine.code) > SMALL_ROUTINE, level_of(entry.heat)
+
+    image.routines = {routine.name: routine for routine in sorted(image.routines.values(), key=rank)}
 
 
 def arrange(routines: Iterable[list[Stretch]]) -> list[Group]:

@@ -50,7 +50,7 @@ def _split(instr: Instr | Label, charset: Charset) -> Code:
         else:
             code += [Instr("new_line"), Instr("rtrue")]
     for new in code:
-        new.note, new.origin = instr.note, instr.origin
+        new.note, new.origin, new.heat = instr.note, instr.origin, instr.heat
     return list(code)
 
 

@@ -18,10 +18,8 @@ from dgz.zcode.opcodes import ENDS_FLOW
 # Far less than a jump can span, so that there is always a place for a trampoline within reach.
 LONGEST_STRETCH: Final = 7000
 LONG_STRETCH: Final = 5000  # from here on, a stretch ends as soon as that takes no jump
-# Moving code away makes a branch longer, and may add two jumps. It is worth that from this many bytes on,
-SHORTEST_MOVED: Final = 16
-# and from this many more for each time that it runs in a turn.
-BYTES_PER_RUN: Final = 40
+# Moving code away makes a branch longer, and may add two jumps. It is worth that from this many bytes on.
+SHORTEST_MOVED: Final = 24
 _SHORT_RETURNS: Final = frozenset({"rtrue", "rfalse", "ret", "ret_popped"})
 
 
@@ -50,7 +48,7 @@ def split(routine: Routine, encoder: Encoder) -> list[Stretch]:
     blocks = basic_blocks(code)
     sizes = [sum([_size(instr, encoder) for instr in code[block.start : block.stop]]) for block in blocks]
     firsts = [instr for block in blocks if isinstance(instr := code[block.start], Instr)]
-    levels = _smoothed([level_of(instr.heat) for instr in firsts], sizes, firsts)
+    levels = _smoothed([level_of(instr.heat) for instr in firsts], sizes)
 
     stretches = [Stretch(routine, [], levels[0] if levels else 0, size=1, is_entry=True)]
 
@@ -92,7 +90,7 @@ def _size(item: Instr | Label, encoder: Encoder) -> int:
     return 3 if item.op == "jump" else len(encoder.encode(item)) + 1
 
 
-def _smoothed(wanted: list[int], sizes: list[int], firsts: list[Instr]) -> list[int]:
+def _smoothed(wanted: list[int], sizes: list[int]) -> list[int]:
     """The level of each block. Cold blocks that are too short to be worth moving stay with the hotter code around."""
     count = len(wanted)
     levels = [min(wanted, default=0)] * count
@@ -103,8 +101,7 @@ def _smoothed(wanted: list[int], sizes: list[int], firsts: list[Instr]) -> list[
             while end < count and levels[end] == level and wanted[end] > level:
                 end += 1
             if start < end:
-                heat = firsts[start].heat
-                is_worth_it = sum(sizes[start:end]) >= SHORTEST_MOVED + BYTES_PER_RUN * (heat.runs if heat else 0)
+                is_worth_it = sum(sizes[start:end]) >= SHORTEST_MOVED
                 has_moved_already = level not in levels[max(0, start - 1) : start] + levels[end : end + 1]
                 if is_worth_it or has_moved_already:
                     levels[start:end] = [level + 1] * (end - start)

@@ -28,5 +28,5 @@ def fold_constants(image: Image) -> None:
                     op, args = "sub" if op == "add" else "add", (args[0], 0x10000 - args[1])
                 if args != instr.args or instr.note is not None:
                     code[position] = Instr(
-                        op, args, instr.store, instr.target, instr.when, instr.text, None, instr.origin
+                        op, args, instr.store, instr.target, instr.when, instr.text, None, instr.origin, instr.heat
                     )

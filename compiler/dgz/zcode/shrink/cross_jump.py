@@ -9,12 +9,13 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import Final, NamedTuple
 
+from dgz.zcode.heat.levels import level_of
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Code, Instr, Label, Routine
 from dgz.zcode.link.memory import MOST_FILLER_BYTES
 from dgz.zcode.opcodes import ENDS_FLOW
 from dgz.zcode.shrink.estimate import JUMP_BYTES, SizeEstimator
-from dgz.zcode.shrink.heat import Heat
+from dgz.zcode.shrink.prices import Prices
 
 # In estimated bytes, of which none stands for more than two real ones. A jump reaches 32,768, and a branch 8,192.
 # The linker may put its filler tables in between.
@@ -29,14 +30,14 @@ class _Copy(NamedTuple):
     address: int
 
 
-def cross_jump(image: Image, heat: Heat, estimator: SizeEstimator) -> None:
+def cross_jump(image: Image, prices: Prices, estimator: SizeEstimator) -> None:
     """Afterwards a routine may use the labels of its `hosts`, so the routines must stay in their order."""
     continuations: dict[Hashable, int] = {}
     latest: dict[int, _Copy] = {}
     bodies = []
     address = 0
-    for name, routine in image.routines.items():
-        body = _Body(routine, heat.of(name, routine.code), continuations, estimator)
+    for routine in image.routines.values():
+        body = _Body(routine, prices.of(routine.code), continuations, estimator)
         bodies.append(body)
         body.merge(latest, address)
         address += HEADER_AND_PADDING
@@ -55,18 +56,18 @@ class _Body:
     """One routine as a list of instructions, in which a position stands for the labels before it too."""
 
     def __init__(
-        self, routine: Routine, heat: list[float], continuations: dict[Hashable, int], estimator: SizeEstimator
+        self, routine: Routine, prices: list[float], continuations: dict[Hashable, int], estimator: SizeEstimator
     ) -> None:
         self.routine = routine
         self.code: list[Instr] = []
-        self.heat: list[float] = []
+        self.prices: list[float] = []
         self.positions: dict[Label | None, int] = {}
-        for item, price in zip(routine.code, heat, strict=True):
+        for item, price in zip(routine.code, prices, strict=True):
             if isinstance(item, Label):
                 self.positions[item] = len(self.code)
             else:
                 self.code.append(item)
-                self.heat.append(price)
+                self.prices.append(price)
         self.sizes = list(map(estimator.size, self.code))
         self.incoming = Counter([self.positions[i.target] for i in self.code if i.target in self.positions])
         self.labels: dict[int, Label] = {}
@@ -116,18 +117,22 @@ class _Body:
                     if self._replace(position, copy.owner, copy.position, branch_growth=3 if far else 1):
                         self.hosts[copy.owner.routine.name] = None
             if len(positions) > 1 and (positions := list(filter(self.is_kept, positions))):
-                best = min(reversed(positions), key=lambda at: (self.jumps[at], not self._is_fallen_into(at)))
+                best = min(reversed(positions), key=self._drawbacks)
                 self.incoming[best] += 1  # so that it stays
                 for position in positions:
                     if position != best:
                         self._replace(position, self, best, branch_growth=1 if best < position else 0)
+
+    def _drawbacks(self, position: int) -> tuple[int, int, bool]:
+        """Of keeping this copy rather than another."""
+        return level_of(self.code[position].heat), self.jumps[position], not self._is_fallen_into(position)
 
     def _is_fallen_into(self, position: int) -> bool:
         return position == 0 or (self.is_kept(position - 1) and self.code[position - 1].op not in ENDS_FLOW)
 
     def _replace(self, position: int, owner: _Body, other: int, branch_growth: int) -> bool:
         """Sends control from `position` to the `other` copy, if that is worth it."""
-        if position in self.dead:
+        if position in self.dead or level_of(owner.code[other].heat) > level_of(self.code[position].heat):
             return False
         extra_jumps = owner.jumps[other] - self.jumps[position]
         cost = branch_growth * self.incoming[position]
@@ -139,7 +144,7 @@ class _Body:
         elif falls:
             cost += JUMP_BYTES
             extra_jumps += 1
-        if sum(self.sizes[position:end]) <= cost + extra_jumps * self.heat[position]:
+        if sum(self.sizes[position:end]) <= cost + extra_jumps * self.prices[position]:
             return False
         self.dead.update(range(position, end))
         self.incoming.subtract(released)
@@ -167,7 +172,7 @@ class _Body:
         result: Code = []
         for position, instr in enumerate(self.code):
             if position in self.replaced and self._is_fallen_into(position):
-                result.append(Instr("jump", target=self.replaced[position], origin=instr.origin))
+                result.append(Instr("jump", target=self.replaced[position], origin=instr.origin, heat=instr.heat))
             if position not in self.dead:
                 if position in self.labels:
                     _append_label(result, self.labels[position])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Mapping
 
+from dgz.zcode.heat.spread import added
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Instr, Label, Routine, Symbol
 from dgz.zcode.shrink.rename import rename
@@ -29,9 +30,18 @@ def fold_identical_routines(image: Image) -> None:
             break
         representatives = refined
     merged = {name: representative for name, representative in representatives.items() if name != representative}
-    for name in merged:
-        del routines[name]
+    for name, representative in merged.items():
+        _add_heat(routines[representative], routines.pop(name))
     rename(image, merged)
+
+
+def _add_heat(kept: Routine, dropped: Routine) -> None:
+    kept.code = [
+        instr.with_heat(added(instr.heat, other.heat))
+        if type(instr) is Instr and type(other) is Instr and instr.heat and other.heat
+        else instr
+        for instr, other in zip(kept.code, dropped.code, strict=True)
+    ]
 
 
 def _representatives(keys: Mapping[str, Hashable]) -> dict[str, str]:

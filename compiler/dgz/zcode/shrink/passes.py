@@ -5,19 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from dgz.counts import Counts
+from dgz.zcode.calls import CallGraph
+from dgz.zcode.heat.assign import assign_heat
+from dgz.zcode.heat.spread import spread_heat
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Instr
 from dgz.zcode.link.memory import MOST_ADDRESSABLE, MOST_GLOBALS, Memory
+from dgz.zcode.link.order import order_routines
 from dgz.zcode.link.printing import with_encodable_text
 from dgz.zcode.reach import reachable
-from dgz.zcode.shrink.calls import CallGraph
 from dgz.zcode.shrink.canonical import fold_constants
 from dgz.zcode.shrink.cross_jump import cross_jump
 from dgz.zcode.shrink.estimate import SizeEstimator
-from dgz.zcode.shrink.heat import Heat
 from dgz.zcode.shrink.identical_code import fold_identical_routines
 from dgz.zcode.shrink.outline import extract
 from dgz.zcode.shrink.outline.choose import outline
+from dgz.zcode.shrink.prices import Prices
 from dgz.zcode.shrink.promote import GLOBAL_BYTES, best_constants, promote
 from dgz.zcode.shrink.short_branches import shorten_branches
 from dgz.zcode.shrink.strings.abbreviate import choose_abbreviations
@@ -30,10 +34,9 @@ from dgz.zcode.verify import verify_image
 RESERVE: Final = 16
 # Of the spare globals, this share is expected to go to constants that the code has before it is shared.
 EARLY_SHARE: Final = 0.75
-SMALL_ROUTINE: Final = 60  # instructions
 
 
-def shrink(image: Image, verify: bool = False) -> None:
+def shrink(image: Image, verify: bool = False, counts: Counts | None = None) -> None:
     """Makes an allocated, complete image smaller.
 
     Two routines that do the same may end up at one address, and a chain of calls may need up to 60 more words of stack.
@@ -47,9 +50,10 @@ def shrink(image: Image, verify: bool = False) -> None:
     _drop_unreachable(image)
     fold_constants(image)
     check("fold_constants")
+    assign_heat(image, counts)
     fold_identical_routines(image)
     check("fold_identical_routines")
-    _share_code(image, check)
+    _share_code(image, counts is not None, check)
     shared = share_phrases(image)
     check("share_phrases")
     room, spare_globals = _room(image)
@@ -61,21 +65,21 @@ def shrink(image: Image, verify: bool = False) -> None:
     check("promote")
 
 
-def _share_code(image: Image, check: Callable[[str], None]) -> None:
+def _share_code(image: Image, counted: bool, check: Callable[[str], None]) -> None:
     room, spare_globals = _room(image)
     spare_globals = min(spare_globals, room // GLOBAL_BYTES)
     estimator = SizeEstimator(image.charset, best_constants(image, int(spare_globals * EARLY_SHARE)))
     graph = CallGraph(image)
-    heat = Heat(image, graph)
+    prices = Prices(image, counted)
     if spare_globals >= len(extract.GLOBALS):
-        outline(image, heat, estimator, graph)
+        outline(image, prices, estimator, graph)
         check("outline")
     for routine in image.routines.values():
         routine.code = shorten_branches(routine.code, estimator)
     check("shorten_branches")
-    # The gaps between routines can be filled only in addressable memory, so as many as possible should be there.
-    image.routines = dict(sorted(image.routines.items(), key=lambda item: len(item[1].code) > SMALL_ROUTINE))
-    cross_jump(image, heat, estimator)
+    spread_heat(image)
+    order_routines(image)
+    cross_jump(image, prices, estimator)
     check("cross_jump")
 
 

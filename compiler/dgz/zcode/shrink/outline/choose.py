@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Final
 
+from dgz.zcode.calls import CallGraph
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Code, Routine, Variable
-from dgz.zcode.shrink.calls import CallGraph
 from dgz.zcode.shrink.estimate import SizeEstimator
-from dgz.zcode.shrink.heat import Heat
 from dgz.zcode.shrink.outline.extract import Extract, Site
 from dgz.zcode.shrink.outline.fragments import Fragments
 from dgz.zcode.shrink.outline.runs import Occurrence, Run, repeated_runs
+from dgz.zcode.shrink.prices import Prices
 
 MOST_ARGUMENTS: Final = 7
 MOST_VALUES: Final = 14  # that need a local or a word of the stack
@@ -33,8 +33,8 @@ class _Candidate:
     used: list[int] = field(default_factory=list)
 
 
-def outline(image: Image, heat: Heat, estimator: SizeEstimator, graph: CallGraph) -> None:
-    code = Fragments(image, heat, estimator, graph)
+def outline(image: Image, prices: Prices, estimator: SizeEstimator, graph: CallGraph) -> None:
+    code = Fragments(image, prices, estimator, graph)
     calls: dict[int, tuple[int, Code]] = {}
     added: dict[str, Routine] = {}
     for candidate in _best_cover(_Chooser(code, estimator).choose()):
@@ -80,8 +80,8 @@ class _Chooser:
                 length, gains, cost = entry.extract.run.length, entry.gains, entry.cost
             else:
                 run, occurrences = entry
-                most, heat = _most_gain(run), self.code.heat
-                gains = {start: most - 2 * heat[start] for start, _, _ in occurrences}
+                most, prices = _most_gain(run), self.code.prices
+                gains = {start: most - 2 * prices[start] for start, _, _ in occurrences}
                 length, cost = run.length, run.size + ROUTINE_BYTES
             gain, starts = self._improvement(gains, length)
             if gain <= cost:
@@ -146,8 +146,8 @@ class _Chooser:
         wide = sum(map(self.estimator.is_wide, extract.fixed.values()))
         size = extract.run.size + wide
         saved = size - extract.call_bytes(len(sites))
-        slower, heat = extract.extra_instructions(), self.code.heat
-        gains = {site.start: gain for site in sites if (gain := saved - slower * heat[site.start]) > 0}
+        slower, prices = extract.extra_instructions(), self.code.prices
+        gains = {site.start: gain for site in sites if (gain := saved - slower * prices[site.start]) > 0}
         cost = size + ROUTINE_BYTES + extract.extra_bytes()
         return _Candidate(extract, {site.start: site for site in sites}, gains, cost)
 

@@ -133,7 +133,7 @@ class Extract(NamedTuple):
         for slot, carrier in zip(self.further_results, FURTHER_RESULTS, strict=False):
             result.append(Instr("move", (carrier,), site.holder(slot)))
         for instr in result:
-            instr.origin = first.origin
+            instr.origin, instr.heat = first.origin, first.heat
         return list(result)
 
     def routine(self, name: str, site: Site, code: Fragments) -> Routine:

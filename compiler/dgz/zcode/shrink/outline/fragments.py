@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import Final, NamedTuple
 
+from dgz.zcode.calls import CallGraph
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import STACK, Code, Instr, Label, Operand, Symbol, Variable
 from dgz.zcode.liveness import liveness, written
 from dgz.zcode.opcodes import BY_REFERENCE, ENDS_FLOW
-from dgz.zcode.shrink.calls import CallGraph
 from dgz.zcode.shrink.estimate import SizeEstimator
-from dgz.zcode.shrink.heat import Heat
+from dgz.zcode.shrink.prices import Prices
 
 MOST_SKIPPED: Final = 2
 # A constant that has the same role this often is part of the pattern. Any other could be passed as an argument.
@@ -39,11 +39,11 @@ def letter(operand: object) -> str:
 class Fragments:
     """Parallel lists over the whole image. `fragments` has None for what cannot move, and ends with one."""
 
-    def __init__(self, image: Image, heat: Heat, estimator: SizeEstimator, graph: CallGraph) -> None:
+    def __init__(self, image: Image, prices: Prices, estimator: SizeEstimator, graph: CallGraph) -> None:
         self.pieces: list[Code] = []
         self.fragments: list[Fragment | None] = []
         self.exits: list[Label | None] = []
-        self.heat: list[float] = []
+        self.prices: list[float] = []
         self.live: list[int] = []  # after each
         self.live_at: dict[Label, int] = {}
         self.extents: dict[str, range] = {}
@@ -56,7 +56,7 @@ class Fragments:
         self._common = {role for role, count in roles.items() if count >= COMMON}
         for name, routine in image.routines.items():
             start = len(self.pieces)
-            self._add(name, routine.code, heat.of(name, routine.code), graph)
+            self._add(name, routine.code, prices.of(routine.code), graph)
             self.extents[name] = range(start, len(self.pieces))
         self.fragments.append(None)
 
@@ -67,7 +67,7 @@ class Fragments:
         is_constant = type(arg) is int or type(arg) is Symbol
         return is_constant and (index > 0 or instr.op != "call") and (instr.op, index, arg) not in self._common
 
-    def _add(self, name: str, code: Code, heat: list[float], graph: CallGraph) -> None:
+    def _add(self, name: str, code: Code, prices: list[float], graph: CallGraph) -> None:
         live = liveness(code, self.live_at)
         movable = [
             type(instr) is Instr
@@ -92,7 +92,7 @@ class Fragments:
             self.pieces.append(code[start:end])
             self.fragments.append(fragment)
             self.exits.append(exit)
-            self.heat.append(heat[start])
+            self.prices.append(prices[start])
             self.live.append(live[end - 1])
             start = end
 

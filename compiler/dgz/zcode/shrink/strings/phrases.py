@@ -88,17 +88,19 @@ def _choose(tokens: list[str | None], encoder: TextEncoder) -> Iterator[tuple[in
 
 
 def _in_pieces(instr: Instr, tokens: list[str | None], extent: range, shared: dict[int, tuple[str, int]]) -> Code:
-    code: Code = []
+    code = []
     done = extent.start
     for position in extent:
         if position in shared:
             name, length = shared[position]
             if done < position:
-                code.append(Instr("print", text=_joined(tokens, done, position), origin=instr.origin))
-            code.append(Instr("print_paddr", (Symbol(name),), origin=instr.origin))
+                code.append(Instr("print", text=_joined(tokens, done, position)))
+            code.append(Instr("print_paddr", (Symbol(name),)))
             done = position + length
     if done < extent.stop:
-        code.append(Instr(instr.op, text=_joined(tokens, done, extent.stop), origin=instr.origin))
+        code.append(Instr(instr.op, text=_joined(tokens, done, extent.stop)))
     elif instr.op == "print_ret":
-        code += [Instr("new_line", origin=instr.origin), Instr("rtrue", origin=instr.origin)]
-    return code
+        code += [Instr("new_line"), Instr("rtrue")]
+    for piece in code:
+        piece.origin, piece.heat = instr.origin, instr.heat
+    return list(code)

@@ -21,7 +21,7 @@ def unalign_strings(image: Image, names: list[str], room: int) -> None:
         moved.add(Symbol(name))
     for routine in image.routines.values():
         routine.code = [
-            Instr("print_addr", instr.args, origin=instr.origin)
+            Instr("print_addr", instr.args, origin=instr.origin, heat=instr.heat)
             if type(instr) is Instr and instr.op == "print_paddr" and instr.args[0] in moved
             else instr
             for instr in routine.code
