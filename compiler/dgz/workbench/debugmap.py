@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -42,6 +42,7 @@ class DebugMap:
     tables: dict[int, str]
     globals: dict[int, str]  # by variable number
     origins: dict[int, tuple[Place, ...]]  # each holds from its address up to the next
+    detached: dict[int, str] = field(default_factory=dict)  # where a routine goes on, apart from its beginning
 
     @classmethod
     def of(cls, build: Build) -> DebugMap:
@@ -54,6 +55,7 @@ class DebugMap:
             {story.symbols[name]: name for name in build.generated.image.tables if name in story.symbols},
             {target.variable(name): name for name in story.globals},
             origins,
+            {extent.start: name for name, extent in story.detached},
         )
 
     def places(self, address: int) -> tuple[Place, ...]:
@@ -70,16 +72,19 @@ class DebugMap:
         return marks
 
     def routine_at(self, address: int) -> str | None:
-        index = bisect_right(self._routine_starts, address)
-        return self.routines[self._routine_starts[index - 1]] if index else None
+        index = bisect_right(self._section_starts, address)
+        if not index:
+            return None
+        start = self._section_starts[index - 1]
+        return self.routines.get(start) or self.detached[start]
 
     @cached_property
     def _origin_starts(self) -> list[int]:
         return sorted(self.origins)
 
     @cached_property
-    def _routine_starts(self) -> list[int]:
-        return sorted(self.routines)
+    def _section_starts(self) -> list[int]:
+        return sorted([*self.routines, *self.detached])
 
     def to_json(self) -> bytes:
         numbers: dict[Place, int] = {}
@@ -92,6 +97,7 @@ class DebugMap:
             "version": VERSION,
             "story_sha256": self.story_sha256,
             "routines": sorted(self.routines.items()),
+            "detached": sorted(self.detached.items()),
             "tables": sorted(self.tables.items()),
             "globals": sorted(self.globals.items()),
             "places": list(numbers),
@@ -115,8 +121,9 @@ class DebugMap:
                 {int(key): str(name) for key, name in document[part]} for part in ("routines", "tables", "globals")
             )
             origins = {int(address): tuple(places[at] for at in chain) for address, chain in document["origins"]}
-            return cls(str(document["story_sha256"]), routines, tables, variables, origins)
-        except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
+            detached = {int(address): str(name) for address, name in document.get("detached", [])}
+            return cls(str(document["story_sha256"]), routines, tables, variables, origins, detached)
+        except (ValueError, TypeError, LookupError, OverflowError, RecursionError, AttributeError):
             raise DebugMapError("is damaged") from None
 
     @classmethod

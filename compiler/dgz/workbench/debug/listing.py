@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dgz.workbench.debugmap import DebugMap
 from dgz.workbench.signatures import signature
 from dgzvm.disassembler.listing import disassemble
+from dgzvm.formats.zscii import printable
 
 
 def routines_named(debug_map: DebugMap, name: str) -> set[int]:
@@ -31,14 +32,20 @@ def listing(zcode: bytes, debug_map: DebugMap | None, only: Collection[int] = ()
             debug_map.globals,
             lambda address: " in ".join(map(str, debug_map.places(address)[:2])),
         )
+    names = {debug_map.routines[address] for address in only} if debug_map else set()
+    detached = debug_map.detached if debug_map else {}
     wanted, started = not only, False
     for line in lines:
         match = re.match(r"([0-9a-f]{5,})(  routine)?", line)
         address = int(match[1], 16) if match else 0
-        if only and match and match[2]:
-            wanted = address in only
-            if wanted and started:
-                yield 0, ""
-            started |= wanted
-        if wanted and (line or not only):
-            yield address, line
+        begins_routine = bool(match and match[2])
+        if only and (begins_routine or address in detached):
+            wanted = address in only or detached.get(address) in names
+        if not wanted or (only and not line):
+            continue
+        if started and (address in detached or (only and begins_routine)):
+            yield 0, ""
+        if address in detached:
+            yield 0, printable(f"; {detached[address]}, continued")
+        started = True
+        yield address, line

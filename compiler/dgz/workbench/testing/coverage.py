@@ -34,8 +34,9 @@ def find_marks(built: Build) -> dict[int, Span]:
     decoder = Decoder(story, Memory(story))
     origins = dict(built.story.origins)
     marks = {}
-    for extent in built.story.routines.values():
-        address, origin = extent.start + 1, None
+    after_headers = [extent[1:] for extent in built.story.routines.values()]
+    for extent in after_headers + [extent for _, extent in built.story.detached]:
+        address, origin = extent.start, None
         while address < extent.stop:
             origin = origins.get(address, origin)
             instruction = decoder.instruction(address)

@@ -42,6 +42,10 @@ class Story:
     def dynamic_bytes(self) -> int:
         return sum(self.dynamic_sizes.values())
 
+    @property
+    def sections(self) -> list[range]:
+        return [*self.routines.values(), *(extent for _, extent in self.detached)]
+
 
 def link(image: Image, may_outgrow: bool = False) -> Story:
     """Links what `image.main` reaches. Raises LimitError if that does not fit. The image is left as it was.
@@ -214,9 +218,11 @@ class _Linker:
         for section, address in placement.sections.items():
             assembly = assemblies[section]
             extent = range(address, address + assembly.size)
+            if not extent:
+                continue
             if section.is_entry:
                 routines[section.routine.name] = extent
-            elif extent:
+            else:
                 detached.append((section.routine.name, extent))
             origins += [(address + offset, origin) for offset, origin in assembly.origins]
         return Story(
