@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from random import Random
 
 from dgz.options import HEAP_SIZES, STACK_SIZES, Options
+from tests.fuzz.counts import RandomCounts
 from tests.fuzz.strains import strain
 
 # Programs in one story share the code of closures and built-ins, which is then less specialised.
@@ -67,6 +68,7 @@ def setting_of(seed):
         share_code=random.random() < 0.3,  # it takes a third of the time
         stack=STACK_SIZES[0] if mode == "strained" and random.random() < 0.5 else Options.stack,
         optimize_alphabet=random.random() < 0.1,
+        counts=RandomCounts(seed) if Random(f"counts {seed}").random() < 0.35 else None,
     )
     return Setting(
         options,

@@ -5,6 +5,7 @@ import pytest
 from dgz.options import Options
 from dgz.tuning import Tuning
 from tests.fuzz.builds import dgz, outcomes
+from tests.fuzz.counts import RandomCounts
 from tests.fuzz.edits import without_edits
 from tests.fuzz.judging import EVALUATOR, SAME_FLAGS, SUBJECT, Trial, extent, failure, try_programs
 from tests.fuzz.playing import Outcome
@@ -20,6 +21,7 @@ SETTINGS = {
     "tiny": Setting(Options(heap=60, aux=100, long_term=50, share_code=False)),
     "largest": Setting(Options(heap=LARGEST_HEAP, share_code=False), frozenset({"collect words"})),
     "strained": Setting(Options(collect_always=True, share_code=False), thresholds=strain(1)),
+    "tuned": Setting(Options(counts=RandomCounts(1))),
 }
 
 
