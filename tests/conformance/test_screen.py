@@ -65,6 +65,7 @@ BARS = {
     "(status bar @one) a (clear status bar)": [" " * WIDTH],
     "(status bar @one) a (inline status bar @one) b": ["<reverse:a           >"],
     "(status bar @one) a (clear all)": [],
+    "(status bar @one) { a (span @plain) (reset body style) b }": ["<reverse:a b         >"],
 }
 COMPILERS = ["dgz", "dgz -O0", "evaluator", *(["dialogc"] if DIALOG_HOME else [])]
 

@@ -33,6 +33,10 @@ class Host(ABC):
     def measure(self, name: str) -> int | None:
         """Answers "current div width $" and "current div height $". None makes the query fail."""
 
+    def allows_body_style(self, open_areas: set[str]) -> bool:
+        """Given the kinds of the areas around (body style $)."""
+        return open_areas.isdisjoint({"div", "span", "status bar", "inline status bar"})
+
     def can_embed(self, resource: Value) -> bool:
         """The resource is given by its index in `Program.resources`."""
         return False

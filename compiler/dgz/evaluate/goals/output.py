@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from typing import TYPE_CHECKING, Final
 
 from dgz.evaluate import events
@@ -60,7 +59,8 @@ def area(machine: Machine, point: Point, goal: model.Area) -> None:
 
     def step(frame: Frame) -> Outcome:
         if _is_shown(goal, machine.scope):
-            refuse_inside(machine, _REFUSED_IN.get(goal.kind, ()))
+            if goal.kind in _REFUSED_IN:
+                refuse_inside(machine, _REFUSED_IN[goal.kind])
             given = None if argument is None else machine.heap.copy(argument(frame))[0]
             machine.host.show(events.Open(goal, given, point.span))
         machine.open_scope(point, frame)
@@ -89,18 +89,26 @@ def _is_shown(area: model.Area, outer: Scope) -> bool:
     return outer.words is None or area.kind == "log"
 
 
-def refuse_inside(machine: Machine, kinds: Collection[str]) -> None:
-    scope = machine.scope
-    while kinds and scope is not OUTERMOST:
+def refuse_inside(machine: Machine, kinds: frozenset[str]) -> None:
+    if not kinds.isdisjoint(_open_areas(machine.scope)):
+        raise RunTimeError(ErrorCode.INVALID_OUTPUT_STATE)
+
+
+def _open_areas(scope: Scope) -> set[str]:
+    """The kinds of those that are shown."""
+    kinds: set[str] = set()
+    while scope is not OUTERMOST:
         goal = scope.point.goal
-        if isinstance(goal, model.Area) and goal.kind in kinds and scope.words is None:
-            raise RunTimeError(ErrorCode.INVALID_OUTPUT_STATE)
+        if isinstance(goal, model.Area) and scope.words is None:
+            kinds.add(goal.kind)
         scope = scope.outer
+    return kinds
 
 
 def body_style(machine: Machine, point: Point, goal: model.BodyStyle) -> None:
     def step(frame: Frame) -> Outcome:
-        refuse_inside(machine, OUTSIDE_MAIN_TEXT)
+        if not machine.host.allows_body_style(_open_areas(machine.scope)):
+            raise RunTimeError(ErrorCode.INVALID_OUTPUT_STATE)
         machine.host.show(events.BodyStyle(goal.style, point.span))
         return point.next, frame
 

@@ -55,6 +55,9 @@ class ZHost(Host):
     def measure(self, name: str) -> int | None:
         return self.page.measure(name)
 
+    def allows_body_style(self, open_areas: set[str]) -> bool:
+        return self.page.pen.window != MAIN or open_areas.isdisjoint({"span", "link"})
+
     def lexicon_for(self, program: Program) -> Lexicon:
         lexicon = ZLexicon(program, self.options)
         self.page.charset = lexicon.charset
