@@ -8,7 +8,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: play stories test test-install transcripts keep-demos lint bench fuzz clean
+.PHONY: play stories test test-install test-web transcripts keep-demos lint lint-web bench fuzz clean
 
 play: .venv/has-dgz
 	@$(BIN)/dgz demo
@@ -25,6 +25,10 @@ test: .venv/has-dev
 test-install: .venv/has-dev
 	$(BIN)/python -m pytest -n 2 tests/project/install.py
 
+# Needs Node and Chromium. It leaves screenshots in build/screenshots.
+test-web: .venv/has-dev node_modules/.package-lock.json
+	$(BIN)/python -m pytest -n 2 --dist loadfile tests/web $(ARGS)
+
 # Records what the project's own stories now say to the scripts in tests/project/scripts.
 transcripts: .venv/has-dgz
 	$(BIN)/python -m tests.project.own_stories
@@ -39,6 +43,9 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 
+lint-web: node_modules/.package-lock.json
+	npm run --silent lint
+
 bench: .venv/has-dev
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
@@ -46,7 +53,10 @@ fuzz: .venv/has-dev
 	$(BIN)/python -m tests.fuzz $(ARGS)
 
 clean:
-	$(PYTHON) -c "import shutil; [shutil.rmtree(name, True) for name in ('build', 'dist', '.venv')]"
+	$(PYTHON) -c "import shutil; [shutil.rmtree(name, True) for name in ('build', 'dist', '.venv', 'node_modules')]"
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund --loglevel error
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'dgz needs Python 3.11 or later: try make PYTHON=python3.11')"

@@ -4,7 +4,7 @@ import argparse
 import subprocess
 import sys
 
-from tests.benchmarks import dialogc, editing, growth, interpreter, lying, scale, stories
+from tests.benchmarks import dialogc, editing, growth, interpreter, lying, scale, stories, web
 
 BENCHMARKS = {
     "stories": stories.own_figures,
@@ -14,6 +14,7 @@ BENCHMARKS = {
     "editing": editing.edit_a_large_game,
     "lying": lying.compare_with_highs,
     "interpreter": interpreter.compare_with_xyppy,
+    "web": web.compare_with_aamachine,
 }
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)

@@ -50,4 +50,7 @@ def test_an_installed_dgz_works_and_writes_nothing_beside_itself(package, tmp_pa
     assert "Smallest" in run("dgz", "fit story.dg library.dg --script tests/escape.in", folder=tale)
     run("dgzc", "story.dg library.dg --strict -t zblorb", folder=tale)
     assert "The Locked Door" in run("dgz", "run story.zblorb", folder=tale)
+    run("dgz", "build story.dg library.dg -t web", folder=tale)
+    assert "class Machine" in (tale / "story.html").read_text(encoding="utf-8")
+    assert "The Locked Door" in run("dgz", "run story.html", folder=tale)
     assert set(home.rglob("*")) == installed

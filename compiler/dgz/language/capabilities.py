@@ -45,6 +45,7 @@ WEB: Final = Target(
         "interpreter supports undo": True,
         "interpreter supports styling": True,
         "interpreter supports color": True,
+        "interpreter supports colour": True,
         "interpreter supports status bar": True,
         "interpreter supports inline status bar": True,
         "interpreter supports text alignment": True,

@@ -31,9 +31,15 @@ def prepare_wrapper(program: Program, options: Options, report: Report) -> Calla
 def prepare_page(program: Program, options: Options, report: Report) -> Page:
     from dgz.package.web.page import Page
     from dgz.package.web.resources import read_resources
+    from dgz.package.web.whole_words import whole_words
 
     resources = read_resources(program.resources, options.resources, report)
-    return Page(program=program, resources=resources, cover=_read_cover(options, report))
+    return Page(
+        program=program,
+        resources=resources,
+        whole_words=whole_words(program, options),
+        cover=_read_cover(options, report),
+    )
 
 
 def _read_cover(options: Options, report: Report) -> Cover | None:

@@ -29,6 +29,7 @@ class Page:
 
     program: Program
     resources: list[PageResource]
+    whole_words: dict[str, str]
     cover: Cover | None
 
     def around(self, story: bytes, live: Live | None = None) -> bytes:
@@ -65,6 +66,7 @@ class Page:
             "build": hashlib.sha256(story + json.dumps(numbered).encode()).hexdigest()[:16],
             "styles": [{"name": style.name, "declarations": style.written} for style in styles],
             "resources": self.resources,
+            "wholeWords": list(self.whole_words.items()),
             "live": live,
         }
         # Without a "<", nothing in it can end the script element.

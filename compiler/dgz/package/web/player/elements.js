@@ -22,10 +22,12 @@ export class Elements {
   /** @type {WeakMap<Node, Recipe>} */
   #recipes = new WeakMap();
   #data;
+  #wholeWords;
 
   /** @param {import("./story.js").StoryData} data */
   constructor(data) {
     this.#data = data;
+    this.#wholeWords = new Map(data.wholeWords);
   }
 
   /** @param {Kind} kind @param {number | string} [detail] */
@@ -43,9 +45,12 @@ export class Elements {
   /** The words that a click on a link types. @param {HTMLElement} link */
   commandOf(link) {
     const recipe = this.#recipes.get(link);
+    if (recipe?.kind === "link")
+      return wordsOf(String(recipe.detail))
+        .map((word) => this.#wholeWords.get(word) ?? word)
+        .join(" ");
     // biome-ignore lint/performance/useDomNodeTextContent: a line break in a link must part its words
-    const text = recipe?.kind === "link" ? String(recipe.detail) : link.innerText.toLowerCase();
-    return text.replace(/\s+/g, " ").trim();
+    return wordsOf(link.innerText.toLowerCase()).join(" ");
   }
 
   /** Leaves the text of a link as it is. @param {Element} link */
@@ -134,6 +139,11 @@ export class Elements {
     }
     return element;
   }
+}
+
+/** @param {string} text */
+function wordsOf(text) {
+  return text.trim().split(/\s+/);
 }
 
 /** @param {import("./story.js").Resource} resource */

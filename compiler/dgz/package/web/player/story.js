@@ -25,6 +25,7 @@
  * @property {string} story  The Z-code, deflated and in base 64.
  * @property {StyleClass[]} styles  The story numbers them from 1.
  * @property {Resource[]} resources
+ * @property {[string, string][]} wholeWords  Long words as the dictionary cuts them, and as they were written.
  * @property {{edition: string, seed: number} | null} live  Only from `dgz play`.
  */
 
