@@ -11,3 +11,10 @@ def shared_player():
 @pytest.fixture
 def player(shared_player):
     return shared_player.restart()
+
+
+@pytest.fixture
+def case(player):
+    """The knaves are Alice, Bob, Dave, Isabelle and Liam."""
+    player.new("12 5 14 seed 77")
+    return player

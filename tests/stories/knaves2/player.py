@@ -35,9 +35,9 @@ class OneSave(Files):
 class Player:
     """One machine serves every test, so that its code is translated once."""
 
-    def __init__(self, story):
+    def __init__(self, story, seed=1):
         self.files = OneSave()
-        self.machine = Machine(story, seed=1, strict=True, stack_limit=1024, limit=30_000_000, files=self.files)
+        self.machine = Machine(story, seed=seed, strict=True, stack_limit=1024, limit=30_000_000, files=self.files)
         self.opening = self.machine.start()
         self._first_prompt = self.machine.snapshot()
         self.cost = 0

@@ -30,6 +30,7 @@ def test_puzzles_have_one_solution_and_need_their_grade(player, grade):
         ("new hard", "hard 10"),
         ("new 5 easy", "easy 5"),
         ("new 27", "easy 27"),
+        ("new hard puzzle with 5 people", "hard 5"),
         ("Easy 5", "easy 5"),
     ],
 )
