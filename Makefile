@@ -8,7 +8,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: play stories test test-install test-web transcripts keep-demos lint lint-web bench fuzz clean
+.PHONY: play stories test test-install test-web proof proof-classic transcripts keep-demos lint lint-web bench fuzz clean
 
 play: .venv/has-dgz
 	@$(BIN)/dgz demo
@@ -28,6 +28,13 @@ test-install: .venv/has-dev
 # Needs Node and Chromium. It leaves screenshots in build/screenshots.
 test-web: .venv/has-dev node_modules/.package-lock.json
 	$(BIN)/python -m pytest -n 2 --dist loadfile tests/web $(ARGS)
+
+# Every seed for 20 to 27 people in the pocket edition of knaves2, on Frotz: the graded puzzles, and the classic ones.
+proof: .venv/has-dev
+	$(BIN)/python -m tests.stories.knaves2.proof $(ARGS)
+
+proof-classic: .venv/has-dev
+	$(BIN)/python -m tests.stories.knaves2.proof --kinds classic $(ARGS)
 
 # Records what the project's own stories now say to the scripts in tests/project/scripts.
 transcripts: .venv/has-dgz

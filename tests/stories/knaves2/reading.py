@@ -25,10 +25,10 @@ LIST_FORMS = {
 PUZZLE = re.compile(
     r"(?P<people>\d+) people have been accused of a crime! "
     r"(?:(?P<knaves>\d+) of them (?:is|are) actually guilty|Any number of them may be guilty)\. "
-    r"The innocent will tell the truth, the guilty will lie\.\n\n"
-    rf"(?P<testimony>(?:{STATEMENT}\n)+)\n"
-    rf"(?:You also have conclusive evidence that (?P<evidence>{NAME}) is guilty\.\n\n)?"
-    r"To play this puzzle again, type: (?P<command>.*)\n"
+    r"The innocent will tell the truth, the guilty will lie\.\s+"
+    rf"(?P<testimony>(?:{STATEMENT}\s+)+)"
+    rf"(?:You also have conclusive evidence that (?P<evidence>{NAME}) is guilty\.\s+)?"
+    r"To play this puzzle again, type: (?P<command>.*)"
 )
 
 
@@ -97,7 +97,7 @@ def read_puzzle(text):
     return Puzzle(
         people=int(match["people"]),
         knaves=match["knaves"] and int(match["knaves"]),
-        statements=[read_statement(line) for line in match["testimony"].splitlines()],
+        statements=[read_statement(line) for line in re.findall(STATEMENT, match["testimony"])],
         evidence={person_called(match["evidence"]): True} if match["evidence"] else {},
         command=match["command"],
     )
@@ -105,7 +105,7 @@ def read_puzzle(text):
 
 def read_solution(text):
     """The knaves in the last line of a solution."""
-    names = re.search(rf"^Knaves:( none|(?: {NAME})+)$", text, re.MULTILINE)[1]
+    names = re.search(rf"Knaves:( none|(?: {NAME})+)$", text, re.MULTILINE)[1]
     knaves = people_in(names)
     assert len(set(knaves)) == len(knaves)
     return set(knaves)

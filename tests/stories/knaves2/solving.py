@@ -111,3 +111,12 @@ def check_graded(puzzle, answer, grade, people):
     assert all(len(dict(statement.parts)) == len(statement.parts) for statement in puzzle.statements)
     assert solutions(puzzle) == [answer]
     assert grade_of(puzzle) == grade
+
+
+def check_recipe(puzzle, answer, recipe):
+    """The recipe is what follows NEW, less the seed."""
+    first, *numbers = recipe.split()
+    if first in GRADES:
+        check_graded(puzzle, answer, first, *map(int, numbers))
+    else:
+        check_classic(puzzle, answer, int(first), *map(int, numbers))

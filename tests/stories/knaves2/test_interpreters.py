@@ -6,6 +6,7 @@ import pytest
 
 from dgz.zcode.text.charset import LOOKALIKES
 from tests.interpreters import ASCII_ONLY, INTERPRETERS, play_on
+from tests.stories.knaves2 import frotz
 from tests.stories.knaves2.player import game
 from tests.stories.knaves2.reading import STATEMENT, read_puzzle, read_solution
 from tests.stories.knaves2.solving import check_classic
@@ -50,18 +51,23 @@ def test_each_answer_is_the_same_as_on_dgzvm(interpreter, story, player):
         shown = shown.partition(answer)[2]
 
 
-@pytest.mark.parametrize("people, knaves, statements", [(500, 250, 1000), (32, 1, 992)])
-def test_the_largest_puzzles_are_sound_and_every_command_fits(story, people, knaves, statements):
+@pytest.mark.parametrize("people, knaves, statements", [(500, 250, 1000), (500, 0, 500), (32, 1, 992)])
+def test_the_largest_puzzles_are_sound_and_every_command_fits(people, knaves, statements):
     """Frotz plays these, as they take millions of instructions."""
-    script = ["links", "explain", "accuse all", "look", "check", "hint", "about 1"]
-    shown = play("frotz", story, [f"new {people} {knaves} {statements} seed 1", *script])
-    assert "more memory" not in shown
-    answers = re.split(r"^>", re.sub(r"”\n+(?=.* says:)", "”\n", shown), flags=re.MULTILINE)  # without page breaks
-    puzzle = read_puzzle(answers[1])
-    answer = re.sub(r"\s+", " ", answers[3].partition("Knaves:")[2]).rstrip()
-    check_classic(puzzle, read_solution(f"Knaves:{answer}"), people, knaves, statements)
-    check_links(puzzle, answers[2])
-    assert len(re.findall(STATEMENT, answers[3])) == people - 1
+    script = [
+        f"new {people} {knaves} {statements} seed 1",
+        "links",
+        "explain",
+        "look",
+        "suppose all are guilty",
+        "hide",
+    ]
+    script += ["keep", "check", "hint", "hint", "about 1"]
+    text, links, explanation, *_ = frotz.answers(game().file, script)
+    puzzle = read_puzzle(text)
+    check_classic(puzzle, read_solution(explanation), people, knaves, statements)
+    check_links(puzzle, links)
+    assert len(re.findall(STATEMENT, explanation)) == (people - 1 if knaves else 0)
 
 
 def test_frotz_saves_and_restores(story):

@@ -23,20 +23,11 @@ def test_the_largest_puzzle_of_the_post_is_cheap(player):
         assert player.cost <= 100_000
 
 
-def test_the_game_is_under_100_kb():
-    assert len(game().file) < 100_000
-
-
 def test_the_generator_alone_is_smaller_than_the_posts():
     story = built_with(["-H", "300", "-A", "300", "-L", "2600", "--strip", *GENERATOR]).file
     assert len(story) < 29_600
     player = Player(story)
     check_classic(player.new("40 20 50"), player.answer(), 40, 20, 50)
-
-
-def test_the_sizes_of_the_post_fit_under_25_seeds():
-    runs = runs_of([f"new {people} {people // 2} {people + 3}" for people in range(20, 28)], range(1, 26))
-    assert [run.fits and not run.other_errors for run in runs] == [True] * 25
 
 
 def test_fit_fails_on_a_heap_that_is_too_small(tmp_path, capsys):

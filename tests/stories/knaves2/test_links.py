@@ -40,7 +40,7 @@ def check_links(puzzle, text):
         for cluster in nx.connected_components(graph)
         if len(cluster) > 1
     ]
-    printed = re.findall(rf"form loops among (\d+) people.*\n((?:  {STATEMENT}\n)+)", text)
+    printed = re.findall(rf"form loops among (\d+) people[^:]*:((?:\s+{STATEMENT})+)", text)
     assert sorted((int(size), sorted(re.findall(STATEMENT, lines))) for size, lines in printed) == sorted(clusters)
 
 
