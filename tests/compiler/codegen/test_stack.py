@@ -13,7 +13,8 @@ from dgz.codegen.passes.stack_bound import DRIVER_WORDS, budget_for_rules, frame
 from dgz.options import STACK_SIZES
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Instr, Symbol
-from dgzvm import Machine, Probes
+from dgzvm import Machine
+from dgzvm.probes import Probes
 from tests.compiler.codegen.playing import REPORT_ERRORS, each, output
 from tests.conformance.building import built_from_text
 
