@@ -41,5 +41,7 @@ async def test_only_what_fits_is_offered(editor):
     assert await labels("(wea‸)") == ["(wearable $)"]
     assert await labels("(#box has ‸") == ["($ has parent $)", "($ has relation $)"]
     assert await labels("$Own $‸") == ["$Own"]
+    assert "($ is one of $)" in await labels("(#box is o‸")
+    assert await labels("\n(#box is o‸") == ["($Obj is open)"]  # a built-in can have no rule
     for prose in ("des‸", "%% (des‸", "\\(des‸", "(try [des‸"):
         assert await labels(prose) == []

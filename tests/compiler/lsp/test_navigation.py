@@ -77,7 +77,7 @@ async def test_hover_on_a_predicate(editor):
         "3 rules, in story.dg, lib.dg."
     )
     assert "@($Obj is open) ~($Obj is closed)\n" in await editor.hover(editor.at("story.dg", "is ‸open"))
-    assert "a per\\-object flag" in await editor.hover(editor.at("lib.dg", "is ‸closed"))
+    assert "a per-object flag" in await editor.hover(editor.at("lib.dg", "is ‸closed"))
     assert "margin-top: 1em;" in await editor.hover(editor.at("lib.dg", "@‸entry"))
 
 
@@ -85,20 +85,20 @@ async def test_hover_on_a_predicate(editor):
 async def test_hover_on_an_object(editor, mistake):
     editor.type("story.dg", STORY + mistake + "(#cloak is closed)")
     text = await editor.hover(editor.at("story.dg", "(wearable ‸*)"))
-    assert text.replace("\\", "").replace("  \n", "\n") == (
-        "```dialog\n#cloak\n```\n\nThe first puzzle.\n\nName: velvet cloak\n"
-        "Traits: (wearable *), (item *)\nAt the start: (* is closed)\nStarts #in #hall"
+    assert text == (
+        "```dialog\n#cloak\n```\n\nThe first puzzle.\n\n```text\nName: velvet cloak\n"
+        "Traits: (wearable *), (item *)\nAt the start: (* is closed)\nStarts #in #hall\n```"
     )
 
 
 async def test_hover_shows_a_starting_place_that_a_rule_computes(editor):
     editor.type("story.dg", STORY + "(*(wearable $) is #in #box)\n#hat\n(wearable *)")
-    assert (await editor.hover(editor.at("story.dg", "#‸hat"))).endswith("Starts \\#in \\#box")
+    assert (await editor.hover(editor.at("story.dg", "#‸hat"))).endswith("Starts #in #box\n```")
 
 
 async def test_a_comment_cannot_become_markup(editor):
     place = editor.type("story.dg", "%% <img src=x> [a](b)\n(g‸o \\`\\`\\` $X) $X")
-    assert "\\<img src\\=x\\> \\[a\\]\\(b\\)" in await editor.hover(place)
+    assert "\\<img src=x> \\[a](b)" in await editor.hover(place)
 
 
 async def test_the_outline_is_by_topic(editor):

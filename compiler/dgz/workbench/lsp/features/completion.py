@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 from lsprotocol import types
 
 from dgz.language import builtins
-from dgz.syntax.keywords import SPECIAL
+from dgz.syntax.keywords import DECLARATIONS, SPECIAL
 from dgz.workbench.lsp.documents import Clause, Document
 from dgz.workbench.lsp.scanner import Kind, Phrase, Place, Role, Symbol, Token, scan
 from dgz.workbench.lsp.story import Story
@@ -23,6 +23,7 @@ _ITEM_KINDS: Final = {
     Kind.STYLE_CLASS: types.CompletionItemKind.Property,
 }
 _PHRASE_KINDS: Final = (Kind.PREDICATE, Kind.KEYWORD)
+_NEVER_HEADS: Final = (SPECIAL - DECLARATIONS) | builtins.RESERVED
 _NO_ITEMS: Final = types.CompletionList(is_incomplete=False, items=[])
 
 
@@ -111,6 +112,8 @@ class _Predicates:
         counts[Symbol(Kind.PREDICATE, self._whole.name)] -= 1
         uses = dict.fromkeys(builtins.PUBLIC | SPECIAL, 0)
         uses |= {name: count for (kind, name), count in counts.items() if count > 0 and kind in _PHRASE_KINDS}
+        if self._whole is self._clause.scanned.head:
+            uses = {name: count for name, count in uses.items() if name not in _NEVER_HEADS}
         matches = sorted(filter(None, (self._match(name, count) for name, count in uses.items())))[:_MOST_OFFERED]
         parameters = _parameter_names(self._story, {match.name for match in matches})
         replaced = self._clause.range(self._replaced)

@@ -15,13 +15,16 @@ from dgz.workbench.lsp.scanner import Kind, Role
 from dgz.workbench.lsp.story import Mention, Story, Target
 
 _NAME: Final = "name $"  # what libraries call the predicate that prints an object's name
+_FEW_RULES: Final = 4
 _MOST_LINES: Final = 12  # of a quoted definition
-_MARKDOWN_PUNCTUATION: Final = re.compile(r"[\\`*_{}\[\]<>()#+\-!|~&$=:]")
+# Only those that can make markup, because some editors show the backslashes.
+_MARKDOWN_MARK: Final = re.compile(r"[\\`*_\[<&~|]|^[#>=+-]", re.MULTILINE)
 
 
 class _Page(NamedTuple):
     code: str
     paragraphs: list[str]
+    details: str = ""  # lines with code in them
 
 
 def hover(story: Story, target: Target, facts: Facts, markdown: bool) -> types.Hover | None:
@@ -40,18 +43,23 @@ def hover(story: Story, target: Target, facts: Facts, markdown: bool) -> types.H
 
 
 def _as_plain_text(page: _Page) -> types.MarkupContent:
-    return types.MarkupContent(types.MarkupKind.PlainText, "\n\n".join(filter(None, [page.code, *page.paragraphs])))
+    blocks = [page.code, *page.paragraphs, page.details]
+    return types.MarkupContent(types.MarkupKind.PlainText, "\n\n".join(filter(None, blocks)))
 
 
 def _as_markdown(page: _Page) -> types.MarkupContent:
     """The author's text stays text: nothing in it becomes a link, an image or HTML."""
-    fence = "```"
-    while fence in page.code:
-        fence += "`"
-    escaped = [_MARKDOWN_PUNCTUATION.sub(r"\\\g<0>", paragraph) for paragraph in page.paragraphs if paragraph]
+    escaped = [_MARKDOWN_MARK.sub(r"\\\g<0>", paragraph) for paragraph in page.paragraphs]
     paragraphs = [re.sub(r"(?<=\S)\n(?=\S)", "  \n", paragraph) for paragraph in escaped]
-    text = "\n\n".join([f"{fence}dialog\n{page.code}\n{fence}", *paragraphs])
-    return types.MarkupContent(types.MarkupKind.Markdown, text)
+    blocks = [_fenced(page.code, "dialog"), *paragraphs, _fenced(page.details, "text")]
+    return types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(filter(None, blocks)))
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "```"
+    while fence in text:
+        fence += "`"
+    return f"{fence}{language}\n{text}\n{fence}" if text else ""
 
 
 def _predicate(story: Story, target: Target, facts: Facts) -> _Page:
@@ -59,15 +67,17 @@ def _predicate(story: Story, target: Target, facts: Facts) -> _Page:
     interfaces = [mention for mention in story.mentions(target) if mention.role is Role.INTERFACE]
     rules = story.rules(name)
     is_access = bool(rules) and rules[0].role is Role.ACCESS
-    # A comment above a rule for one object is about that object, and not about the predicate.
-    general = [rule for rule in rules if rule.token.name == name and (len(rules) == 1 or _is_general(rule))]
+    own = [rule for rule in rules if rule.token.name == name]
+    general = [rule for rule in own if _is_general(rule)]
     if interfaces:
         code = _written_phrase(interfaces[0])
     elif is_access:
         code = _quoted([rule.clause for rule in rules])
     else:
         code = _written_phrase(general[0]) if general else f"({name})"
-    comment = next(filter(None, (comment_above(mention.clause) for mention in interfaces + general)), "")
+    # Where a predicate has many rules, a comment above one of them is about that case alone.
+    commented = interfaces + own[:1] if len(own) <= _FEW_RULES else interfaces or general[:1]
+    comment = next(filter(None, (comment_above(mention.clause) for mention in commented)), "")
     what = []
     if name in builtins.PUBLIC:
         what.append("Built in.")
@@ -83,7 +93,7 @@ def _predicate(story: Story, target: Target, facts: Facts) -> _Page:
 def _is_general(rule: Mention) -> bool:
     assert rule.token.phrase
     tokens = [parameter.token for parameter in rule.token.phrase.parameters]
-    return rule.role is not Role.RULE or all(token is None or token.kind is Kind.VARIABLE for token in tokens)
+    return rule.role is not Role.RULE or all(token and token.kind is Kind.VARIABLE for token in tokens)
 
 
 def _count_rules(rules: list[Mention]) -> str:
@@ -105,7 +115,7 @@ def _object(story: Story, target: Target, facts: Facts) -> _Page:
     if name in facts.parents:
         relation = f"#{facts.relations[name]}" if name in facts.relations else "in"
         lines.append(f"Starts {relation} #{facts.parents[name]}")
-    return _Page(f"#{name}", [next(filter(None, comments), ""), "\n".join(lines)])
+    return _Page(f"#{name}", [next(filter(None, comments), "")], "\n".join(lines))
 
 
 def _printed_name(mention: Mention) -> str | None:
