@@ -1,4 +1,4 @@
-"""Makes the Program from a checked program that has no errors: finds what can run, and computes what is constant."""
+"""Makes the Program from a checked program that has no errors."""
 
 from __future__ import annotations
 
@@ -7,19 +7,12 @@ from dgz.language import builtins
 from dgz.options import Options
 from dgz.program.model import Kind, Program, Word
 from dgz.program.terms import distinct_leaves
+from dgz.resolve.analyse import analyse
 from dgz.resolve.builder import PredicateBuilder
 from dgz.resolve.check import CheckedProgram
-from dgz.resolve.derive.initial_state import InitialStates
-from dgz.resolve.derive.solver import Solver
 from dgz.resolve.derive.tracing import Tracer
-from dgz.resolve.derive.traits import check_size, find_fixed_flags
 from dgz.resolve.derive.word_maps import WordMaps
-from dgz.resolve.draft import Procedures
-from dgz.resolve.lint.heads import check_heads
-from dgz.resolve.lint.interfaces import check_bindings
-from dgz.resolve.lint.slips import Slips
-from dgz.resolve.reach import find_reached
-from dgz.resolve.simplify import forget_forwarders
+from dgz.resolve.reach import without_printing_closures
 
 
 def finish(checked: CheckedProgram, options: Options, report: Report, *, as_written: bool = False) -> Program | None:
@@ -33,25 +26,19 @@ def finish(checked: CheckedProgram, options: Options, report: Report, *, as_writ
     assert target is not None, "the program has not been specialised"
     as_written = as_written or target.debugs
     entries = procedures[builtins.ENTRY], procedures[builtins.ERROR_ENTRY]
-    if not as_written and not options.debug:
-        forget_forwarders(procedures)
-
-    reached, dictionary = find_reached(procedures, from_anywhere=target.debugs)
-    check_bindings(reached, report)
-    check_heads(checked, Slips(procedures, options, report))
-    flags = find_fixed_flags(reached, len(objects))
-    check_size(flags, report)
-    solver = Solver(objects, options)
-    states = InitialStates(solver, objects, report).compute(procedures.values())
+    analysis = analyse(checked, options, report, as_written=as_written)
     if report.has_errors:
         return None
 
-    tracer = None if as_written else _tracer_if_needed(procedures, report)
+    dictionary, states = analysis.dictionary, analysis.states
+    if not target.debugs:
+        dictionary = without_printing_closures(procedures, dictionary)
+    tracer = Tracer() if analysis.prints_trace else None
     builder = PredicateBuilder(
         target=target,
         styles=checked.styles,
         word_maps=WordMaps(len(objects), dictionary),
-        solver=solver,
+        solver=analysis.solver,
         tracer=tracer,
         as_written=as_written,
         keeps_exit_status=options.debug or target.debugs,
@@ -63,7 +50,7 @@ def finish(checked: CheckedProgram, options: Options, report: Report, *, as_writ
             if procedure.written_rules or is_declared or procedure.kind is not Kind.RULES:
                 builder.predicate(procedure)
     else:
-        builder.flags.prepare(flags)
+        builder.flags.prepare(analysis.fixed_flags)
     builder.build_rules()
     for procedure, predicate in builder.predicates.items():
         predicate.initial = states.get(procedure, [])
@@ -83,14 +70,6 @@ def finish(checked: CheckedProgram, options: Options, report: Report, *, as_writ
         resources=[definition.resource for definition in checked.resources],
         target=target,
     )
-
-
-def _tracer_if_needed(procedures: Procedures, report: Report) -> Tracer | None:
-    trace_on = procedures[builtins.TRACE_ON]
-    if not trace_on.outputs:
-        return None
-    report.note("(trace on) makes the story larger and slower", trace_on.queried_at[0], "remove it for a release")
-    return Tracer()
 
 
 def _unused_rules(checked: CheckedProgram) -> list[tuple[str, Span]]:

@@ -25,19 +25,32 @@ def find_reached(procedures: Procedures, *, from_anywhere: bool) -> tuple[list[P
 
     `from_anywhere` says that any predicate may be queried, as in a debugger, and not only the entry points.
     """
-    roots = [procedures[builtins.ENTRY], procedures[builtins.ERROR_ENTRY]]
-    roots += [procedure for procedure in procedures.values() if procedure.kind is not Kind.RULES]
+    roots = _roots(procedures)
     if from_anywhere:
         roots += [procedure for procedure in procedures.values() if procedure.rules and not procedure.builtin]
-    reached, dictionary = _reach(roots)
+    return _reach(roots)
+
+
+def without_printing_closures(procedures: Procedures, dictionary: list[str]) -> list[str]:
+    """Returns a smaller dictionary, and narrows `outputs` to match.
+
+    Once one closure is queried for its words, `find_reached` takes them all to be. Most only ever print.
+    """
     closures = procedures.get(builtins.CLOSURES)
-    if closures and Output.COLLECTED in closures.outputs and not from_anywhere:
-        closures.never_collecting = frozenset(closures.rules).difference(collecting_closures(roots, closures))
-        if closures.never_collecting:
-            for procedure in reached:
-                procedure.outputs.clear()
-            return _reach([*roots, closures])
-    return reached, dictionary
+    if closures is None or Output.COLLECTED not in closures.outputs:
+        return dictionary
+    roots = _roots(procedures)
+    closures.never_collecting = frozenset(closures.rules).difference(collecting_closures(roots, closures))
+    if not closures.never_collecting:
+        return dictionary
+    for procedure in procedures.values():
+        procedure.outputs.clear()
+    return _reach([*roots, closures])[1]
+
+
+def _roots(procedures: Procedures) -> list[Procedure]:
+    entries = [procedures[builtins.ENTRY], procedures[builtins.ERROR_ENTRY]]
+    return entries + [procedure for procedure in procedures.values() if procedure.kind is not Kind.RULES]
 
 
 def _reach(roots: list[Procedure]) -> tuple[list[Procedure], list[str]]:

@@ -23,6 +23,7 @@ from dgz.syntax.tree import (
 )
 
 _ESCAPED_NEWLINE: Final = re.compile(r"\\x\{0*[aA]\}")
+_MAY_HOLD_SPANS: Final = frozenset({List, Slashes, Closure, Query})
 _Node = TypeVar("_Node", bound=Statement | Value | str)
 
 
@@ -98,17 +99,18 @@ class _Mover:
         self._distance = distance
 
     def span(self, span: Span) -> Span:
-        return Span(span.path, span.line + self._distance, span.column, span.length) if span.path else span
+        path, line, column, length = span
+        return Span._make((path, line + self._distance, column, length)) if path else span
 
     def body(self, body: Body) -> Body:
-        return tuple([self.node(statement) for statement in body])
+        return cast(Body, tuple(map(self._copy, body)))
 
     def node(self, node: _Node) -> _Node:
         return cast(_Node, self._copy(node))
 
     def _values(self, values: tuple[_Node, ...]) -> tuple[_Node, ...]:
         for value in values:
-            if not isinstance(value, str) and cast(Value, value).sugar:  # only sugar has spans in it
+            if type(value) in _MAY_HOLD_SPANS:
                 return tuple([self.node(value) for value in values])
         return values
 
@@ -121,7 +123,7 @@ class _Mover:
             return Compound(
                 node.kind, self._values(node.args), tuple(map(self.body, node.bodies)), self.span(node.span)
             )
-        if type(node) is List:
+        if type(node) is List and node.sugar:
             return List(self._values(node.items), None if node.tail is None else self.node(node.tail))
         if type(node) is Slashes:
             return Slashes([self.node(option) for option in node.options], self.span(node.span))

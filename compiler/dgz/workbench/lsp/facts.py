@@ -7,9 +7,10 @@ from typing import Final
 
 from dgz.language import builtins
 from dgz.program.bitsets import BitSet, contains
-from dgz.program.model import Kind, Object, Program, Term
+from dgz.program.model import Kind, Object
 from dgz.program.terms import object_bits
 from dgz.resolve.check import CheckedProgram
+from dgz.resolve.derive.initial_state import State
 from dgz.resolve.derive.traits import find_fixed_flags
 from dgz.resolve.draft import Procedure
 
@@ -30,12 +31,11 @@ class Facts:
         return [each for each, objects in predicates.items() if number and contains(objects, number)]
 
 
-def gather(checked: CheckedProgram, program: Program | None) -> Facts:
-    """A story with errors has no Program, and then only the initial values that are plain facts are known."""
+def gather(checked: CheckedProgram, computed: dict[Procedure, State]) -> Facts:
+    """A story with errors has no initial values computed, and then only the plain facts among them are known."""
     procedures = list(checked.procedures.values())
-    computed = {each.name: each.initial for each in program.predicates} if program else {}
     states = {
-        each.name: computed[each.name] if each.name in computed else _plain_facts(each)
+        each.name: computed[each] if each in computed else _plain_facts(each)
         for each in procedures
         if each.kind is not Kind.RULES
     }
@@ -54,11 +54,11 @@ def gather(checked: CheckedProgram, program: Program | None) -> Facts:
     )
 
 
-def _plain_facts(procedure: Procedure) -> list[tuple[Term, ...]]:
+def _plain_facts(procedure: Procedure) -> State:
     return [rule.head for rule in procedure.rules if not rule.body]
 
 
-def _object_pairs(rows: list[tuple[Term, ...]], objects: list[str]) -> dict[str, str]:
+def _object_pairs(rows: State, objects: list[str]) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for owner, value in rows:
         if isinstance(owner, Object) and isinstance(value, Object):

@@ -23,8 +23,8 @@ from dgz.diagnostics import Diagnostic, Report
 from dgz.language.capabilities import Z_MACHINE
 from dgz.options import Options
 from dgz.pipeline import Stages
+from dgz.resolve.analyse import analyse
 from dgz.resolve.check import check
-from dgz.resolve.finish import finish
 from dgz.resolve.specialise import specialise
 from dgz.syntax.reader import ParsedFiles, SourceText, read_sources
 from dgz.workbench.lsp.facts import Facts, gather
@@ -85,11 +85,11 @@ def _answer(job: Job, parsed: ParsedFiles, is_given_up: Callable[[], bool]) -> A
         checked = check(files, job.options, report)
         if is_given_up():
             return None
-        program = None
+        states = {}
         if not report.has_errors:
             specialise(checked, Z_MACHINE)
-            program = finish(checked, job.options, report)
-        return gather(checked, program)
+            states = analyse(checked, job.options, report).states
+        return gather(checked, states)
 
     facts = Stages(job.options, report).guarded(front_end)
     return None if is_given_up() else Answer(report.diagnostics, facts or Facts())
