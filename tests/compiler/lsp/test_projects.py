@@ -110,6 +110,16 @@ async def test_an_untitled_buffer_with_no_folder(editor):
     assert ("$X", "the variable $X appears only once in this rule") in await editor.problems("untitled:Untitled-1")
 
 
+@asynchronous
+async def test_input_past_the_limits(editor):
+    place = editor.type("story.dg", "(des‸cr $) " + "{" * 5000 + "]" * 5000)
+    assert await editor.definition(place) == ["story.dg:1 (descr $)", "lib.dg:7 (descr $Obj)"]
+    assert await editor.problems("story.dg") == [("{", "this is nested more than 200 levels deep")]
+    place = editor.type("story.dg", "(des‸cr $)\n" + "(a)" * 3_000_000)
+    assert await editor.definition(place) == []
+    assert "more than 8 MB" in (await editor.diagnostics("story.dg"))[0].message
+
+
 @pytest_lsp.fixture(config=SERVER, loop_scope="session")
 async def plain_client(lsp_client: LanguageClient, tmp_path):
     """It asks for UTF-8 columns, and for nothing else."""

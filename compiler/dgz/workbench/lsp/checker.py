@@ -79,4 +79,4 @@ def _source(document: Document) -> Path | SourceText:
     """The compiler reads a closed file itself, so as to report what is wrong with its bytes."""
     if document.version is None:
         return Path(document.path)
-    return SourceText(document.path, "\n".join(document.lines))
+    return SourceText(document.path, document.plain_text)

@@ -14,12 +14,14 @@ from pygls.workspace import PositionCodec
 
 from dgz.diagnostics import Span
 from dgz.syntax.keywords import TOKEN_TYPES
+from dgz.syntax.limits import MAX_SOURCE_BYTES
 from dgz.workbench.lsp.scanner import Phrase, Place, Role, ScannedClause, Symbol, scan
 from dgzvm.normal_form import normalise
 
 BYTE_ORDER_MARK: Final = "\ufeff"
 _NEWLINE: Final = re.compile(r"\r\n|\r|\n")
-_KEYWORDS_AT_MARGIN: Final = tuple(f"({name})" for name in TOKEN_TYPES if "$" not in name)
+_KEYWORD: Final = "|".join(name for name in TOKEN_TYPES if "$" not in name)
+_BEFORE_CLAUSE: Final = re.compile(rf"\n(?={BYTE_ORDER_MARK}*+[(~@#])(?!\((?:{_KEYWORD})\))")
 
 
 class Clause(NamedTuple):
@@ -85,8 +87,13 @@ class Document:
         )
 
     @cached_property
+    def plain_text(self) -> str:
+        """With each line ending in "\\n"."""
+        return self.text.replace("\r\n", "\n").replace("\r", "\n")
+
+    @cached_property
     def lines(self) -> list[str]:
-        return _NEWLINE.split(self.text) if "\r" in self.text else self.text.split("\n")
+        return self.plain_text.split("\n")
 
     @property
     def newline(self) -> str:
@@ -96,13 +103,12 @@ class Document:
     @cached_property
     def _clauses(self) -> list[tuple[int, str, ScannedClause]]:
         """Without the document itself, which would make a cycle that only the garbage collector frees."""
-        lines = self.lines
-        starts = [0, *(number for number, line in enumerate(lines) if number and _starts_clause(line))]
-        clauses, scans = [], {}
-        for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
-            text = "\n".join(lines[start:end])
+        whole = self.plain_text if len(self.text) <= MAX_SOURCE_BYTES else ""  # the compiler says that it is too long
+        clauses, scans, line = [], {}, 0
+        for text in _BEFORE_CLAUSE.split(whole):
             scanned = scans[text] = self._scans.get(text) or scan(text, self.separators)
-            clauses.append((start, text, scanned))
+            clauses.append((line, text, scanned))
+            line += text.count("\n") + 1
         self._scans = scans
         return clauses
 
@@ -165,8 +171,3 @@ class Document:
             return len(normalise(before))
 
         return bisect_right(range(len(text) + 1), compiler_column, key=compiler_length) - 1
-
-
-def _starts_clause(line: str) -> bool:
-    line = line.lstrip(BYTE_ORDER_MARK)
-    return line.startswith(("(", "~", "@", "#")) and not line.startswith(_KEYWORDS_AT_MARGIN)

@@ -81,7 +81,7 @@ class Publisher:
 
     async def _check_all(self) -> None:
         workspace = self._workspace
-        workspace.find_projects()
+        workspace.find_projects(for_all=False)
         projects = {
             sources: [workspace.document(path, sources) for path in sources.compiled]
             for sources in workspace.open_projects()

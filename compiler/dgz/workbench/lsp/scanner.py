@@ -18,6 +18,7 @@ from dgz.diagnostics import Report
 from dgz.language import builtins
 from dgz.syntax.keywords import DECLARATIONS, SPECIAL, STYLED
 from dgz.syntax.lexer import run_pattern
+from dgz.syntax.limits import MAX_NESTING
 from dgz.syntax.source import SPACE, Source
 from dgz.syntax.words import CHUNK, PIECE, Context, escape_word, unescape
 
@@ -228,7 +229,7 @@ class _Scanner:
     def _closer(self, written: str, place: Place) -> None:
         if not self._open or self._open[-1].closer != written:
             self._clause.is_balanced = False
-            if all(each.closer != written for each in self._open):
+            if all(each.closer != written for each in self._open[-MAX_NESTING:]):
                 return
         while (closed := self._open.pop()).closer != written:
             pass

@@ -122,16 +122,19 @@ def _did_change(parameters: types.DidChangeTextDocumentParams) -> None:
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def _did_close(parameters: types.DidCloseTextDocumentParams) -> None:
     server.files.close(parameters.text_document.uri)
+    server.files.find_projects(for_all=True)
     server.publisher.note_change()
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
 def _did_save(parameters: types.DidSaveTextDocumentParams) -> None:
+    server.files.find_projects(for_all=True)
     server.publisher.note_change()
 
 
 @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def _files_changed(parameters: types.DidChangeWatchedFilesParams) -> None:
+    server.files.find_projects(for_all=True)
     server.publisher.note_change()
 
 
@@ -192,7 +195,7 @@ def _prepare_rename(parameters: types.PrepareRenameParams) -> types.PrepareRenam
 
 @server.feature(types.TEXT_DOCUMENT_RENAME)
 def _rename(parameters: types.RenameParams) -> types.WorkspaceEdit:
-    server.files.find_projects()  # a file that has just been added must not be missed
+    server.files.find_projects(for_all=True)  # a file that has just been added must not be missed
     found = server.target(parameters.text_document, parameters.position)
     if found is None:
         raise _RequestFailed("there is no predicate, object, variable or style class here")

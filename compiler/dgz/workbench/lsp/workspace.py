@@ -23,7 +23,8 @@ class _Buffer:
     path: str  # the URI again, if it is no file
     text: str
     version: int
-    sources: Sources
+    found: Sources  # from its own folder
+    sources: Sources  # those, or an open project that lists it
 
 
 class _SavedFile(NamedTuple):
@@ -43,8 +44,8 @@ class Workspace:
     def open(self, uri: str, text: str, version: int) -> None:
         path = to_fs_path(uri) or uri
         alone = Sources(compiled=(path,), searched=(path,))
-        self._buffers[_identity(path)] = _Buffer(uri, path, text, version, alone)
-        self.find_projects()
+        self._buffers[_identity(path)] = _Buffer(uri, path, text, version, alone, alone)
+        self.find_projects(for_all=False)
 
     def edit(self, uri: str, text: str, version: int) -> None:
         key = _identity(to_fs_path(uri) or uri)
@@ -54,10 +55,18 @@ class Workspace:
     def close(self, uri: str) -> None:
         self._buffers.pop(_identity(to_fs_path(uri) or uri), None)
 
-    def find_projects(self) -> None:
-        """Works out again what each open file is compiled with, and forgets the files that none needs."""
+    def find_projects(self, *, for_all: bool) -> None:
+        """Works out again what open files are compiled with, and forgets the files that none needs.
+
+        After a mere keystroke it is enough to look at the file that was edited, unless its project has changed.
+        """
+        for buffer in reversed(self._buffers.values()):
+            earlier, buffer.found = buffer.found, self._sources_for(buffer.path)
+            for_all = for_all or buffer.found != earlier
+            if not for_all:
+                break
         for buffer in self._buffers.values():
-            buffer.sources = self._sources_for(buffer.path)
+            buffer.sources = buffer.found
         # A library that was reached from a story, and lies outside its folder, is shown as part of that story.
         listing = [
             each.sources for each in self._buffers.values() if each.sources.project_file and not each.sources.guest
