@@ -60,6 +60,8 @@ def test_styles_and_resources(visit, tour, screen):
     reader.type("storm")
     stormy = "rgb(221, 230, 238)" if screen == "desktop" else "rgb(16, 24, 32)"
     expect(page.locator("body")).to_have_css("background-color", stormy)
+    reader.type("cellar")
+    reader.inspect(f"cellar-{screen}")  # in either theme, the text and the links can be read on black
     reader.type("calm")
     expect(page.locator("body")).to_have_css("background-color", paper)
     assert "Only for the transcript." in reader.transcript()

@@ -6,6 +6,8 @@ import { create } from "./story.js";
 
 /** The bits of set_text_style, and one for (roman). */
 export const EMPHASES = Object.freeze({ reverse: 1, bold: 2, italic: 4, fixed: 8, roman: 16 });
+/** How much of the text is stored, in paragraphs and divs. */
+export const BLOCKS_STORED = 300;
 /** The classes that an element may gain after it has been made. */
 const LATER_CLASSES = ["spaced", "folded", "asked"];
 /** The media types that browsers show. A link to any other file downloads it. */
@@ -67,7 +69,9 @@ export class Elements {
       const recipe = this.#recipes.get(node);
       if (!recipe || !(node instanceof Element)) return [];
       const classes = LATER_CLASSES.filter((name) => node.classList.contains(name));
-      const children = this.store(node.childNodes, open);
+      // A whole game may be played inside one div.
+      const inside = recipe.kind === "div" ? [...node.childNodes].slice(-BLOCKS_STORED) : node.childNodes;
+      const children = this.store(inside, open);
       return {
         ...recipe,
         classes: classes.length > 0 ? classes : undefined,

@@ -50,13 +50,33 @@ export function installStyles({ styles, resources }) {
   }
 }
 
-/** `text-decoration: reverse` is Dialog's own. @param {[string, string]} declaration @returns {[string, string][]} */
-function standardCss([name, value]) {
+/** @param {[string, string]} declaration @returns {[string, string][]} */
+function standardCss([written, value]) {
+  const name = written.startsWith("--") ? written : written.toLowerCase();
+  // On a background of the author's, the colours of the page must be those that can be read against it.
+  const scheme = (name === "background-color" || name === "background") && colourSchemeOn(value);
+  if (scheme)
+    return [
+      ["color-scheme", scheme],
+      [name, value],
+    ];
+  // `text-decoration: reverse` is Dialog's own.
   if (name !== "text-decoration" || !/reverse/i.test(value)) return [[name, value]];
   return [
     ["color", "var(--paper)"],
     ["background-color", "var(--ink)"],
   ];
+}
+
+/** Undefined unless it is a plain, opaque colour. @param {string} colour */
+function colourSchemeOn(colour) {
+  const pen = create("canvas").getContext("2d");
+  if (!pen || /var\(|light-dark\(|currentcolor/i.test(colour)) return undefined;
+  pen.fillStyle = "transparent";
+  pen.fillStyle = colour; // it is ignored if it is no colour, and otherwise reads back in one form
+  const [red, green, blue] = pen.fillStyle.match(/(?<=^#(?:..)*)../g)?.map((part) => Number.parseInt(part, 16)) ?? [];
+  if (blue === undefined) return undefined;
+  return 0.3 * red + 0.59 * green + 0.11 * blue < 128 ? "dark" : "light";
 }
 
 /** Points each url() that ends in the name of a resource's file at that resource. @param {string} css @param {Resource[]} resources */

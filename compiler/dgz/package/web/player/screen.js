@@ -3,11 +3,10 @@
 // The story has settled all spacing already. Its line breaks are held back until it is known what follows:
 // one becomes a <br>, and more end the paragraph.
 
-import { EMPHASES } from "./elements.js";
+import { BLOCKS_STORED, EMPHASES } from "./elements.js";
 import { classNameOf } from "./resources.js";
 import { byId, create } from "./story.js";
 
-const BLOCKS_STORED = 300;
 const BLOCK_KINDS = ["div", "status", "inline status"];
 const LINK_KINDS = ["link", "self link", "resource link"];
 
