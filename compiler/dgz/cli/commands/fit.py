@@ -40,6 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    formats = [args.format, *(SUFFIX_FORMATS.get(file.suffix.lower()) for file in args.files)]
+    if args.machine and "web" in formats:
+        raise CommandError("a web page cannot run on that machine; use -t z5 or -t z8")
     paths = list(dict.fromkeys(args.script or [None]))
     scripts = [script_from(path) for path in paths]
     if any(file.suffix.lower() in STORY_SUFFIXES for file in args.files):
