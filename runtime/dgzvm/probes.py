@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from dgzvm.core.memory import Memory
+from dgzvm.cpu.decoder import Instruction
 from dgzvm.cpu.frames import FRAME_WORDS, Frame
 
 
@@ -47,6 +48,8 @@ class Probes:
         self.frame_words = frame_words  # what the stack's peak and limit count for a frame: at most the default
         self.count_executions = count_executions
         self.executions: defaultdict[int, int] = defaultdict(int)  # by instruction address
+        # Sees each instruction with the values of its operands, just before it runs. No code is translated then.
+        self.on_step: Callable[[Instruction, list[int]], None] | None = None
         self.watches: dict[int, Watch] = {}
         self.breakpoints: dict[int, Callable[[list[Call]], None]] = {}
 

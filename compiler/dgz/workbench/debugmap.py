@@ -72,10 +72,10 @@ class DebugMap:
         return marks
 
     def routine_at(self, address: int) -> str | None:
-        index = bisect_right(self._section_starts, address)
+        index = bisect_right(self._segment_starts, address)
         if not index:
             return None
-        start = self._section_starts[index - 1]
+        start = self._segment_starts[index - 1]
         return self.routines.get(start) or self.detached[start]
 
     @cached_property
@@ -83,7 +83,7 @@ class DebugMap:
         return sorted(self.origins)
 
     @cached_property
-    def _section_starts(self) -> list[int]:
+    def _segment_starts(self) -> list[int]:
         return sorted([*self.routines, *self.detached])
 
     def to_json(self) -> bytes:

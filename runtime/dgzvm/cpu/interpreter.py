@@ -59,6 +59,7 @@ class Interpreter:
         if entering:
             meter.enter(frame.depth, len(frame.locals) or 1)
         probed = self._probes.count_executions or self._probes.breakpoints
+        on_step = self._probes.on_step
         pc = frame.pc
         while True:
             frame.pc = pc
@@ -72,6 +73,8 @@ class Interpreter:
             values = []
             for operand in operands:
                 values.append(operand if operand >= 0 else read(frame, ~operand))
+            if on_step:
+                on_step(instruction, values)
 
             if kind == OPERATION:
                 result = operations[name](*values)

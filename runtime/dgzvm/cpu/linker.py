@@ -26,6 +26,7 @@ class Linker:
         self.interpreter = Interpreter(story, memory, operations, meter, probes, self.library.seen, self)
         self._story = story
         self._strict = memory.strict
+        self._translates = probes.on_step is None
         self._meter = meter
         self._decoder = Decoder(story, memory)
         self._routines: dict[int, list[RoutineFunction | None]] = {}  # by argument count, then packed address
@@ -58,6 +59,8 @@ class Linker:
         return function
 
     def run_loop(self, frame: Frame) -> int | None:
+        if not self._translates:
+            return None
         shape = frame.pc, frame.argument_count, len(frame.locals), len(frame.stack)
         function = self._loops.get(shape)
         if function is None:
@@ -86,7 +89,7 @@ class Linker:
             if entry is None or not is_static:
                 start, initial = self._decoder.routine(packed)
                 entry = Entry(start, argument_count, len(initial), 0, initial)
-            if is_static and (translation := self.library.visit(entry)):
+            if is_static and self._translates and (translation := self.library.visit(entry)):
                 self._packed[entry] = packed
                 function = self._routines[argument_count][packed] = self._bind(translation)
                 return int(function(depth, *arguments))

@@ -51,3 +51,47 @@ def test_one_turn(dgz):
 
 def test_the_code_of_a_predicate_with_counts(dgz):
     assert re.search(r"(?m)^ +210  \w{5}:? +storew", dgz("profile a.dg --script a.in --code", "count _ _").out)
+
+
+def machine_tables(report):
+    """The total, and then each table: by label, the cycles and the page faults."""
+    summary, *tables = report.split("\n\n")
+    total = [int(n.replace(",", "")) for n in re.match(r"([\d,]+) cycles and ([\d,]+) page fault", summary).groups()]
+    rows = [re.findall(r"(?m)^ *([\d,]+) +[\d.]+% +[\d.]+ +([\d,]+)  (.*)$", each) for each in tables]
+    return total, *(
+        {" ".join(name.split()): [int(n.replace(",", "")) for n in numbers] for *numbers, name in each} for each in rows
+    )
+
+
+@pytest.mark.parametrize("flags", ["", "--by rule", "--by routine --sort faults", "--top 1", "--tune a.in"])
+def test_on_a_c64_the_turns_and_the_predicates_each_add_up(dgz, flags):
+    total, *tables = machine_tables(dgz(f"profile a.dg --script a.in --machine c64 {flags}").out)
+    assert len(tables) == 2 and min(total) > 0
+    for rows in tables:
+        assert list(map(sum, zip(*rows.values(), strict=True))) == total
+
+
+def test_on_a_c64_the_dearest_come_first(dgz):
+    _, turns, predicates = machine_tables(dgz("profile a.dg --script a.in --machine c64").out)
+    assert list(turns) == ["2 200", "1 10", "0 (the opening)"]
+    assert next(iter(predicates)).startswith("(show $)")
+    total, _ = machine_tables(dgz("profile a.dg --script a.in --machine c64 --turn 1").out)
+    assert total == turns["1 10"]
+
+
+def test_a_story_that_a_c64_cannot_load_is_said_to_be(dgz):
+    assert "Ozmoo would refuse this story" in dgz("profile a.dg --machine c64 -H 16000 -A 4000").out
+    assert "refuse" not in dgz("profile a.dg --machine c64").out
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--sort faults", "needs --machine"),
+        ("--machine c64 --sort heap", "does not go"),
+        ("--machine c64 -t web", "web"),
+    ],
+)
+def test_flags_that_do_not_suit_the_machine(dgz, flags, message):
+    run = dgz(f"profile a.dg {flags}")
+    assert run.status == 1 and message in run.err

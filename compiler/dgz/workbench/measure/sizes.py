@@ -20,7 +20,7 @@ class CodeSizes:
 
 def code_sizes(build: Build) -> CodeSizes:
     origins = DebugMap.of(build).origins
-    padding = {extent.stop for extent in build.story.sections} - origins.keys()
+    padding = {extent.stop for extent in build.story.segments} - origins.keys()
     homes = {predicate.name: predicate.rules[0].span.path for predicate in build.program.predicates if predicate.rules}
     sizes = CodeSizes()
     for start, end in pairwise(sorted(origins.keys() | padding)):

@@ -1,4 +1,4 @@
-"""Assembles one section, giving each branch and jump the shortest form that reaches its target."""
+"""Assembles one segment, giving each branch and jump the shortest form that reaches its target."""
 
 from __future__ import annotations
 
@@ -20,14 +20,14 @@ BRANCH_ON_TRUE: Final = 0x80
 ONE_BYTE_BRANCH: Final = 0x40
 BRANCH_SPAN: Final = 0x2000
 JUMP_SPAN: Final = 0x8000
-# The sizes of a transfer to another section. A far branch is the opposite branch over a jump.
+# The sizes of a transfer to another segment. A far branch is the opposite branch over a jump.
 NEAR: Final = 2
 JUMP: Final = 3
 FAR: Final = 4
 
 
 class Exit(NamedTuple):
-    """A transfer to a label of another section. Its size is settled, but not its distance."""
+    """A transfer to a label of another segment. Its size is settled, but not its distance."""
 
     piece: int
     end: int  # the offset after it
@@ -41,7 +41,7 @@ class Exit(NamedTuple):
 
 @dataclass(slots=True)
 class Assembly:
-    """The pieces of a section, which are joined once the encoder has patched them and the exits are filled in."""
+    """The pieces of a segment, which are joined once the encoder has patched them and the exits are filled in."""
 
     pieces: list[bytes | bytearray]
     size: int
@@ -55,7 +55,7 @@ class Assembly:
 
 @dataclass(slots=True)
 class _Transfer:
-    """It goes to `displacement` bytes after the start of the piece `anchor`, or else out of the section."""
+    """It goes to `displacement` bytes after the start of the piece `anchor`, or else out of the segment."""
 
     piece: int
     when: bool | None  # None for a jump
@@ -112,7 +112,7 @@ def assemble(code: Code, header: bytes, encoder: Encoder, far: Container[Label] 
 
 
 def _relax(sizes: list[int], transfers: list[_Transfer]) -> list[int]:
-    """Branch relaxation: grows the transfers within the section until all reach. Returns the offsets."""
+    """Branch relaxation: grows the transfers within the segment until all reach. Returns the offsets."""
     grown = True
     while grown:
         grown = False

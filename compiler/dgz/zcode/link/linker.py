@@ -18,7 +18,7 @@ from dgz.zcode.link.order import arrange
 from dgz.zcode.link.placement import Placement
 from dgz.zcode.link.printing import with_encodable_text
 from dgz.zcode.link.reaching import Reaching
-from dgz.zcode.link.sections import Section, Stretch, split
+from dgz.zcode.link.segments import Segment, Stretch, split
 from dgz.zcode.reach import reachable
 from dgz.zcode.text.encoder import TextEncoder
 from dgzvm.formats.story import HEADER_SIZE, Header, WideStory
@@ -32,8 +32,8 @@ class Story:
     data: bytes
     symbols: dict[str, int]  # the byte address of each routine, string and table, and the value of each constant
     globals: dict[str, int]  # the byte address of each global
-    routines: dict[str, range]  # the bytes of each routine's first section, in order of address
-    detached: list[tuple[str, range]]  # likewise, the other sections: cold code, and the rest of a huge routine
+    routines: dict[str, range]  # the bytes of each routine's first segment, in order of address
+    detached: list[tuple[str, range]]  # likewise, the other segments: cold code, and the rest of a huge routine
     origins: list[tuple[int, object]]  # sorted by address; each holds until the next, and None where there is none
     sizes: dict[str, int]  # bytes by purpose, which add up to the file
     dynamic_sizes: dict[str, int]  # the same for dynamic memory alone
@@ -43,7 +43,7 @@ class Story:
         return sum(self.dynamic_sizes.values())
 
     @property
-    def sections(self) -> list[range]:
+    def segments(self) -> list[range]:
         return [*self.routines.values(), *(extent for _, extent in self.detached)]
 
 
@@ -121,9 +121,9 @@ class _Linker:
 
         self.encoder.patch(self.value_of)
         parts = {self.memory.size: b"".join(start.pieces), **strings}
-        for section, address in placement.sections.items():
-            if assemblies[section].size:
-                parts[address] = b"".join(assemblies[section].pieces)
+        for segment, address in placement.segments.items():
+            if assemblies[segment].size:
+                parts[address] = b"".join(assemblies[segment].pieces)
         data = self.memory.contents(self.value_of)
         data += bytes(size - len(data))
         for address, filler in placement.fillers:
@@ -133,7 +133,7 @@ class _Linker:
         self._write_header(data)
         return self._story(bytes(data), placement, assemblies)
 
-    def _place_code(self, start: int) -> tuple[Placement, dict[Section, Assembly]]:
+    def _place_code(self, start: int) -> tuple[Placement, dict[Segment, Assembly]]:
         routines = [routine for name, routine in self.image.routines.items() if name in self.needed]
         reaching = Reaching(arrange(map(self._split, routines)), self.encoder)
         fillers: list[list[Filler]] = [[] for _ in range(LEVELS)]
@@ -144,9 +144,9 @@ class _Linker:
             fillers[0 if filler.name in self.memory.abbreviations else levels.get(filler.name, coldest)].append(filler)
         placement = reaching.settle(lambda assemblies: Placement(start, self.packing, assemblies, fillers))
         self.addresses.update((filler.name, address) for address, filler in placement.fillers)
-        for section, address in placement.sections.items():
-            if section.is_entry:
-                self.addresses[section.routine.name] = address
+        for segment, address in placement.segments.items():
+            if segment.is_entry:
+                self.addresses[segment.routine.name] = address
         return placement, reaching.assemblies
 
     def _split(self, routine: Routine) -> list[Stretch]:
@@ -167,23 +167,23 @@ class _Linker:
                 self.addresses[name] = shared[encoded]
         return {address: encoded for encoded, address in shared.items()}
 
-    def _count(self, code_size: int, sections: Iterable[Section]) -> None:
+    def _count(self, code_size: int, segments: Iterable[Segment]) -> None:
         inline_text = sum(
             len(self.text.encode(instr.text))
-            for section in sections
-            for instr in section.code
+            for segment in segments
+            for instr in segment.code
             if type(instr) is Instr and instr.text
         )
         self.sizes["code"] += code_size - inline_text
         self.sizes["text"] += inline_text
 
-    def _check_size(self, size: int, assemblies: dict[Section, Assembly]) -> None:
+    def _check_size(self, size: int, assemblies: dict[Segment, Assembly]) -> None:
         limit = 0xFFFF * self.packing
         if size > limit:
             version = self.image.version
             sizes: Counter[str] = Counter()
-            for section, assembly in assemblies.items():
-                sizes[section.routine.name] += assembly.size
+            for segment, assembly in assemblies.items():
+                sizes[segment.routine.name] += assembly.size
             largest = describe_largest(sizes)
             advice = f"Largest routines, with their text: {largest}."
             if version == 5:
@@ -209,21 +209,21 @@ class _Linker:
         for address, word in words.items():
             data[address : address + 2] = (word & 0xFFFF).to_bytes(2)
 
-    def _story(self, data: bytes, placement: Placement, assemblies: dict[Section, Assembly]) -> Story:
+    def _story(self, data: bytes, placement: Placement, assemblies: dict[Segment, Assembly]) -> Story:
         symbols = {name: address for name, address in self.addresses.items() if not name.startswith("@")}
         for name in self.image.constants:
             if (value := self._value_among(self.addresses, Symbol(name))) is not None:
                 symbols.setdefault(name, value)
         routines, detached, origins = {}, [], []
-        for section, address in placement.sections.items():
-            assembly = assemblies[section]
+        for segment, address in placement.segments.items():
+            assembly = assemblies[segment]
             extent = range(address, address + assembly.size)
             if not extent:
                 continue
-            if section.is_entry:
-                routines[section.routine.name] = extent
+            if segment.is_entry:
+                routines[segment.routine.name] = extent
             else:
-                detached.append((section.routine.name, extent))
+                detached.append((segment.routine.name, extent))
             origins += [(address + offset, origin) for offset, origin in assembly.origins]
         return Story(
             data=data,

@@ -1,4 +1,4 @@
-"""Orders the sections of a story, so that a turn touches few of the blocks in which a small machine reads it.
+"""Orders the segments of a story, so that a turn touches few of the blocks in which a small machine reads it.
 
 All the hot code cannot be in one place, since a branch reaches only 8 KB and much of the cold code belongs to hot
 routines. So the routines are taken a window at a time, and each window is sorted by heat. Every other window is sorted
@@ -16,14 +16,14 @@ from typing import Final
 from dgz.zcode.heat.levels import level_of
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Instr, Routine
-from dgz.zcode.link.sections import Section, Stretch, joined
+from dgz.zcode.link.segments import Segment, Stretch, joined
 
 WINDOW_BYTES: Final = 7200
 # A routine that does not fit in the rest of a window begins the next, unless that leaves this one shorter than this.
 SHORTEST_WINDOW: Final = 3600
 SMALL_ROUTINE: Final = 60  # instructions
 
-Group = list[Section]  # of one window and level, so that their order matters little
+Group = list[Segment]  # of one window and level, so that their order matters little
 
 
 def order_routines(image: Image) -> None:
@@ -40,7 +40,7 @@ def arrange(routines: Iterable[list[Stretch]]) -> list[Group]:
     groups: list[Group] = []
     for number, window in enumerate(_windows(routines)):
         for level in sorted({stretch.level for stretch in window}, reverse=number % 2 == 1):
-            groups.append(list(_sections([stretch for stretch in window if stretch.level == level])))
+            groups.append(list(_segments([stretch for stretch in window if stretch.level == level])))
     return groups
 
 
@@ -61,6 +61,6 @@ def _windows(routines: Iterable[list[Stretch]]) -> Iterator[list[Stretch]]:
     yield window
 
 
-def _sections(stretches: list[Stretch]) -> Iterator[Section]:
+def _segments(stretches: list[Stretch]) -> Iterator[Segment]:
     for _, of_one_routine in groupby(stretches, key=lambda stretch: stretch.routine):
         yield joined(list(of_one_routine))

@@ -1,6 +1,6 @@
-"""Gives addresses to sections, and fills the gaps that the alignment of routines leaves.
+"""Gives addresses to segments, and fills the gaps that the alignment of routines leaves.
 
-What fills a gap is a small table, or a section that needs no alignment. It is as hot as the code around it.
+What fills a gap is a small table, or a segment that needs no alignment. It is as hot as the code around it.
 """
 
 from __future__ import annotations
@@ -12,17 +12,17 @@ from dgz.zcode.heat.levels import LEVELS
 from dgz.zcode.link.assemble import Assembly
 from dgz.zcode.link.memory import MOST_ADDRESSABLE, Filler
 from dgz.zcode.link.order import Group
-from dgz.zcode.link.sections import Section
+from dgz.zcode.link.segments import Segment
 
 
 class Placement:
     """`fillers` are by level."""
 
     def __init__(
-        self, start: int, packing: int, assemblies: Mapping[Section, Assembly], fillers: Sequence[Sequence[Filler]]
+        self, start: int, packing: int, assemblies: Mapping[Segment, Assembly], fillers: Sequence[Sequence[Filler]]
     ) -> None:
         self.end = start
-        self.sections: dict[Section, int] = {}  # in order of address
+        self.segments: dict[Segment, int] = {}  # in order of address
         self.fillers: list[tuple[int, Filler]] = []
         self._packing = packing
         self._assemblies = assemblies
@@ -41,17 +41,17 @@ class Placement:
         last_chance = self._last_addressable_groups(groups)
         for group in groups:
             level = group[0].level
-            unaligned: list[deque[Section]] = [deque() for _ in range(self._packing)]
-            for section in group:
-                if not section.is_entry:
-                    unaligned[self._assemblies[section].size % self._packing].append(section)
-            for section in group:
-                if section.is_entry:
+            unaligned: list[deque[Segment]] = [deque() for _ in range(self._packing)]
+            for segment in group:
+                if not segment.is_entry:
+                    unaligned[self._assemblies[segment].size % self._packing].append(segment)
+            for segment in group:
+                if segment.is_entry:
                     self._fill_gap(level, unaligned)
-                    self._add(section)
-            for section in group:
-                if section not in self.sections:
-                    self._add(section)
+                    self._add(segment)
+            for segment in group:
+                if segment not in self.segments:
+                    self._add(segment)
             if last_chance.get(level) is group:
                 self._add_fillers(level)
         self._add_all_fillers()
@@ -61,13 +61,13 @@ class Placement:
         last = {}
         end = self.end + self._filler_bytes
         for group in groups:
-            end += sum([self._assemblies[section].size + 1 for section in group])
+            end += sum([self._assemblies[segment].size + 1 for segment in group])
             if end > MOST_ADDRESSABLE:
                 break
             last[group[0].level] = group
         return last
 
-    def _fill_gap(self, level: int, unaligned: list[deque[Section]]) -> None:
+    def _fill_gap(self, level: int, unaligned: list[deque[Segment]]) -> None:
         """Takes the largest remainder that fits, again and again."""
         while gap := self.aligned_end - self.end:
             even_gap = gap - gap % 2  # a filler has an even size, and needs an even address
@@ -81,12 +81,12 @@ class Placement:
             else:
                 return
 
-    def _add(self, section: Section) -> None:
-        size = self._assemblies[section].size
+    def _add(self, segment: Segment) -> None:
+        size = self._assemblies[segment].size
         if self._filler_bytes and self.aligned_end + size + self._filler_bytes >= MOST_ADDRESSABLE:
             self._add_all_fillers()
-        self.sections[section] = self.aligned_end if section.is_entry else self.end
-        self.end = self.sections[section] + size
+        self.segments[segment] = self.aligned_end if segment.is_entry else self.end
+        self.end = self.segments[segment] + size
 
     def _add_all_fillers(self) -> None:
         for level in range(LEVELS):

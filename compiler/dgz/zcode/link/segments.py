@@ -1,4 +1,4 @@
-"""Hot and cold splitting: cuts routines into sections, each of which the linker can place by itself.
+"""Hot and cold splitting: cuts routines into segments, each of which the linker can place by itself.
 
 The Z-machine knows only where a routine begins. From there, control may branch to any code within reach.
 """
@@ -36,7 +36,7 @@ class Stretch:
 
 
 @dataclass(eq=False, slots=True)
-class Section:
+class Segment:
     routine: Routine
     code: Code
     level: int
@@ -109,8 +109,8 @@ def _smoothed(wanted: list[int], sizes: list[int]) -> list[int]:
     return levels
 
 
-def joined(stretches: Sequence[Stretch]) -> Section:
-    """Makes a section of stretches of one routine. What used to follow each may now be elsewhere."""
+def joined(stretches: Sequence[Stretch]) -> Segment:
+    """Makes a segment of stretches of one routine. What used to follow each may now be elsewhere."""
     first = stretches[0]
     unplaced = dict.fromkeys(stretches)
     fallen_into = {stretch.following for stretch in stretches}
@@ -134,7 +134,7 @@ def joined(stretches: Sequence[Stretch]) -> Section:
             if following is not None:
                 _go_on_at(following, code)
             stretch = next(iter(unplaced), None)
-    return Section(first.routine, code, first.level, first.is_entry)
+    return Segment(first.routine, code, first.level, first.is_entry)
 
 
 def _go_on_at(following: Stretch, code: Code) -> None:
