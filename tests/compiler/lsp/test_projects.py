@@ -7,6 +7,7 @@ import sys
 import pytest
 import pytest_lsp
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.uris import from_fs_path
 from pytest_lsp import LanguageClient
 
@@ -81,6 +82,8 @@ async def test_a_mistake_in_the_project_file_is_shown_there_until_it_is_mended(e
     editor.save("dialog.json", '{\n"sources": 7}')
     assert len(await editor.definition(editor.at("story.dg", "(‸descr"))) == 3
     assert await editor.problems("dialog.json") == [("7", "sources must be keys and values, in { }")]
+    with pytest.raises(JsonRpcException, match="first mend .*dialog.json"):
+        await editor.rename(editor.at("story.dg", "(‸descr"), "show $")
     editor.save("dialog.json", json.dumps({"sources": {"main": ["story.dg", "lib.dg"]}}))
     assert editor.client.registrations[0].method == types.WORKSPACE_DID_CHANGE_WATCHED_FILES
     event = types.FileEvent(editor.uri("dialog.json"), types.FileChangeType.Changed)

@@ -196,6 +196,9 @@ def _prepare_rename(parameters: types.PrepareRenameParams) -> types.PrepareRenam
 @server.feature(types.TEXT_DOCUMENT_RENAME)
 def _rename(parameters: types.RenameParams) -> types.WorkspaceEdit:
     server.files.find_projects(for_all=True)  # a file that has just been added must not be missed
+    sources = server.files.sources_of(parameters.text_document.uri)
+    if any(problem.severity == "error" for problem in sources.problems):
+        raise _RequestFailed(f"first mend {sources.project_file}, which says what files to search")
     found = server.target(parameters.text_document, parameters.position)
     if found is None:
         raise _RequestFailed("there is no predicate, object, variable or style class here")
