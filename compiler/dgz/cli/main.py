@@ -15,7 +15,7 @@ from dgz.cli.arguments.command_line import CommandLine
 from dgz.cli.errors import AlreadyReported, CommandError, describe_os_error
 from dgz.version import VERSION
 
-COMMANDS: Final = ("build", "demo", "dis", "fit", "lsp", "new", "play", "profile", "run", "test")
+COMMANDS: Final = ("build", "debug", "demo", "dis", "fit", "lsp", "new", "play", "profile", "run", "test")
 TAKING_BUILD_OPTIONS: Final = ("build", "fit", "play", "profile", "test")
 RUNNING_ONE_STORY: Final = ("fit", "play", "profile")
 TOUR: Final = """\
@@ -28,6 +28,7 @@ Look around
   dgz new NAME                        start a small project, with one test
 
 Write a story
+  dgz debug FILES...                  play from source, with live edits and queries
   dgz play FILES... [--watch]         build and play; errors get a backtrace
   dgz test FILES... --scripts DIR     replay scripts and compare transcripts
   dgz lsp                             serve an editor: errors, completion, renaming
@@ -155,7 +156,7 @@ def _parse_and_run(command: str, words: list[str], program: str, own_process: bo
     parser = _Parser(prog=program, description=module.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     module.add_arguments(parser)
     try:
-        args = CommandLine(parser, words, like_dialogc=command in TAKING_BUILD_OPTIONS).parse()
+        args = CommandLine(parser, words, like_dialogc=command in (*TAKING_BUILD_OPTIONS, "debug")).parse()
     except SystemExit as finished:
         return int(finished.code or 0)
     if command in RUNNING_ONE_STORY and not args.files:

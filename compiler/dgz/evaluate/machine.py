@@ -32,6 +32,7 @@ class Machine:
     """Runs one program, from its entry point."""
 
     place: Place  # the next thing to run
+    keeps_frames = False  # as `Observer.keeps_frames`. Call `observe` after changing it
 
     def __init__(self, program: Program, host: Host, *, most_alive: int = MOST_ALIVE) -> None:
         self.host = host

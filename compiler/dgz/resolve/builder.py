@@ -73,13 +73,13 @@ class PredicateBuilder:
         """Gives rules to the predicates that were asked for, and to those that they query."""
         for procedure in self._pending:  # which grows meanwhile
             drafts = procedure.written_rules if self._as_written else procedure.rules
-            rules = [self._rule(procedure, rule) for rule in drafts]
+            rules = [self.rule(procedure, rule) for rule in drafts]
             if procedure.kind is Kind.RULES:
                 self.predicates[procedure].rules = rules
             else:
                 self.predicates[procedure].initial_rules = rules
 
-    def _rule(self, procedure: Procedure, rule: Rule) -> model.Rule:
+    def rule(self, procedure: Procedure, rule: Rule) -> model.Rule:
         collecting = Output.COLLECTED in procedure.outputs and rule not in procedure.never_collecting
         body = self._body(rule.body, collecting or self._as_written)
         slashes = _count_slashes(rule.body)

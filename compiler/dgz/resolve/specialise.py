@@ -20,12 +20,16 @@ def specialise(checked: CheckedProgram, target: Target) -> None:
     procedures = checked.procedures
     for procedure in list(procedures.values()):
         for rule in procedure.written_rules:
-            for goal in walk(rule.body):
-                if type(goal) is Group:
-                    _specialise_group(goal, rule, procedures, target)
+            specialise_rule(rule, procedures, target)
     for number, definition in enumerate(checked.resources):
         _add_resource_rules(number, definition, procedures, target)
     _add_can_embed_rule(procedures, target)
+
+
+def specialise_rule(rule: Rule, procedures: Procedures, target: Target) -> None:
+    for goal in walk(rule.body):
+        if type(goal) is Group:
+            _specialise_group(goal, rule, procedures, target)
 
 
 def _specialise_group(group: Group, rule: Rule, procedures: Procedures, target: Target) -> None:

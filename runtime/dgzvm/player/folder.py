@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
 from dgzvm.atomic import write_whole
 from dgzvm.formats.zscii import printable
 from dgzvm.io.files import FileKind, Files
-from dgzvm.player.console import Console
 
 MAX_FILE_BYTES = 4 << 20
 MAX_NAME_LENGTH = 32
@@ -22,8 +22,16 @@ _VERBS = {
 }
 
 
+class Questioner(Protocol):
+    """The part of a `Console` that files need."""
+
+    def ask(self, question: str) -> str: ...
+
+    def tell(self, message: str) -> None: ...
+
+
 class SaveFolder(Files):
-    def __init__(self, folder: Path, story_name: str, console: Console) -> None:
+    def __init__(self, folder: Path, story_name: str, console: Questioner) -> None:
         self._folder = folder
         self._console = console
         self._defaults = {kind: story_name + kind.value for kind in FileKind}

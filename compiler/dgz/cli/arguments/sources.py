@@ -51,7 +51,7 @@ def _format(text: str) -> str:
     return text
 
 
-def _date(text: str) -> str:
+def date(text: str) -> str:
     try:
         Options(release_date=text)
     except ValueError as error:
@@ -80,7 +80,7 @@ def add_debugging_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(flag, dest="debugging", action="store_const", const=value, help=help)
 
 
-def add_source_arguments(parser: argparse.ArgumentParser) -> None:
+def add_file_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files",
         nargs="*",
@@ -89,6 +89,31 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
         help="Dialog sources, with the library last (default: the project's)",
     )
     add_debugging_arguments(parser)
+
+
+def add_text_arguments(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add(
+        "-W",
+        "--word-seps",
+        default=DEFAULTS.word_separators,
+        metavar="CHARS",
+        help="characters that are words by themselves (default: %(default)s)",
+    )
+    add("--no-default-unicode", action="store_true", help="replace the default table of accented letters")
+    add("--basic-zscii", action="store_true", help="accept only the default characters in input")
+    add("--optimize-alphabet", action="store_true", help="fit more non-English letters in each dictionary word")
+
+
+def add_message_arguments(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--message-format", choices=("human", "json", "dialogc"), default="human", help="json and dialogc suit editors")
+    for flag, value, when in [("--warn-not-topic", True, "always"), ("--no-warn-not-topic", False, "never")]:
+        add(flag, dest="topics", action="store_const", const=value, help=f"{when} warn of objects that are no topic")
+
+
+def add_source_arguments(parser: argparse.ArgumentParser) -> None:
+    add_file_arguments(parser)
 
     add = parser.add_argument_group("memory").add_argument
     for short, name, what in [("-H", "heap", "main"), ("-A", "aux", "auxiliary"), ("-L", "long_term", "long-term")]:
@@ -121,17 +146,7 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     add("-s", "--strip", action="store_true", help="leave out the objects' internal names")
     add("--collect-always", action="store_true", help="collect garbage at every safe point, to test the collector")
 
-    add = parser.add_argument_group("text").add_argument
-    add(
-        "-W",
-        "--word-seps",
-        default=DEFAULTS.word_separators,
-        metavar="CHARS",
-        help="characters that are words by themselves (default: %(default)s)",
-    )
-    add("--no-default-unicode", action="store_true", help="replace the default table of accented letters")
-    add("--basic-zscii", action="store_true", help="accept only the default characters in input")
-    add("--optimize-alphabet", action="store_true", help="fit more non-English letters in each dictionary word")
+    add_text_arguments(parser.add_argument_group("text"))
 
     add = parser.add_argument_group("story file").add_argument
     add("-t", "--format", type=_format, default=DEFAULTS.format, help="z5, z8, zblorb or web (default: %(default)s)")
@@ -144,14 +159,13 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
         help="cover art: PNG or JPEG, at most 1200 by 1200",
     )
     add("-a", "--cover-alt", metavar="TEXT", help="a description of the cover")
-    add("--override-serial", type=_date, metavar="YYYY-MM-DD", help="the release date and serial (default: today)")
+    add("--override-serial", type=date, metavar="YYYY-MM-DD", help="the release date and serial (default: today)")
 
-    add = parser.add_argument_group("messages").add_argument
+    messages = parser.add_argument_group("messages")
+    add = messages.add_argument
     add("--strict", action="store_true", help="fail if there is a warning")
     add("--pedantic", action="store_true", help="make the notes on likely slips warnings")
-    add("--message-format", choices=("human", "json", "dialogc"), default="human", help="json and dialogc suit editors")
-    for flag, value, when in [("--warn-not-topic", True, "always"), ("--no-warn-not-topic", False, "never")]:
-        add(flag, dest="topics", action="store_const", const=value, help=f"{when} warn of objects that are no topic")
+    add_message_arguments(messages)
 
 
 def options_from(args: argparse.Namespace) -> Options:

@@ -26,7 +26,8 @@ def query(machine: Machine, point: Point, goal: model.Query) -> None:
     every_rule, candidates = procedure.rules, procedure.candidates
     builders = [point.code.terms.builder(arg) for arg in goal.args]
     multi = goal.multi
-    is_tail_call = point.next.role is Role.RETURN and bool(point.code.name) and not (observer and observer.keeps_frames)
+    keeps_frames = machine.keeps_frames or (observer and observer.keeps_frames)
+    is_tail_call = point.next.role is Role.RETURN and bool(point.code.name) and not keeps_frames
     watching = 1 if observer else 0  # the observer's choice, which success drops too
 
     def step(frame: Frame) -> Outcome:

@@ -1,0 +1,222 @@
+"""The commands that begin with @."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from dgz.language import builtins
+from dgz.program.looks import FIXED_PITCH, ITALIC
+from dgz.program.model import Kind
+from dgz.workbench.debugger.inputs import Input
+from dgz.workbench.debugger.inspection.backtrace import backtrace_lines
+from dgz.workbench.debugger.inspection.state import print_dynamic_state, print_tree
+from dgz.workbench.debugger.output.like_dgdebug import NAME
+from dgz.workbench.debugger.output.typesetter import Typesetter
+from dgzvm.atomic import write_whole
+
+if TYPE_CHECKING:
+    from dgz.workbench.debugger.session import Session
+
+QUIT_HINT: Final = "You may also press ^D to quit the debugger."
+
+
+class Command(NamedTuple):
+    """`run` gets the text after the name, and leaves the session waiting for something."""
+
+    run: Callable[[Session, str], None]
+    help: str
+    argument: str = ""
+
+
+def carry_out(session: Session, line: str) -> None:
+    prefix, _, argument = line.partition(" ")
+    names = [name for name in COMMANDS if name.startswith(prefix)]
+    if len(names) == 1 and (COMMANDS[names[0]].argument or not argument.strip()):
+        COMMANDS[names[0]].run(session, argument.strip())
+        return
+    session.out.message(f"{'Ambiguous' if len(names) > 1 else 'Unknown'} debugging command. Type @help for a list.")
+    session.wait_again()
+
+
+def print_lines(out: Typesetter, lines: Iterable[str], heading: str = "") -> None:
+    """Each line keeps its indentation, and is not wrapped, so that an editor can find the places in it."""
+    with out.inside("message"):
+        out.emphasised(heading)
+        out.box.wraps = False
+        for line in lines:
+            out.line()
+            if line:
+                out.word("  " * bool(heading) + line)
+            else:
+                out.blank_lines(1)
+
+
+def _again(session: Session, argument: str) -> None:
+    session.pending.clear()
+    game = session.game
+    undo_states, entries = game.machine.undo_states, game.host.inputs.entries
+    if not undo_states or not game.machine.can_undo:
+        session.out.report("Error", "Nothing more to undo.")
+    elif (position := undo_states[-1].output[0]) >= len(entries):
+        session.out.report("Error", "Cannot determine what line of input to reproduce.")
+    else:
+        session.pending.append(entries[position])
+        session.undo()
+        return
+    session.wait_again()
+
+
+def _replay(session: Session, argument: str) -> None:
+    _restart_with(session, session.game.host.inputs.of_player())
+
+
+def _restart_with(session: Session, inputs: Iterable[Input]) -> None:
+    session.pending.clear()
+    session.pending += inputs
+    session.restart()
+
+
+def _restore(session: Session, name: str) -> None:
+    from dgz.workbench.scripts import ScriptError, read_script  # it loads the interpreter
+
+    def read(name: str) -> None:
+        try:
+            lines = read_script(Path(name).expanduser()) if name else None
+        except (OSError, ScriptError, ValueError, RuntimeError) as problem:
+            _cannot_use(session, name, problem)
+            lines = None
+        if lines is None:
+            session.wait_again()
+            return
+        session.out.report("Note", f'Successfully read input from "{name}"')
+        session.out.blank_lines(1)
+        _restart_with(session, map(Input, lines))
+
+    session.pending.clear()
+    if name:
+        read(name)
+    else:
+        session.ask_for_filename(read)
+
+
+def _save(session: Session, name: str) -> None:
+    def write(name: str) -> None:
+        is_test = name.endswith(".in")
+        log = session.game.host.inputs
+        text = "".join(entry.as_line + "\n" for entry in (log.entries if is_test else log.of_player()))
+        try:
+            if name:
+                path = Path(name).expanduser()
+                if path.exists() and any(
+                    isinstance(source, Path) and source.exists() and path.samefile(source)
+                    for source in session.workspace.sources
+                ):
+                    raise OSError("it is one of the source files")
+                if is_test:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                write_whole(path, text.encode())
+                session.out.report("Note", f'Successfully wrote input history to "{name}".')
+                if is_test and (outcome := session.surroundings.record_test(path)):
+                    session.surroundings.remark(outcome)
+        except (OSError, ValueError, RuntimeError) as problem:
+            _cannot_use(session, name, problem)
+        session.wait_again()
+
+    if name:
+        write(name)
+    else:
+        session.ask_for_filename(write)
+
+
+def _cannot_use(session: Session, name: str, problem: Exception) -> None:
+    session.out.report("Error", f'"{name}": {getattr(problem, "strerror", None) or problem}')
+
+
+def _showing(show: Callable[[Session, str], None]) -> Callable[[Session, str], None]:
+    """For a command that leaves the game where it is."""
+
+    def run(session: Session, argument: str) -> None:
+        with session.out.inside("message"):
+            show(session, argument)
+        session.wait_again()
+
+    return run
+
+
+def _tree(session: Session, argument: str) -> None:
+    print_tree(session.out, session.game.machine.world)
+
+
+def _dynamic(session: Session, argument: str) -> None:
+    checked = session.workspace.checked
+    ranks = {file.path: rank for rank, file in enumerate(checked.files)}
+    stores = session.game.machine.world.stores
+    spans = {
+        name: procedure.dynamic_at
+        for name, procedure in checked.procedures.items()
+        if procedure.dynamic_at and procedure.kind is not Kind.RULES and name in stores and name != builtins.PARENT
+    }
+    names = sorted(spans, key=lambda name: (ranks.get(spans[name].path, 0), spans[name].start))
+    print_dynamic_state(session.out, session.game.machine.world, [builtins.PARENT, *names])
+
+
+def _paging(height: int) -> Callable[[Session, str], None]:
+    def set_height(session: Session, argument: str) -> None:
+        session.out.device.height_limit = height
+        session.out.measure()
+
+    return set_height
+
+
+def _backtrace(session: Session, argument: str) -> None:
+    print_lines(session.out, backtrace_lines(session.game.pause.place) or ["Nothing is running."])
+
+
+def _help(session: Session, argument: str) -> None:
+    out = session.out
+    out.blank_lines(1)
+    out.emphasised(NAME)
+    for paragraph in _INTRODUCTION:
+        for line in paragraph:
+            out.line()
+            out.words(line)
+        out.blank_lines(1)
+    out.emphasise(FIXED_PITCH)
+    for name, command in COMMANDS.items():
+        out.word(f"    @{f'{name} {command.argument}':16}")
+        out.words(command.help)
+        out.line()
+    out.emphasise(0)
+    out.blank_lines(1)
+    out.words("Any unambiguous prefix will do, such as @rep. For more, see")
+    out.emphasised("docs/debugging.md.", ITALIC)
+    out.blank_lines(1)
+
+
+_INTRODUCTION: Final = (
+    (
+        "At a prompt, type a command for the game, a debugging command, or queries:",
+        "(enter #kitchen), *($ has parent #box), (now) (#door is open), (trace on).",
+    ),
+    (
+        "A source file that you save is merged into the running game.",
+        "^C suspends a program that is running, and a blank line resumes it. ^D quits.",
+    ),
+)
+
+COMMANDS: Final = {
+    "again": Command(_again, "Undo, and enter the last command again."),
+    "backtrace": Command(_showing(_backtrace), "Show the rules in progress, and their variables."),
+    "dynamic": Command(_showing(_dynamic), "Show every flag and variable."),
+    "g": Command(_again, "The same as @again."),
+    "help": Command(_showing(_help), "Show this text."),
+    "more": Command(_showing(_paging(0)), "Pause at [more] after each screenful."),
+    "nomore": Command(_showing(_paging(-1)), "Do not pause."),
+    "quit": Command(lambda session, argument: session.quit(), "Leave the debugger."),
+    "replay": Command(_replay, "Restart, and enter all the commands again."),
+    "restore": Command(_restore, "Restart, and enter the commands in a file.", "[FILE]"),
+    "save": Command(_save, "Save the commands so far. NAME.in makes a test.", "[FILE]"),
+    "tree": Command(_showing(_tree), "Show the object tree."),
+}

@@ -1,0 +1,84 @@
+"""The source files, and the latest program that they have made."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from dgz.base.recursion import run_deep
+from dgz.diagnostics import Report
+from dgz.language import builtins
+from dgz.language.capabilities import DEBUGGER, Z_MACHINE
+from dgz.options import Options
+from dgz.program.model import Program, Rule
+from dgz.resolve.check import CheckedProgram, check
+from dgz.resolve.finish import finish
+from dgz.resolve.prompt import read_prompt
+from dgz.resolve.specialise import specialise
+from dgz.syntax.reader import ParsedFiles, SourceText, read_sources
+
+
+class Workspace:
+    """`program` and `checked` are there once `load` has succeeded."""
+
+    program: Program
+    checked: CheckedProgram
+
+    def __init__(self, sources: Sequence[Path | SourceText], options: Options, *, like_z8: bool = False) -> None:
+        self.sources = list(sources)
+        self.options = options
+        self.report = Report()  # of the latest attempt
+        self.edition = 0  # how many programs have been loaded
+        self._target = Z_MACHINE if like_z8 else DEBUGGER
+        self._parsed = ParsedFiles()
+        self._stamps: list[tuple[int, ...] | None] = []
+
+    def load(self) -> bool:
+        """After a mistake, the earlier program stays."""
+        self._stamps = self.stamps()
+        self.report = Report()
+        return run_deep(self._load)
+
+    def _load(self) -> bool:
+        files = read_sources(self.sources, self.options.word_separators, self.report, self._parsed)
+        if files is None:
+            return False
+        checked = check(files, self.options, self.report, is_for_players=False)
+        if self.report.has_errors:
+            return False
+        specialise(checked, self._target)
+        # A compiled story prints a trace of its own making, which a program as written does not.
+        as_written = not checked.procedures[builtins.TRACE_ON].queried_at
+        program = finish(checked, self.options, self.report, as_written=as_written)
+        if program is None:
+            return False
+        self.program, self.checked = program, checked
+        self.edition += 1
+        return True
+
+    def has_changed(self) -> bool:
+        """Since the latest attempt. A file that is missing may be in the middle of being saved."""
+        return any(now and now != then for now, then in zip(self.stamps(), self._stamps, strict=True))
+
+    def stamps(self) -> list[tuple[int, ...] | None]:
+        return [_stamp(source) for source in self.sources if isinstance(source, Path)]
+
+    def read_query(self, line: str, running: Program, report: Report) -> Rule | None:
+        return run_deep(lambda: read_prompt(line, self.checked, running, self.options, report))
+
+    def library_paths(self) -> set[str]:
+        """The files that declare a library's or an extension's version. If that is all of them, none counts."""
+        procedures = self.checked.procedures
+        names = [name for name in (builtins.LIBRARY_VERSION, "extension version") if name in procedures]
+        paths = {rule.span.path for name in names for rule in procedures[name].written_rules}
+        return paths - {file.path for file in self.checked.files[:1]}
+
+    def lines_of(self, path: str) -> list[str]:
+        return next((file.text.split("\n") for file in self.checked.files if file.path == path), [])
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
