@@ -37,16 +37,21 @@ class Store:
         self.changed: dict[Owner, None] = {}  # by (now), in the order of their latest changes
         self.first: dict[Value, Object | None] = {}  # by the value: SET, or the parent
         self.following: dict[Object, Object | None] = {}
+        self._preceding: dict[Object | None, Object] = {}  # it is out of date for the first of a chain
+        self._kept: Contents | None = None  # until the next change, every snapshot shares this
         self._is_chained = kind in (Kind.OBJECT_FLAG, Kind.PARENT)
 
     def change(self, owner: Owner, value: Value | None) -> None:
         """None unsets it."""
-        if value is not None and value is self.values.get(owner) and self.kind is Kind.OBJECT_FLAG:
-            self.changed.setdefault(owner)
-            return
-        self.changed.pop(owner, None)
-        self.changed[owner] = None
-        self._put(owner, value)
+        changed, old = self.changed, self.values.get(owner)
+        if owner in changed:
+            if old is value and (value is None or self.kind is not Kind.PARENT):
+                return
+            del changed[owner]
+        changed[owner] = None
+        self._kept = None
+        if old is not value or self.kind is Kind.PARENT:  # a child that is given the same parent moves to the front
+            self._put(owner, value)
 
     def _put(self, owner: Owner, value: Value | None) -> None:
         old = self.values.pop(owner, None)
@@ -56,17 +61,16 @@ class Store:
             if old is not None:
                 self._unchain(owner, old)
             if value is not None:
-                self.following[owner] = self.first.get(value)
-                self.first[value] = owner
+                second = self.following[owner] = self.first.get(value)
+                self.first[value] = self._preceding[second] = owner
 
     def _unchain(self, member: Object, chain: Value) -> None:
-        previous, current = None, self.first[chain]
-        while current is not None and current is not member:
-            previous, current = current, self.following[current]
-        if previous is None:
-            self.first[chain] = self.following[member]
+        after = self.following[member]
+        if self.first[chain] is member:
+            self.first[chain] = after
         else:
-            self.following[previous] = self.following[member]
+            before = self._preceding[after] = self._preceding[member]
+            self.following[before] = after
         if self.kind is Kind.PARENT:  # an object that loses a flag still leads on to the rest of that chain
             self.following[member] = None
 
@@ -85,11 +89,16 @@ class Store:
             self.change(owner, None if type(value) is Object and value not in living else value)
 
     def contents(self) -> Contents:
-        return Contents(self.kind, self.values.copy(), self.changed.copy(), self.first.copy(), self.following.copy())
+        if self._kept is None:
+            parts = self.values.copy(), self.changed.copy(), self.first.copy(), self.following.copy()
+            self._kept = Contents(self.kind, *parts)
+        return self._kept
 
     def load(self, contents: Contents) -> None:
         self.values, self.changed = contents.values.copy(), contents.changed.copy()
         self.first, self.following = contents.first.copy(), contents.following.copy()
+        self._preceding = {after: each for each, after in self.following.items() if each in self.values}
+        self._kept = None
 
 
 class WorldState(NamedTuple):

@@ -49,6 +49,20 @@ def simple_condition(machine: Machine, point: Point, tests: list[Test]) -> None:
     point.step = step
 
 
+def negated(machine: Machine, tests: list[Test]) -> Test:
+    heap = machine.heap
+
+    def any_fails(frame: Frame) -> bool:
+        mark = len(heap.trail)
+        for test in tests:
+            if not test(frame):
+                heap.undo(mark)
+                return True
+        return False
+
+    return any_fails
+
+
 def at_most_once(machine: Machine, point: Point) -> None:
     def step(frame: Frame) -> Outcome:
         machine.open_scope(point)

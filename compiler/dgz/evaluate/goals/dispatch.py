@@ -75,7 +75,7 @@ def _query(machine: Machine, point: Point, goal: model.Query) -> None:
     if test := dynamic.test(machine, point, goal):
         run_test(point, test)
     else:
-        run_generator(machine, point, dynamic.generator(machine, point, goal), goal.multi)
+        run_generator(machine, point, dynamic.generator(machine, point, goal))
     if machine.observer:
         _observe(machine.observer, point)
 
@@ -84,7 +84,7 @@ def _builtin(machine: Machine, point: Point, goal: model.Builtin) -> None:
     if test := primitives.test(machine, point, goal):
         run_test(point, test)
     elif generator := primitives.generator(machine, point, goal):
-        run_generator(machine, point, generator, goal.multi)
+        run_generator(machine, point, generator)
     elif goal.name == "just":
         control.just(machine, point)
     elif goal.name == "stop":
@@ -106,6 +106,8 @@ def _tests(machine: Machine, point: Point, body: model.Body) -> list[Test] | Non
             test = dynamic.test(machine, point, goal)
         elif isinstance(goal, model.Query):
             test = queries.test(machine, point, goal)
+        elif isinstance(goal, model.If) and goal.is_negation and (inner := _tests(machine, point, goal.condition)):
+            test = control.negated(machine, inner)
         if test is None:
             return None
         tests.append(test)

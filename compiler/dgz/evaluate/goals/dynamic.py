@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from dgz.evaluate.goals.shapes import Candidate, Generator
+from dgz.evaluate.goals.shapes import Candidate, Generator, first_solution
 from dgz.evaluate.observer import Place
 from dgz.evaluate.points import Outcome, Point, Test
 from dgz.evaluate.terms import Frame
@@ -28,12 +28,14 @@ _MOST_STORED: Final = 16_384  # pairs in one value; the largest long-term heap o
 
 
 def test(machine: Machine, point: Point, goal: model.Query) -> Test | None:
-    """None for a query that may have to search, or to leave a choice."""
+    """None for a query that may leave a choice."""
     store, unify = machine.world.stores[goal.predicate.name], machine.heap.unify
     if store.kind is Kind.GLOBAL_FLAG:
         return lambda frame: None in store.values
-    if store.kind is not Kind.GLOBAL_VARIABLE and (goal.multi or store.kind is not Kind.OBJECT_FLAG):
+    if store.kind is not Kind.GLOBAL_VARIABLE and goal.multi:
         return None
+    if store.kind in (Kind.OBJECT_VARIABLE, Kind.PARENT):
+        return first_solution(machine.heap, generator(machine, point, goal))
     argument = point.code.terms.builder(goal.args[0])
 
     def has_value(frame: Frame) -> bool:
@@ -87,57 +89,53 @@ def generator(machine: Machine, point: Point, goal: model.Query) -> Generator:
 
 
 def now(machine: Machine, point: Point, goal: model.Now) -> None:
-    name, kind, observer = goal.predicate.name, goal.predicate.kind, machine.observer
+    name, kind, observer, after = goal.predicate.name, goal.predicate.kind, machine.observer, point.next
     store = machine.store_for(goal.predicate)
-    args = [None if arg is None else point.code.terms.builder(arg) for arg in goal.args]
+    args = [point.code.terms.builder(arg) for arg in goal.args if arg is not None]
     is_global = kind in (Kind.GLOBAL_FLAG, Kind.GLOBAL_VARIABLE)
     is_flag = kind in (Kind.GLOBAL_FLAG, Kind.OBJECT_FLAG)
 
-    def change(frame: Frame, owner: Owner, value: Value | None) -> None:
+    def change(frame: Frame, owner: Owner, value: Value | None) -> Outcome:
         old = store.values.get(owner)
         store.change(owner, value)
         if observer and old is not value:
             observer.changed(Place(point, frame), name, owner, old, value)
+        return after, frame
 
-    def argument(frame: Frame, index: int) -> Value:
-        build = args[index]
-        assert build is not None
-        return resolve(build(frame))
-
-    def assign(frame: Frame) -> None:
-        owner = None if is_global else _object(argument(frame, 0))
+    def assign(frame: Frame) -> Outcome:
+        owner = None if is_global else _object(args[0](frame))
         if is_flag:
-            change(frame, owner, SET)
-        elif kind is Kind.PARENT:
-            change(frame, owner, _object(argument(frame, -1)))
-        else:
-            value, is_bound = machine.heap.copy(argument(frame, -1))
-            fits = type(value) is not Pair or value.size <= _MOST_STORED
-            change(frame, owner, value if is_bound and fits else None)
-            if not is_bound or not fits:
-                raise RunTimeError(ErrorCode.LONG_TERM_HEAP_FULL if is_bound else ErrorCode.BOUND_VALUE_EXPECTED)
+            return change(frame, owner, SET)
+        if kind is Kind.PARENT:
+            return change(frame, owner, _object(args[1](frame)))
+        value, is_bound = machine.heap.copy(args[-1](frame))
+        if is_bound and (type(value) is not Pair or value.size <= _MOST_STORED):
+            return change(frame, owner, value)
+        change(frame, owner, None)
+        raise RunTimeError(ErrorCode.LONG_TERM_HEAP_FULL if is_bound else ErrorCode.BOUND_VALUE_EXPECTED)
 
-    def unset(frame: Frame) -> None:
+    def unset(frame: Frame) -> Outcome:
         if is_global:
             change(frame, None, None)
-        elif args[0] is None:
+        elif goal.args[0] is None:
             for each in store.owners():
                 change(frame, each, None)
-        elif type(owner := argument(frame, 0)) is Object:
+        elif type(owner := resolve(args[0](frame))) is Object:
             change(frame, owner, None)
+        return after, frame
 
     update = assign if goal.truth else unset
 
-    def step(frame: Frame) -> Outcome:
-        if observer:
-            observer.now(Place(point, frame))
-        update(frame)
-        return point.next, frame
+    def observed_update(frame: Frame) -> Outcome:
+        assert observer is not None
+        observer.now(Place(point, frame))
+        return update(frame)
 
-    point.step = step
+    point.step = observed_update if observer else update
 
 
 def _object(value: Value) -> Object:
+    value = resolve(value)
     if type(value) is not Object:
         raise RunTimeError(ErrorCode.OBJECT_EXPECTED)
     return value

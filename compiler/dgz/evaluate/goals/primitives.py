@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
-from dgz.evaluate.goals.shapes import Candidate, Generator
+from dgz.evaluate.goals.shapes import Candidate, Generator, first_solution
 from dgz.evaluate.points import Point, Test
 from dgz.evaluate.terms import Builder, Frame
 from dgz.evaluate.values import (
@@ -50,7 +50,7 @@ _ARITHMETIC: Final[dict[str, Callable[[int, int], int]]] = {
 
 
 def test(machine: Machine, point: Point, goal: model.Builtin) -> Test | None:
-    """For a built-in of this module that never leaves a choice."""
+    """For a query to a built-in of this module that never leaves a choice."""
     name, heap = goal.name, machine.heap
     args = [point.code.terms.builder(arg) for arg in goal.args]
     if name in _TYPES:
@@ -79,7 +79,8 @@ def test(machine: Machine, point: Point, goal: model.Builtin) -> Test | None:
             return _split_word(machine, *args)
         case "join words $ into $":
             return _join_words(machine, *args)
-    return None
+    search = None if goal.multi else generator(machine, point, goal)
+    return search and first_solution(heap, search)
 
 
 def generator(machine: Machine, point: Point, goal: model.Builtin) -> Generator | None:
