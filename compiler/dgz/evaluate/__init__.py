@@ -13,6 +13,7 @@ It shares nothing with lowering, code generation or the `.zasm` routines. Begin 
 | `goals`     | what each kind of goal does, as closures that are made when the goal is first reached |
 | `procedure` | the rules of a predicate, indexed by their first argument |
 | `world`     | the dynamic state. It is keyed by names, so it outlives `Machine.load` of an edited program |
+| `closures`  | keeps the numbers of closures across such a load |
 | `snapshots` | what undo keeps, and the census that bounds memory; `saves` writes a snapshot as bytes |
 | `events`    | the output: text, values, layout and areas, each with the source line that made it |
 | `host`      | all that varies: who renders events, how words are read, random numbers, saved games |

@@ -7,6 +7,7 @@ from typing import Any, Final
 
 from dgz.diagnostics import Span
 from dgz.evaluate import events
+from dgz.evaluate.closures import ClosureNumbers
 from dgz.evaluate.goals import dispatch
 from dgz.evaluate.host import Host
 from dgz.evaluate.observer import Observer, Place
@@ -50,6 +51,7 @@ class Machine:
         self._next_census = _STEPS_PER_CENSUS
         self._is_interrupted = False
         self._pause: Pause | None = None
+        self._closures = ClosureNumbers(program)
         self.load(program)
         self._begin(self.entries[_ENTRY])
 
@@ -60,7 +62,7 @@ class Machine:
         self.program = program
         self.lexicon = self.host.lexicon_for(program)
         self.world.objects = [self.world.object(name) for name in program.objects]
-        self.constants = Constants(self.world.objects, self.lexicon)
+        self.constants = Constants(self.world.objects, self.lexicon, self._closures.renumber(program))
         self._predicates = {predicate.name: predicate for predicate in program.predicates}
         self._procedures: dict[str, Procedure] = {}
         self._asked: dict[model.Rule, RuleCode] = {}

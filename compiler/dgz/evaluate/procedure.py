@@ -101,6 +101,8 @@ class RuleCode:
         match term:
             case model.Object(number):
                 return "#" + self._constants.objects[number - 1].name
+            case model.Number():
+                return str(self._constants.ground(term))
             case model.List(items, tail):
                 return f"[{' '.join(map(self._spelling, items))} | {self._spelling(tail)}]"
         return repr(term)

@@ -19,8 +19,10 @@ Matcher = Callable[[Value, Frame], bool]
 class Constants:
     """The values of one program's terms."""
 
-    def __init__(self, objects: list[Object], lexicon: Lexicon) -> None:
+    def __init__(self, objects: list[Object], lexicon: Lexicon, closure_numbers: dict[int, int]) -> None:
         self.objects = objects
+        self.closures_met: set[int] = set()
+        self._closure_numbers = closure_numbers
         self.lexicon = lexicon
         # By identity, since the lists of initial values can share parts. Keeping the term keeps its id unique.
         self._lists: dict[int, tuple[model.List, Value | None]] = {}
@@ -32,13 +34,17 @@ class Constants:
         if type(term) is model.Word:
             return self.lexicon.word(term.text)
         if type(term) is model.Number:
-            return term.value
+            return self._closure(term.value) if term.names_closure else term.value
         if type(term) is not model.List:
             return NIL if type(term) is model.Nil else None
         if id(term) not in self._lists:
             parts = [value for part in (*term.items, term.tail) if (value := self.value(part)) is not None]
             self._lists[id(term)] = term, list_of(parts[:-1], parts[-1]) if len(parts) > len(term.items) else None
         return self._lists[id(term)][1]
+
+    def _closure(self, number: int) -> int:
+        self.closures_met.add(number)
+        return self._closure_numbers.get(number, number)
 
     def ground(self, term: Term) -> Value:
         value = self.value(term)

@@ -153,6 +153,25 @@ def test_a_select_keeps_its_place_when_other_rules_are_edited():
     assert [game.turn("go"), game.turn("new")] == ["two", "a"]
 
 
+def test_a_stored_closure_stays_the_same_when_others_are_added_and_follows_its_own_edits():
+    def source(first, kept):
+        return f"""\
+{LOOP}(global variable (hook $))
+(global variable (computed $))
+(obey [first]) {first}
+(obey [keep]) (now) (hook {{ {kept} }})
+(obey [call]) (hook $Hook) (query $Hook) (computed $Other) (query $Other)
+(computed $Closure) ($Closure = {{ computed }})
+"""
+
+    game = Game(source("", "kept"))
+    game.turn("keep")
+    game.machine.load(load(source("(query { one }) (query { two })", "kept")))
+    assert [game.turn("call"), game.turn("first")] == ["kept computed", "one two"]
+    game.machine.load(load(source("(query { one }) (query { two })", "edited")))
+    assert game.turn("call") == "edited computed"
+
+
 class Drawer(Files):
     saved, complaint = None, ""
 

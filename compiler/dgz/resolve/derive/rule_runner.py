@@ -80,6 +80,8 @@ class RuleRunner:
             items, tail = values.elements(value)
             self._budget.spend(len(items))
             terms = [term for item in (*items, tail) if (term := self._term(item, depth + 1, known)) is not None]
+            if type(items[0]) is int and items[0] in self._machine.constants.closures_met:
+                terms[0] = model.Number(items[0], names_closure=True)  # so that it outlives a reload
             known[value] = make_list(tuple(terms[:-1]), terms[-1]) if len(terms) > len(items) else None
         return known[value]
 
