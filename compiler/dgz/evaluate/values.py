@@ -149,13 +149,12 @@ class Heap:
     def _compare_lists(self, first: Pair, second: Pair, binds: bool) -> bool:
         pending: list[tuple[Value, Value]] = [(first, second)]
         compared: set[tuple[Pair, Pair]] = set()
-        count = 0
-        while pending:
+        count, are_alike = 0, True
+        while pending and are_alike:
             left, right = pending.pop()
             left, right = resolve(left), resolve(right)
             if type(left) is not Pair or type(right) is not Pair:
-                if not (self.unify(left, right) if binds else self.would_unify(left, right)):
-                    return False
+                are_alike = self.unify(left, right) if binds else self.would_unify(left, right)
             elif left is not right:
                 count += 1
                 if count > _SMALL:
@@ -166,7 +165,7 @@ class Heap:
         self.work += count
         if count > _SMALL:
             self.copy(first)  # lists that go round in step have no answer, and this finds them
-        return True
+        return are_alike
 
     def elements(self, value: Value) -> tuple[list[Value], Value]:
         items, tail = elements(value)

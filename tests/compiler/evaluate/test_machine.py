@@ -63,6 +63,23 @@ def test_endless_recursion_stops_with_a_backtrace_and_then_goes_to_the_error_ent
     assert (game.machine.run().reason, game.shown()) == ("ended", "error 1")
 
 
+@pytest.mark.parametrize(
+    "goal",
+    ["([$A 1] = [$B 2])", "(2 is one of $Ring)", "$Ring", "(fully bound $A)", "(append $Ring [] $)", "(now) (v $A)"],
+)
+def test_a_list_that_contains_itself_is_an_error(goal):
+    text = f"(global variable (v $))\n(program entry point) ($A = [$A]) ($B = [$B]) ($Ring = [1 | $Ring]) {goal}"
+    pause = Game(text).machine.run()
+    assert (pause.reason, pause.code) == ("error", 1)
+
+
+def test_a_comparison_that_fails_counts_its_work():
+    ones = " 1" * 500
+    machine = Game(f"(program entry point) ([{ones} 1] = [{ones} 2])").machine
+    machine.run()
+    assert machine.steps > 500
+
+
 def test_events_have_their_lines_and_areas_close_when_they_fail():
     host = Recorder()
     text = "(style class @box) width: 1em;\n(program entry point)\n\tHello\n\t(div @box) {\n\t\t(par) (fail)\n\t}"

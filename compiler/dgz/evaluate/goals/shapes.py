@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from dgz.evaluate.points import Outcome, Point, Test
 from dgz.evaluate.terms import Frame
@@ -12,6 +12,8 @@ from dgz.language.runtime_errors import ErrorCode
 
 if TYPE_CHECKING:
     from dgz.evaluate.machine import Machine
+
+_LONGEST_SEARCH: Final = 3 * MOST_PAIRS  # in candidates, and pairs compared
 
 Candidate = tuple[Value, Value, Any]  # two values to unify, and the cursor for the next candidate or None
 Advance = Callable[[Frame, Any], Candidate | None]
@@ -65,8 +67,8 @@ def first_solution(heap: Heap, generator: Generator) -> Test:
 
 def _search(heap: Heap, advance: Advance, frame: Frame, cursor: Any) -> tuple[Any, int] | None:
     """Unifies the next candidate that fits, and gives the cursor after it and the length of the trail before it."""
-    trail = heap.trail
-    for _ in range(MOST_PAIRS):
+    trail, most_work = heap.trail, heap.work + _LONGEST_SEARCH
+    while heap.work < most_work:
         candidate = None if cursor is None else advance(frame, cursor)
         if candidate is None:
             return None
