@@ -204,6 +204,7 @@ class DetermineObject:
     words: Body
     input: Term
     word_map: WordMap
+    span: Span | None = None
 
 
 SelectForm = Literal["stopping", "cycling", "at random", "purely at random", "then at random", "then purely at random"]

@@ -195,7 +195,8 @@ class PredicateBuilder:
         if kind == "determine object $":
             generator = self._body(group.bodies[0], collecting)
             words = self._body(group.bodies[1], collecting=True)
-            return (model.DetermineObject(args[0], generator, words, args[1], self._word_maps.map_for(group)),)
+            word_map = self._word_maps.map_for(group)
+            return (model.DetermineObject(args[0], generator, words, args[1], word_map, group.span),)
         bodies = tuple([self._body(body, collecting or kind == "collect words") for body in group.bodies])
         if goal := control_goal(group, bodies):
             return (goal,)

@@ -68,7 +68,7 @@ class Game:
         self.host = _host(workspace, settings, out, files, self.seed)
         self.host.attach(out, self._intercept)
         self.machine = DebugMachine(workspace.program, self.host)
-        self.tracer = Tracer(out, settings.numbers_depth)
+        self.tracer = Tracer(out, workspace, settings.numbers_depth)
         self.machine.observe(observer)
         self._observer = observer
         self._settings = settings

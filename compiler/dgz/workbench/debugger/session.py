@@ -18,7 +18,7 @@ from dgz.workbench.debugger.errors import complaint_about
 from dgz.workbench.debugger.game import Checkpoint, Game, Restart, Turn
 from dgz.workbench.debugger.inputs import Input
 from dgz.workbench.debugger.inspection.backtrace import backtrace_lines
-from dgz.workbench.debugger.inspection.tracing import goal_name
+from dgz.workbench.debugger.inspection.goals import goal_name
 from dgz.workbench.debugger.output.device import REPLAYED_INPUT, Device
 from dgz.workbench.debugger.output.like_dgdebug import NAME, LikeDgdebug
 from dgz.workbench.debugger.output.typesetter import Typesetter

@@ -4,27 +4,11 @@ from typing import Final
 
 from dgz.evaluate.observer import Place
 from dgz.evaluate.values import Variable
-from dgz.program import model
-from dgz.workbench.debugger.inspection.tracing import goal_name
-from dgz.workbench.debugger.output.spelling import briefly, file_and_line, phrase
+from dgz.workbench.debugger.inspection.goals import goal_text, head_text
+from dgz.workbench.debugger.output.spelling import briefly, file_and_line
 
 _SHOWN_AT_EACH_END: Final = 10
 _LONGEST_CYCLE: Final = 6  # of rules that query each other
-
-
-def goal_text(place: Place) -> str:
-    """A query or an update as it stands now, and "" for any other goal."""
-    goal = place.goal
-    if not isinstance(goal, model.Query | model.Builtin | model.Now):
-        return ""
-    text = phrase(goal_name(goal), ["$" if term is None else briefly(place.value(term)) for term in goal.args])
-    if isinstance(goal, model.Now):
-        return f"(now) {'' if goal.truth else '~'}{text}"
-    return "*" + text if goal.multi else text
-
-
-def head_text(place: Place) -> str:
-    return phrase(place.predicate, map(briefly, place.arguments()))
 
 
 def backtrace_lines(place: Place) -> list[str]:
