@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from dgzvm.core.memory import Memory
+from dgzvm.core.randomness import Generator
 from dgzvm.cpu.decoder import Instruction
 from dgzvm.cpu.frames import FRAME_WORDS, Frame
 
@@ -44,7 +45,10 @@ class Probes:
     frames: Callable[[], list[Frame]]  # set by the machine
     addresses: Callable[[], Iterator[int]]  # likewise: for a callback, where each routine is, innermost first
 
-    def __init__(self, *, count_executions: bool = False, frame_words: int = FRAME_WORDS) -> None:
+    def __init__(
+        self, *, count_executions: bool = False, frame_words: int = FRAME_WORDS, generator: Generator | None = None
+    ) -> None:
+        self.generator = generator  # of random numbers, in the place of the machine's own
         self.frame_words = frame_words  # what the stack's peak and limit count for a frame: at most the default
         self.count_executions = count_executions
         self.executions: defaultdict[int, int] = defaultdict(int)  # by instruction address

@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
-from dgz.cli.arguments.sources import number_in, show
+from dgz.cli.arguments.sources import number_in, options_from, show
 from dgz.cli.errors import CommandError
 from dgz.diagnostics import Report
 from dgz.options import Options
@@ -42,15 +42,18 @@ def serve_page(page: bytes, args: argparse.Namespace) -> None:
             time.sleep(60)
 
 
-def serve_sources(args: argparse.Namespace, options: Options) -> None:
+def serve_sources(args: argparse.Namespace) -> None:
     """Until Ctrl-C. Builds the page again whenever a source, a resource or the cover is saved."""
+    from dgz.cli.arguments.project import refresh, watched_paths
     from dgz.workbench.watching import Watcher
 
-    with _server(args.port) as server, closing(Watcher([*args.files, *filter(None, [options.cover])])) as sources:
+    with _server(args.port) as server:
         is_first = True
         while True:
             with ExitStack() as watches:
-                report = Report()
+                options, report = options_from(args), Report()
+                paths = [*watched_paths(args), *filter(None, [options.cover])]
+                sources = watches.enter_context(closing(Watcher(paths)))
                 program = _resolved(args.files, options, report)
                 resources = watches.enter_context(closing(Watcher(_resource_files(program, options) or args.files)))
                 _publish(program, options, report, server, args.seed)
@@ -62,7 +65,7 @@ def serve_sources(args: argparse.Namespace, options: Options) -> None:
                 is_first = False
                 while not sources.changed() and not resources.changed():
                     time.sleep(_POLL_SECONDS)
-            sources.settle()
+            refresh(args)  # after a mistake in the project file, the sources stay those of before
 
 
 def _resolved(files: list[Path], options: Options, report: Report) -> Program | None:

@@ -53,10 +53,14 @@ def play_script(
             if machine.finished:
                 break
     except LimitReached:
-        return Ending(turn, f"the turn was still going after {turn_limit:,} instructions (see --turn-limit)")
+        return Ending(turn, too_long(turn_limit))
     except Fault as fault:
         return Ending(turn, fault.cause)
     return Ending(turn)
+
+
+def too_long(turn_limit: int) -> str:
+    return f"the turn was still going after {turn_limit:,} instructions (see --turn-limit)"
 
 
 def describe_turn(path: Path, script: Sequence[str], turn: int) -> str:

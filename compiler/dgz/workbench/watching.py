@@ -8,10 +8,11 @@ from pathlib import Path
 
 
 class Watcher:
-    """Sees every change from its creation until it is closed, or the process ends."""
+    """Sees every change from its creation until it is closed, or the process ends. A folder stands for its sources."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
-        self._files = {os.path.realpath(path) for path in paths}
+        self._files = {os.path.realpath(path) for path in paths if not os.path.isdir(path)}
+        self._folders = {os.path.realpath(path) for path in paths if os.path.isdir(path)}
         self._started = threading.Event()
         self._changed = threading.Event()
         self._closed = threading.Event()
@@ -34,6 +35,10 @@ class Watcher:
         self._closed.set()
         self._thread.join()
 
+    def _concerns(self, path: str) -> bool:
+        folder, name = os.path.split(path)
+        return path in self._files or (folder in self._folders and name.endswith(".dg") and not name.startswith("."))
+
     def _watch(self) -> None:
         try:
             from watchfiles import watch
@@ -41,8 +46,8 @@ class Watcher:
             # Many editors save by replacing a file, which would end a watch on the file itself.
             folders = {folder for folder in map(os.path.dirname, self._files) if os.path.isdir(folder)}
             for changes in watch(
-                *folders,
-                watch_filter=lambda _, path: path in self._files,
+                *(folders | self._folders),
+                watch_filter=lambda _, path: self._concerns(path),
                 recursive=False,
                 stop_event=self._closed,
                 rust_timeout=1,

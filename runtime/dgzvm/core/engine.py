@@ -92,7 +92,7 @@ class Engine:
         self._other_builds = other_builds
         self._files = files
         self._strict = strict
-        self._generator = Generator(seed)
+        self._generator = probes.generator if probes and probes.generator else Generator(seed)
         self._replay = Replay(files)
         self._replay.lines += history or []
         self._history = history

@@ -24,3 +24,14 @@ class Generator:
         mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9 & MASK
         mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB & MASK
         return 1 + (mixed ^ mixed >> 31) % bound
+
+
+class FrotzGenerator(Generator):
+    """The numbers of `dfrotz -s SEED`, for replaying what was recorded there. Dialog never seeds the generator."""
+
+    def random(self, operand: int) -> int:
+        bound = signed(operand)
+        if bound <= 0:
+            return super().random(operand)
+        self.state = (self.state * 22695477 + 1) & 0xFFFFFFFF
+        return 1 + (self.state >> 16 & 0x7FFF) % bound

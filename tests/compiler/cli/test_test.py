@@ -90,7 +90,7 @@ def test_coverage_adds_up_all_the_scripts(dgz, level):
 def test_the_library_is_listed_on_request(dgz, source):
     Path("story.dg").write_text("(do @xyzzy) Hollow.\n")
     assert re.findall(r"(\w+)\.dg:\d", dgz("test story.dg a.dg --update --coverage").out) == ["story"]
-    assert "a.dg:5: (do $)" in dgz("test story.dg a.dg --library-coverage").out
+    assert "a.dg:5: (do @wait)" in dgz("test story.dg a.dg --library-coverage").out
 
 
 @pytest.fixture

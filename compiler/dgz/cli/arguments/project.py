@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import argparse
 from getopt import GetoptError
+from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from dgz.cli.arguments.getopt_forms import spell_out
-from dgz.cli.arguments.sources import add_source_arguments, options_from, show
+from dgz.cli.arguments.sources import add_source_arguments, options_from, show_or_stop
 from dgz.cli.errors import AlreadyReported, CommandError
 from dgz.diagnostics import Report, Span
 from dgz.options import Options
@@ -32,9 +33,8 @@ def nearest_project(
         raise CommandError(f"no source files were given, and {where}; {advice}")
     report = Report()
     project = read_project(file, report)
-    show(report, args)
-    if project is None:
-        raise AlreadyReported
+    show_or_stop(report, args)
+    assert project is not None
     return project
 
 
@@ -46,14 +46,36 @@ def chosen_product(args: argparse.Namespace, project: Project) -> Product | None
 
 def one_story_arguments(args: argparse.Namespace) -> argparse.Namespace:
     project = nearest_project(args)
-    return product_arguments(args, project, chosen_product(args, project) or project.z_machine_product())
+    filled = product_arguments(args, project, chosen_product(args, project) or project.z_machine_product())
+    filled.project = project
+    return filled
+
+
+def watched_paths(args: argparse.Namespace) -> list[Path]:
+    """What decides the story: its sources, and the project file and folders that they come from."""
+    if "project" not in args:
+        return list(args.files)
+    project: Project = args.project
+    entries = [project.path(entry) for kind in ("main", "debug", "library") for entry in project.sources[kind]]
+    return [*args.files, project.file, *entries]
+
+
+def refresh(args: argparse.Namespace) -> bool:
+    """Takes in a change to the project, but keeps the seed and the screen. False if the project has a mistake."""
+    if "project" in args:
+        try:
+            fresh = one_story_arguments(args)
+        except AlreadyReported:
+            return False
+        vars(args).update(vars(fresh), seed=args.seed, plain=args.plain)
+    return True
 
 
 def product_arguments(
     args: argparse.Namespace, project: Project, product: Product, *, debugging: bool = False, strip: bool = False
 ) -> argparse.Namespace:
     """As if the product's options had been typed before those of `args`, and its sources after them."""
-    report = _report_on(project)
+    report = project.report()
     defaults = _parsed_flags(project, product.flags, report)
     defaults.format = product.format
     defaults.strip |= strip
@@ -61,7 +83,7 @@ def product_arguments(
     if filled.debugging is None:
         filled.debugging = debugging or product.has_debugging
     filled.files = project.files(product.format, report, debugging=filled.debugging)
-    _show_or_stop(report, filled)
+    show_or_stop(report, filled)
     return filled
 
 
@@ -69,10 +91,10 @@ def debugger_arguments(args: argparse.Namespace, project: Project, *, tests: boo
     """The same for running the sources on the evaluator, with the debugging sources."""
     from dgz.workbench.project.model import DEBUGGER
 
-    report = _report_on(project)
+    report = project.report()
     filled: argparse.Namespace = args.command_line.parse(_parsed_flags(project, project.flags[DEBUGGER], report))
     filled.files = project.files(DEBUGGER, report, debugging=filled.debugging is not False, tests=tests)
-    _show_or_stop(report, filled)
+    show_or_stop(report, filled)
     return filled
 
 
@@ -110,13 +132,3 @@ def _parsed_flags(project: Project, flags: tuple[Word, ...], report: Report) -> 
 def _culprit(flags: tuple[Word, ...], message: str) -> Span:
     named = [flag for flag in flags if flag.text.partition("=")[0] in message]
     return max(named or flags[:1], key=lambda flag: len(flag.text)).span
-
-
-def _report_on(project: Project) -> Report:
-    return Report(sources={str(project.file): project.text})
-
-
-def _show_or_stop(report: Report, args: argparse.Namespace) -> None:
-    show(report, args)
-    if report.has_errors:
-        raise AlreadyReported

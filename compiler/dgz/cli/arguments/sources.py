@@ -216,6 +216,12 @@ def show(report: Report, args: argparse.Namespace) -> None:
         sys.stderr.flush()
 
 
+def show_or_stop(report: Report, args: argparse.Namespace) -> None:
+    show(report, args)
+    if report.has_errors:
+        raise AlreadyReported
+
+
 def tuned(args: argparse.Namespace, options: Options, report: Report) -> Options:
     """With the counts that --tune asks for."""
     if args.tune and not options.optimise:

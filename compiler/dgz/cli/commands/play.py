@@ -10,10 +10,11 @@ import secrets
 import select
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from dgz.cli.arguments.project import refresh, watched_paths
 from dgz.cli.arguments.sources import add_source_arguments, build_or_stop, options_from
 from dgz.cli.browser import add_browser_arguments, serve_sources
 from dgz.cli.commands.run import add_play_arguments, play_story
@@ -53,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     if args.seed is None:
         args.seed = 1 + secrets.randbelow(99_999)  # a replay needs the same one, and a report names it
     if args.format == "web":
-        serve_sources(args, options_from(args))
+        serve_sources(args)
         return 0
     if args.watch:
         return _watch(args)
@@ -61,21 +62,24 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _watch(args: argparse.Namespace) -> int:
-    watcher = Watcher(args.files)
     history = History()
     warnings_read: set[str] = set()
+    can_build = True
     while True:
-        try:
-            halted, status = _play(_built(args, warnings_read, watcher), args, history, watcher)
-        except AlreadyReported:
-            status, halted = 1, True
-        if halted and not watcher.changed():
-            print("\nSave a source file to build and replay, or press Ctrl-C to leave.", file=sys.stderr, flush=True)
-            _wait(watcher)
-        if not watcher.changed():
-            return status
-        watcher.settle()
+        with closing(Watcher(watched_paths(args))) as watcher:
+            halted, status = True, 1
+            if can_build:
+                with suppress(AlreadyReported):
+                    halted, status = _play(_built(args, warnings_read, watcher), args, history, watcher)
+            if halted and not watcher.changed():
+                print(
+                    "\nSave a source file to build and replay, or press Ctrl-C to leave.", file=sys.stderr, flush=True
+                )
+                _wait(watcher)
+            if not watcher.changed():
+                return status
         print("\n[A source file has changed. Building and replaying.]\n", file=sys.stderr, flush=True)
+        can_build = refresh(args)
 
 
 def _wait(watcher: Watcher) -> None:

@@ -1,36 +1,34 @@
 """What `dgz test --coverage` prints."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Mapping
 
 from dgz.cli.console import columns, printable
 from dgz.workbench.testing.coverage import RuleUse
-from dgzvm.encoding import decode
 
 
-def coverage_report(uses: list[RuleUse], files: Sequence[Path], with_library: bool) -> str:
-    by_file: dict[str, list[RuleUse]] = {str(path): [] for path in files}
+def coverage_report(uses: list[RuleUse], texts: Mapping[str, str], libraries: Collection[str], list_all: bool) -> str:
+    """`texts` has the sources in order. A library is one that is named as such, or that has a (library version)."""
+    by_file: dict[str, list[RuleUse]] = {file: [] for file in texts}
     for use in uses:
         by_file.setdefault(use.span.path, []).append(use)
-    hidden = {str(path) for path in files[1:] if not with_library and _is_library(path)}
-    missed = [
-        printable(f"  {use.span.path}:{use.span.line}: ({use.predicate})")
-        + ("" if use.has_code else "  (it cannot run)")
-        for file, rules in by_file.items()
-        if file not in hidden
-        for use in rules
-        if not use.ran
-    ]
+    versioned = [file for file in list(texts)[1:] if re.search(r"(?m)^\(library\s+version\)", texts[file])]
+    unlisted = set() if list_all else {*libraries, *versioned}
+
+    missed: list[str] = []
     rows: list[list[str | int]] = []
     for file, rules in by_file.items():
+        unused = [use for use in rules if not use.ran]
+        if file not in unlisted:
+            missed += map(_line, unused)
         if rules:
-            ran = sum(use.ran for use in rules)
-            remark = "(--library-coverage lists the rest)" if file in hidden and ran < len(rules) else ""
+            ran = len(rules) - len(unused)
+            remark = "(--library-coverage lists the rest)" if file in unlisted and unused else ""
             rows.append(["", ran, "of", len(rules), f"{100 * ran // len(rules)}%", file, remark])
-    parts = ["\n".join(["Rules that never ran:", *missed])] if missed else []
-    return "\n\n".join([*parts, f"Rules that ran:\n{columns(rows, '<><>><<')}"])
+    table = f"Rules that ran:\n{columns(rows, '<><>><<')}"
+    return "\n".join(["Rules that never ran:", *missed, "", table]) if missed else table
 
 
-def _is_library(path: Path) -> bool:
-    return bool(re.search(r"(?m)^\(library\s+version\)", decode(path.read_bytes()).text))
+def _line(use: RuleUse) -> str:
+    line = printable(f"  {use.span.path}:{use.span.line}: {use.head}")
+    return line if use.has_code else f"{line}  (it cannot run)"

@@ -84,7 +84,7 @@ def parse_edn(path: str, text: str) -> Node:
     locator = _Locator(path, without_comments)
     try:
         data = edn_format.loads(text, write_ply_tables=False)
-    except (ValueError, NotImplementedError, TypeError) as error:
+    except (ValueError, NotImplementedError, TypeError, ArithmeticError) as error:
         # The library gives a place only in the text of its message.
         if found := re.match(r"Illegal character.* lexpos (\d+) |(?s:LexToken\(.*,(\d+)\)$)", str(error)):
             offset = int(found[1] or found[2])

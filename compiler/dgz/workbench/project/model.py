@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Final, Literal, NamedTuple
 
 from dgz.diagnostics import Report, Span
-from dgz.options import suffix_of
+from dgz.options import FORMATS, suffix_of
 
 SourceKind = Literal["main", "test", "debug", "library"]
 SOURCE_KINDS: Final[tuple[SourceKind, ...]] = ("main", "test", "debug", "library")  # in the order of compiling
@@ -47,6 +47,7 @@ class Project:
     tune: list[Word] | None = None  # None for the tests
     walkthrough: Word | None = None
     margin: int = 10  # per cent of each heap that a release must leave unused
+    names_files: bool = False  # the sources were typed, so each is used whatever its name, and must exist
 
     @property
     def folder(self) -> Path:
@@ -58,6 +59,10 @@ class Project:
 
     def path(self, word: Word) -> Path:
         return self.folder / word.text
+
+    def report(self) -> Report:
+        """An empty one, whose messages can quote the project file."""
+        return Report(sources={str(self.file): self.text})
 
     def product(self, format: str) -> Product:
         """The first that the file lists in that format, preferably one for release, or else what it would be."""
@@ -73,6 +78,8 @@ class Project:
 
     def files(self, target: str, report: Report, *, debugging: bool = False, tests: bool = False) -> list[Path]:
         """The sources in order, for a format or for DEBUGGER."""
+        if self.names_files:
+            return [Path(word.text) for word in self.sources["main"]]
         left_out = {"debug": not debugging, "test": not tests}
         kinds = [kind for kind in SOURCE_KINDS if not left_out.get(kind)]
         files = [file for kind in kinds for file in self.files_of(kind, report) if _is_for(target, file)]
@@ -93,6 +100,22 @@ class Project:
             elif path.suffix == ".dg" or kind in ("main", "library"):
                 # Both tools go on without it. A missing test or debug folder is usual, since Git keeps no empty one.
                 report.warning(f"there is no {path}, so it is left out", entry.span)
+
+
+def project_of_files(files: list[Path]) -> Project:
+    """Stands in for a project file in the current folder that lists these sources, and no more."""
+    file, name = Path("dialog.json"), files[0].stem
+    sources: dict[SourceKind, list[Word]] = {kind: [] for kind in SOURCE_KINDS}
+    sources["main"] = [Word(str(path), Span(str(path), 1, 1)) for path in files]
+    return Project(
+        file=file,
+        text="",
+        name=name,
+        sources=sources,
+        products=[Product("zblorb", (), release_path(file.parent, name, "zblorb"))],
+        flags=dict.fromkeys((*FORMATS, DEBUGGER), ()),
+        names_files=True,
+    )
 
 
 def _is_for(target: str, file: Path) -> bool:

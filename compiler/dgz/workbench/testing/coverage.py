@@ -1,6 +1,7 @@
 """Which rules ran. A build made with `Options.debug` has a `nop` where the body of each rule begins."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Mapping
 from typing import Final, NamedTuple
 
 from dgz.codegen.emit.origin import Origin
@@ -19,10 +20,11 @@ DECLARATIONS: Final = frozenset(
         *("library version", "removable word endings", "style class $", "define resource $"),
     }
 )
+_MOST_HEAD_LINES: Final = 20
 
 
 class RuleUse(NamedTuple):
-    predicate: str
+    head: str  # as the author wrote it
     span: Span
     ran: bool
     has_code: bool
@@ -46,20 +48,35 @@ def find_marks(built: Build) -> dict[int, Span]:
     return marks
 
 
-def rule_uses(built: Build, marks: dict[int, Span], reached: Iterable[int]) -> list[RuleUse]:
+def rule_uses(built: Build, with_code: set[Span], entered: set[Span], texts: Mapping[str, str]) -> list[RuleUse]:
     """Facts that have become data are left out, since nothing shows whether they were looked up."""
     program = built.program
-    ran, with_code = {marks[address] for address in reached}, set(marks.values())
+    lines = {path: text.split("\n") for path, text in texts.items()}
     names = {span: name for name, span in program.unused_rules}
     for predicate in program.predicates:
         if not _is_trait(predicate):
             traceable = (rule for rule in predicate.rules if rule.span in with_code or not _is_fact(rule))
             names |= {rule.span: predicate.name for rule in traceable}
     return [
-        RuleUse(name, span, span in ran, span in with_code)
+        RuleUse(_head_at(span, lines[span.path]) or f"({name})", span, span in entered, span in with_code)
         for span, name in sorted(names.items())
         if span.line and name not in DECLARATIONS
     ]
+
+
+def _head_at(span: Span, lines: list[str]) -> str | None:
+    """From the start of a rule to the bracket that closes its head, on one line and without comments."""
+    text = "\n".join(lines[span.line - 1 : span.line - 1 + _MOST_HEAD_LINES])[span.column - 1 :]
+    if not re.match(r"[~@*]*\(", text):
+        return None
+    head, depth = "", 0
+    for token in re.findall(r"\\.|%%.*|(?s:.)", text):
+        if not token.startswith("%%"):
+            head += token
+        depth += {"(": 1, ")": -1}.get(token, 0)
+        if token == ")" and depth == 0:
+            return " ".join(head.split())
+    return None
 
 
 def _is_fact(rule: Rule) -> bool:
