@@ -15,8 +15,8 @@ from dgz.cli.arguments.command_line import CommandLine
 from dgz.cli.errors import AlreadyReported, CommandError, describe_os_error
 from dgz.version import VERSION
 
-COMMANDS: Final = ("build", "debug", "demo", "dis", "fit", "lsp", "new", "play", "profile", "run", "test")
-TAKING_BUILD_OPTIONS: Final = ("build", "fit", "play", "profile", "test")
+COMMANDS: Final = ("build", "debug", "demo", "dis", "fit", "lsp", "new", "play", "profile", "release", "run", "test")
+TAKING_BUILD_OPTIONS: Final = ("build", "fit", "play", "profile", "release", "test")
 RUNNING_ONE_STORY: Final = ("fit", "play", "profile")
 TOUR: Final = """\
 dgz compiles Dialog programs to Z-machine story files, and plays them.
@@ -30,10 +30,11 @@ Look around
 Write a story
   dgz debug FILES...                  play from source, with live edits and queries
   dgz play FILES... [--watch]         build and play; errors get a backtrace
-  dgz test FILES... --scripts DIR     replay scripts and compare transcripts
+  dgz test FILES...                   run the scripts, skeins and unit tests
   dgz lsp                             serve an editor: errors, completion, renaming
 
 Release it
+  dgz release                         test, tune, and zip a zblorb and a web page
   dgz build FILES... [-o STORY]       compile, with dialogc's options
   dgz run STORY                       play any story file
 

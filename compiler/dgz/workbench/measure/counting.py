@@ -50,6 +50,10 @@ def counts_for(sources: Sequence[Path], options: Options, paths: Sequence[Path],
     except OSError as error:
         report.error(f"--tune: cannot read {error.filename}: {error.strerror}")
         return None
+    return count_on(sources, options, scripts, report)
+
+
+def count_on(sources: Sequence[Path], options: Options, scripts: Scripts, report: Report) -> Counts | None:
     stages = Stages(replace(options, share_code=False, debug=False, counts=None), Report())
     return stages.guarded(lambda: _count(stages, sources, scripts, report))
 

@@ -1,0 +1,1 @@
+"""The steps of `dgz release`, apart from testing and building."""
