@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 from dgz.language import builtins
 from dgz.program.looks import FIXED_PITCH, ITALIC
-from dgz.program.model import Kind
-from dgz.workbench.debugger.inputs import Input
+from dgz.program.model import Kind, Rule
+from dgz.workbench.debugger.inputs import Input, is_query
 from dgz.workbench.debugger.inspection.backtrace import backtrace_lines
 from dgz.workbench.debugger.inspection.state import print_dynamic_state, print_tree
 from dgz.workbench.debugger.output.like_dgdebug import NAME
@@ -17,6 +17,7 @@ from dgz.workbench.debugger.output.typesetter import Typesetter
 from dgzvm.atomic import write_whole
 
 if TYPE_CHECKING:
+    from dgz.workbench.debugger.inspection.recording import Recording
     from dgz.workbench.debugger.session import Session
 
 QUIT_HINT: Final = "You may also press ^D to quit the debugger."
@@ -174,6 +175,63 @@ def _backtrace(session: Session, argument: str) -> None:
     print_lines(session.out, backtrace_lines(session.game.pause.place) or ["Nothing is running."])
 
 
+def _why(session: Session, argument: str) -> None:
+    from dgz.workbench.debugger.inspection.why import explain_query, explain_turn
+
+    if played := _recorded(session, argument):
+        heading, recording, given = played
+        if isinstance(given, Rule):
+            print_lines(session.out, explain_query(session.game, recording))
+        else:
+            line = given.text if given and given.kind == "line" else None
+            print_lines(
+                session.out, list(explain_turn(session.game, recording, line)) or ["No rule did anything."], heading
+            )
+
+
+def _changes(session: Session, argument: str) -> None:
+    from dgz.workbench.debugger.inspection.changes import list_changes
+
+    if played := _recorded(session, argument):
+        print_lines(session.out, list_changes(played[1], session.workspace.library_paths()), played[0])
+
+
+def _recorded(session: Session, argument: str) -> tuple[str, Recording, Input | Rule | None] | None:
+    """The last turn; or what a command or a query would do now. It comes with a heading, and with what was played."""
+    from dgz.workbench.debugger.inspection.recording import record
+
+    game = session.game
+    given: Input | Rule | None
+    if not argument:
+        start, given, edition = game.turn
+        heading = f'"{given.as_line}"' if given else "The opening"
+        heading += ":" if edition == session.workspace.edition else ", as it would go since the edit:"
+    elif is_query(argument):
+        start, given, heading = game.checkpoint(), session.read_query(argument), f"{argument}, if it were asked now:"
+        if given is None:
+            return None
+    elif game.pause.reason == "line":
+        start, given, heading = game.checkpoint(), Input(argument), f'"{argument}", if it were typed now:'
+    else:
+        session.out.report("Error", "The program is not currently waiting for a line of input.")
+        return None
+    return heading, record(game, start, given), given
+
+
+def _where(session: Session, text: str) -> None:
+    from dgz.workbench.debugger.inspection.where import find_text
+
+    usage = ["Give some words that were printed, as in: @where You see nothing"]
+    print_lines(session.out, find_text(text, session.game.host.printed, session.workspace) if text else usage)
+
+
+def _warnings(session: Session, argument: str) -> None:
+    if session.workspace.report.diagnostics:
+        session.surroundings.show_diagnostics(session.workspace.report)
+    else:
+        session.out.words("There are no warnings.")
+
+
 def _help(session: Session, argument: str) -> None:
     out = session.out
     out.blank_lines(1)
@@ -185,7 +243,7 @@ def _help(session: Session, argument: str) -> None:
         out.blank_lines(1)
     out.emphasise(FIXED_PITCH)
     for name, command in COMMANDS.items():
-        out.word(f"    @{f'{name} {command.argument}':16}")
+        out.word(f"    @{f'{name} {command.argument}':19}")
         out.words(command.help)
         out.line()
     out.emphasise(0)
@@ -209,6 +267,7 @@ _INTRODUCTION: Final = (
 COMMANDS: Final = {
     "again": Command(_again, "Undo, and enter the last command again."),
     "backtrace": Command(_showing(_backtrace), "Show the rules in progress, and their variables."),
+    "changes": Command(_showing(_changes), "List what the last turn changed, and where.", "[COMMAND]"),
     "dynamic": Command(_showing(_dynamic), "Show every flag and variable."),
     "g": Command(_again, "The same as @again."),
     "help": Command(_showing(_help), "Show this text."),
@@ -219,4 +278,7 @@ COMMANDS: Final = {
     "restore": Command(_restore, "Restart, and enter the commands in a file.", "[FILE]"),
     "save": Command(_save, "Save the commands so far. NAME.in makes a test.", "[FILE]"),
     "tree": Command(_showing(_tree), "Show the object tree."),
+    "warnings": Command(_showing(_warnings), "Show the warnings about the source again."),
+    "where": Command(_showing(_where), "Name the line that printed some text.", "TEXT"),
+    "why": Command(_showing(_why), "Explain the last turn, or a command or a query.", "[COMMAND]"),
 }

@@ -53,7 +53,6 @@ class Turn(NamedTuple):
     before: Checkpoint
     input: Input | None  # None for the opening
     edition: int  # of the program
-    first_step: int
 
 
 class Game:
@@ -137,7 +136,7 @@ class Game:
             self.machine.enter_line(given.text)
 
     def _begin_turn(self, given: Input | None) -> None:
-        self.turn = Turn(self.checkpoint(), given, self.workspace.edition, self.machine.steps)
+        self.turn = Turn(self.checkpoint(), given, self.workspace.edition)
 
     def interject(self, rule: model.Rule) -> None:
         self.machine.interject(rule, self.pause)

@@ -3,6 +3,14 @@
 from typing import Literal, NamedTuple
 
 
+def is_query(line: str) -> bool:
+    return line.startswith(("(", "*("))
+
+
+def is_for_debugger(line: str) -> bool:
+    return is_query(line) or line.startswith("@")
+
+
 class Input(NamedTuple):
     text: str
     kind: Literal["line", "key", "query"] = "line"

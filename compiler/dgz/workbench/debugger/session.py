@@ -16,7 +16,7 @@ from dgz.resolve.prompt import PROMPT
 from dgz.workbench.debugger import commands
 from dgz.workbench.debugger.errors import complaint_about
 from dgz.workbench.debugger.game import Checkpoint, Game, Restart, Turn
-from dgz.workbench.debugger.inputs import Input
+from dgz.workbench.debugger.inputs import Input, is_query
 from dgz.workbench.debugger.inspection.backtrace import backtrace_lines
 from dgz.workbench.debugger.inspection.goals import goal_name
 from dgz.workbench.debugger.output.device import REPLAYED_INPUT, Device
@@ -43,14 +43,6 @@ _SUSPENDED: Final = (
     "(now)-statements. To resume execution, enter a blank line."
 )
 _UNDO: Final = model.Rule((), (model.Exhaust((model.Builtin("undo", (), False, PROMPT),)),), [], PROMPT)
-
-
-def is_query(line: str) -> bool:
-    return line.startswith(("(", "*("))
-
-
-def is_for_debugger(line: str) -> bool:
-    return is_query(line) or line.startswith("@")
 
 
 class Surroundings:

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import shorten
 
 from dgz.base.recursion import run_deep
-from dgz.diagnostics import Report
+from dgz.diagnostics import Report, Span
 from dgz.language import builtins
 from dgz.language.capabilities import DEBUGGER, Z_MACHINE
 from dgz.options import Options
@@ -71,6 +72,11 @@ class Workspace:
         names = [name for name in (builtins.LIBRARY_VERSION, "extension version") if name in procedures]
         paths = {rule.span.path for name in names for rule in procedures[name].written_rules}
         return paths - {file.path for file in self.checked.files[:1]}
+
+    def head_at(self, span: Span) -> str:
+        """The beginning of the rule that is there, as it is written."""
+        line = self.lines_of(span.path)[span.line - 1 : span.line]
+        return shorten("".join(line).split("%%")[0], 100, placeholder=" ...")
 
     def lines_of(self, path: str) -> list[str]:
         return next((file.text.split("\n") for file in self.checked.files if file.path == path), [])

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from dgz.language import builtins
 from dgz.workbench.debugger.commands import COMMANDS
-from dgz.workbench.debugger.session import Session, is_query
+from dgz.workbench.debugger.inputs import is_query
+from dgz.workbench.debugger.session import Session
 
 
 class Completion(NamedTuple):
