@@ -1,4 +1,4 @@
-"""bridges.dg against networkx."""
+"""bridges.dg and forest.dg against networkx."""
 
 import networkx as nx
 import pytest
@@ -62,6 +62,11 @@ def test_bridges_loops_and_clusters_agree_with_networkx(graph):
     found_on_loops, found_clusters = ask(f"survey {count}", ends(edges))
     assert found_on_loops == on_loops
     assert sorted(map(sorted, found_clusters)) == sorted(clusters)
+
+    found_bridges, heads = ask(f"forest {count}", ends(edges))
+    assert found_bridges == bridges
+    by_head = [[vertex for vertex, head in heads if head == shared] for shared in {head for _, head in heads}]
+    assert sorted(by_head) == sorted(map(sorted, nx.connected_components(nx.Graph(on_loops))))
 
 
 def test_the_bar_of_a_dumb_bell_is_on_no_loop():
