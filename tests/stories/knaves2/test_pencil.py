@@ -29,7 +29,7 @@ def expected_review(puzzle, marks):
     guilty = sum(marks.values())
     if puzzle.knaves is not None and not guilty <= puzzle.knaves <= guilty + puzzle.people - len(marks):
         return f"The number of knaves should be {puzzle.knaves}."
-    return "Nothing is contradicted."
+    return "Nothing is contradicted yet."
 
 
 def is_settled(statement, marks):
@@ -59,7 +59,7 @@ def test_pencil_marks_show_a_contradiction_just_when_there_is_one(player, reques
                 assert shown.startswith(f"You pencil in {name_of(person)} as {WORDS[guilty]}. {review}")
                 assert all(forced_by(statement, marks) is None for statement in statements_in(shown))
             player.type("drop")
-    assert reviews >= {"Your marks do not fit this:", "Nothing is contradicted."}
+    assert reviews >= {"Your marks do not fit this:", "Nothing is contradicted yet."}
 
 
 @pytest.mark.parametrize("request_", REQUESTS)
@@ -115,3 +115,11 @@ def test_a_new_puzzle_ends_the_supposition(case):
     case.type("suppose bob is guilty")
     case.new("easy 4")
     assert case.type("clear bob") == "You clear Bob.\n"
+
+
+@pytest.mark.parametrize("ending, hint", [("drop", "The evidence shows"), ("keep", "Look at")])
+def test_a_dropped_supposition_does_not_send_a_hint_back_to_its_first_step(player, ending, hint):
+    player.new("easy 4 seed 1")
+    for command in ["hint", "suppose bob is guilty", ending]:
+        player.type(command)
+    assert player.type("hint").startswith(hint)

@@ -13,10 +13,10 @@ from tests.tools import need
 SCRIPT = [
     "new medium 4 seed 2",
     "hint",
-    "hint",
     "suppose alice is guilty",
     "look",
     "drop",
+    "hint",
     "about bob",
     "accuse bob, c dave",
     "new hard 6 seed 1",
@@ -35,7 +35,7 @@ def test_each_answer_is_whole_on_one_screen(tmp_path, player, interpreter, width
     letters = str.maketrans(LOOKALIKES if interpreter == "jzip" else {})  # it has no Unicode
     with closing(Terminal([*command, str(story)], width, height)) as terminal:
         assert terminal.text == " ".join(f"Knaves {player.opening}".split())
-        assert terminal.type("yes").text.endswith("or ask for a HINT. >")
+        assert terminal.type("yes").text.endswith("or try HINT. >")
         for line in ["help", *SCRIPT] if width == 80 else SCRIPT:
             answer = " ".join(player.type(line).split()).translate(letters)
             assert terminal.type(line).text.endswith(f"> {line} {answer} >")
