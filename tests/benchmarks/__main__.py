@@ -4,7 +4,7 @@ import argparse
 import subprocess
 import sys
 
-from tests.benchmarks import dialogc, editing, growth, interpreter, lying, scale, stories, web
+from tests.benchmarks import debugging, dialogc, editing, growth, interpreter, lying, scale, stories, web
 
 BENCHMARKS = {
     "stories": stories.own_figures,
@@ -12,6 +12,7 @@ BENCHMARKS = {
     "scale": scale.compile_large_games,
     "growth": growth.compile_growing_programs,
     "editing": editing.edit_a_large_game,
+    "debugging": debugging.debug_a_large_game,
     "lying": lying.compare_with_highs,
     "interpreter": interpreter.compare_with_xyppy,
     "web": web.compare_with_aamachine,
