@@ -193,7 +193,7 @@ def _changes(session: Session, argument: str) -> None:
     from dgz.workbench.debugger.inspection.changes import list_changes
 
     if played := _recorded(session, argument):
-        print_lines(session.out, list_changes(played[1], session.workspace.library_paths()), played[0])
+        print_lines(session.out, list_changes(played[1], session.workspace.is_own), played[0])
 
 
 def _recorded(session: Session, argument: str) -> tuple[str, Recording, Input | Rule | None] | None:

@@ -53,6 +53,7 @@ class Workspace:
         if program is None:
             return False
         self.program, self.checked = program, checked
+        self._library_starts = _library_starts(checked)
         self.edition += 1
         return True
 
@@ -66,12 +67,9 @@ class Workspace:
     def read_query(self, line: str, running: Program, report: Report) -> Rule | None:
         return run_deep(lambda: read_prompt(line, self.checked, running, self.options, report))
 
-    def library_paths(self) -> set[str]:
-        """The files that declare a library's or an extension's version. If that is all of them, none counts."""
-        procedures = self.checked.procedures
-        names = [name for name in (builtins.LIBRARY_VERSION, "extension version") if name in procedures]
-        paths = {rule.span.path for name in names for rule in procedures[name].written_rules}
-        return paths - {file.path for file in self.checked.files[:1]}
+    def is_own(self, span: Span) -> bool:
+        """Whether a place is the author's, and in no library or extension."""
+        return 0 < span.line < self._library_starts.get(span.path, span.line + 1)
 
     def head_at(self, span: Span) -> str:
         """The beginning of the rule that is there, as it is written."""
@@ -80,6 +78,19 @@ class Workspace:
 
     def lines_of(self, path: str) -> list[str]:
         return next((file.text.split("\n") for file in self.checked.files if file.path == path), [])
+
+
+def _library_starts(checked: CheckedProgram) -> dict[str, int]:
+    """The line at which a library begins, by its file. It may have been joined to the end of the story's."""
+    starts = {}
+    for name in ("extension version", builtins.LIBRARY_VERSION):
+        for rule in checked.procedures[name].written_rules if name in checked.procedures else ():
+            story = checked.files[0]
+            if rule.span.path != story.path:
+                starts[rule.span.path] = 1
+            elif name == builtins.LIBRARY_VERSION and rule.body and rule.span.line > story.tree.extents[0].last_line:
+                starts[story.path] = rule.span.line
+    return starts
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:

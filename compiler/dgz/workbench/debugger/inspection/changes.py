@@ -1,7 +1,8 @@
 """@changes: what is not as it was before a turn."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from dgz.diagnostics import Span
 from dgz.evaluate.values import Value
 from dgz.evaluate.world import Owner
 from dgz.program.model import Kind
@@ -9,7 +10,7 @@ from dgz.workbench.debugger.inspection.recording import Recording
 from dgz.workbench.debugger.output.spelling import briefly, file_and_line, phrase, spell
 
 
-def list_changes(recording: Recording, library: set[str]) -> Iterator[str]:
+def list_changes(recording: Recording, is_own: Callable[[Span], bool]) -> Iterator[str]:
     """What was changed and changed back is left out. A change in the library also names the author's line behind it."""
     changes = []
     order = {key: index for index, key in enumerate(recording.changed_at)}
@@ -21,7 +22,7 @@ def list_changes(recording: Recording, library: set[str]) -> Iterator[str]:
                 continue
             spans = recording.changed_at.get((name, owner), [])
             place = file_and_line(spans[0]) if spans else "by (undo) or (restart)"
-            own = next((span for span in spans if span.line and span.path not in library), None)
+            own = next((span for span in spans if is_own(span)), None)
             if own and own is not spans[0]:
                 place += f", for {file_and_line(own)}"
             changes.append((order.get((name, owner), 0), f"{_change(name, after.kind, owner, old, new)}  {place}"))

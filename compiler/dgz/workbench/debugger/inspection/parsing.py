@@ -41,8 +41,9 @@ class Parsing:
                 words |= call.derived_words
         work: Counter[str] = Counter()
         for call in calls:
-            work[goal_name(call.point.goal)] += call.size + 1
-        return [call for call in calls if goal_name(call.point.goal) == work.most_common(1)[0][0]]
+            if _command_of(call)[0] not in self._typed[1:] or _command_of(call)[0] == self._typed[0]:
+                work[goal_name(call.point.goal)] += call.size + 1
+        return [call for call in calls for name, _ in work.most_common(1) if goal_name(call.point.goal) == name]
 
     def lines(self) -> Iterator[str]:
         first_tries: dict[Words, Call] = {}
@@ -77,17 +78,18 @@ class Parsing:
     # Rules
 
     def _nearest_rules(self, command: Words, calls: list[Call], *, says_if_none: bool = True) -> Iterator[str]:
-        library = self._game.workspace.library_paths()
-        found: dict[Span, tuple[int, list[str]]] = {}  # by the rule: the work that it did, and what became of it
+        is_own = self._game.workspace.is_own
+        found: dict[Span, tuple[int, list[str]]] = {}  # by the rule: the work done, or -1 if it is for any verb
         attempts = list(_beneath(calls))
         for attempt in attempts:
-            is_own_rule = attempt.call in calls and attempt.rule.span.path not in library and says_if_none
+            is_own_rule = attempt.call in calls and is_own(attempt.rule.span) and says_if_none
             if not attempt.has_begun or not (self._is_for(attempt, command) or is_own_rule):
                 continue
             failure = self._failure_after(attempt) if attempt.has_succeeded else furthest_failure(attempt.calls)
             if failure:
                 progress = failure.size + sum(call.solutions > 0 for call in attempt.calls)
-                found.setdefault(attempt.rule.span, (progress, explain(failure)))
+                rank = progress if self._is_for(attempt, command) else -1
+                found.setdefault(attempt.rule.span, (rank, explain(failure)))
         begun = {attempt.rule for attempt in attempts if attempt.has_begun}
         for call in (*calls, *(call for attempt in attempts for call in attempt.calls)):
             for rule, difference in self._mismatched_heads(call, command):
@@ -98,7 +100,7 @@ class Parsing:
                 yield f"No rule is for commands that begin with {spell_words(command[:1])}."
             return
         yield "The rules that came nearest:"
-        ranked = sorted(found, key=lambda span: (span.path in library, -found[span][0]))
+        ranked = sorted(found, key=lambda span: (found[span][0] < 0, not is_own(span), -found[span][0]))
         for span in ranked[:_NEAREST_RULES]:
             yield f"  {self._source(span)}"
             yield from (f"      {line}" for line in found[span][1])

@@ -13,6 +13,7 @@ from dgz.evaluate.pauses import Pause
 from dgz.evaluate.points import CALLER, QUERY, Point
 from dgz.evaluate.values import NIL, Object, Pair, Value, Variable, Word, resolve
 from dgz.evaluate.world import WorldState
+from dgz.language import builtins
 from dgz.program import model
 from dgz.resolve.prompt import is_report
 from dgz.workbench.debugger.game import Checkpoint, Game
@@ -134,6 +135,7 @@ class _Recorder(Observer):
         self._calls: dict[tuple[Attempt, Point], Call] = {}
         self._current: Attempt | None = None
         self._open_status_bars = 0
+        self._space = ""  # that is owed before the next text
 
     def _attempt_at(self, place: Place) -> Attempt:
         known = self._by_frame.get(id(place.frame))
@@ -199,12 +201,14 @@ class _Recorder(Observer):
     def show(self, event: events.Event) -> None:
         if isinstance(event, events.Open | events.Close) and event.area.kind.endswith("status bar"):
             self._open_status_bars += 1 if isinstance(event, events.Open) else -1
+        if isinstance(event, events.Command) and event.name == builtins.NO_SPACE:
+            self._space = ""
         if isinstance(event, events.Text | events.Print) and self._current and not self._open_status_bars:
             self._current.prints = True
             if isinstance(event, events.Print):
-                text = " " + spell(event.value, at_sign=False, plus=False, most=_MOST_WORDS)
+                text, self._space = self._space + spell(event.value, at_sign=False, plus=False, most=_MOST_WORDS), " "
             else:
-                text = " " * event.space_before + event.text
+                text, self._space = self._space * event.space_before + event.text, " " * event.space_after
             for attempt in (self._current, *self._current.ancestors()):
                 attempt.is_loud = True
                 if len(attempt.printed) < _MOST_WORDS:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from textwrap import shorten
-from typing import Final
+from typing import Final, NamedTuple
 
 from dgz.language import builtins
 from dgz.language.runtime_errors import describe_error
@@ -15,20 +15,28 @@ from dgz.workbench.debugger.inspection.goals import goal_name
 from dgz.workbench.debugger.inspection.parsing import Parsing
 from dgz.workbench.debugger.inspection.recording import Attempt, Call, Recording
 from dgz.workbench.debugger.output.spelling import file_and_line
+from dgz.workbench.debugger.workspace import Workspace
 
 _MOST_RULES: Final = 25
 _WORDS_IN_A_NAME: Final = 5
 _LONGEST_QUOTATION: Final = 64
 
 
+class _Entry(NamedTuple):
+    lines: list[str]
+    has_acted: bool
+
+
 def explain_turn(game: Game, recording: Recording, line: str | None) -> Iterator[str]:
     parsing = Parsing(game, recording, line or "")
     yield from parsing.lines()
-    entries = _entries(recording, game.workspace.library_paths(), set(parsing.calls))
+    entries = _entries(recording, game.workspace, set(parsing.calls))
     if entries:
         yield "The rules that ran:"
-    for entry in entries[:_MOST_RULES]:
-        yield from entry
+    kept = sorted(entries, key=lambda entry: not entry.has_acted)[:_MOST_RULES]
+    for entry in entries:
+        if entry in kept:
+            yield from entry.lines
     if len(entries) > _MOST_RULES:
         yield f"  ... and {len(entries) - _MOST_RULES} more"
     yield from describe_ending(recording)
@@ -65,9 +73,9 @@ def describe_ending(recording: Recording) -> Iterator[str]:
         yield "It was very long, and this covers only its beginning."
 
 
-def _entries(recording: Recording, library: set[str], parser_calls: set[Call]) -> list[list[str]]:
+def _entries(recording: Recording, workspace: Workspace, parser_calls: set[Call]) -> list[_Entry]:
     """The author's rules that act or might have, and the library's that begin a message. Each is there once."""
-    entries: dict[object, list[str]] = {}
+    entries: dict[object, _Entry] = {}
     depths: dict[Attempt, int] = {}  # how many of the rules that led to it are shown, with itself
     hidden: set[Attempt] = set()
     in_message: set[Attempt] = set()
@@ -81,9 +89,11 @@ def _entries(recording: Recording, library: set[str], parser_calls: set[Call]) -
             continue
         if call.caller in in_message or (call.caller.call and call.caller.prints and not call.caller.is_running):
             in_message.add(attempt)
-        is_own = attempt.rule.span.path not in library
+        is_own = workspace.is_own(attempt.rule.span)
+        has_acted = attempt.is_loud or attempt.changes
         if is_own:
-            is_shown = attempt.has_begun and _acts(attempt) and not _is_name(attempt.rule)
+            might_have = attempt.has_begun and attempt not in in_message and _was_to_act(attempt)
+            is_shown = (has_acted or might_have) and not _is_name(attempt.rule)
         else:
             is_shown = attempt.prints and attempt not in in_message and not attempt.is_running
         if is_shown:
@@ -93,19 +103,17 @@ def _entries(recording: Recording, library: set[str], parser_calls: set[Call]) -
             lines = [f"{file_and_line(attempt.rule.span)}  {attempt.text}", *(f"    {each}" for each in details)]
             key = (attempt.rule, *details)
             depths[attempt] += key not in entries
-            entries.setdefault(key, ["  " * (depth + 1) + line for line in lines])
+            entries.setdefault(key, _Entry(["  " * (depth + 1) + line for line in lines], has_acted))
     return list(entries.values())
 
 
-def _acts(attempt: Attempt) -> bool:
-    """Whether it has done more than answer a question, or would have if it had gone on."""
-    if attempt.is_loud or attempt.changes:
-        return True
+def _was_to_act(attempt: Attempt) -> bool:
+    """Whether it would have done more than answer a question, if it had gone on."""
     acts = (
         isinstance(goal, model.Text | model.Now) or goal_name(goal) in (builtins.STOP, builtins.JUST)
         for goal in walk.walk(attempt.rule.body)
     )
-    return any(acts) if not attempt.has_succeeded else False
+    return not attempt.has_succeeded and any(acts)
 
 
 def _is_name(rule: model.Rule) -> bool:
