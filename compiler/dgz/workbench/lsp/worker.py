@@ -30,6 +30,7 @@ from dgz.syntax.reader import ParsedFiles, SourceText, read_sources
 from dgz.workbench.lsp.facts import Facts, gather
 
 LENGTH: Final = struct.Struct("<Q")
+_JOBS_BETWEEN_FULL_COLLECTIONS: Final = 10
 
 
 class Job(NamedTuple):
@@ -51,11 +52,13 @@ def main() -> None:
     parsed = ParsedFiles()
     gc.disable()
     gc.freeze()
+    done = 0
     while True:
         if job := inbox.get():
             _send(_answer(job, parsed, is_given_up=lambda: not inbox.empty()))
-            # All of a check's garbage is young, and what outlives it is trees, which have no cycles.
-            gc.collect(generation=0)
+            done += 1
+            # Nearly all of the garbage is young, and leaving the older objects alone halves the time.
+            gc.collect(generation=2 if done % _JOBS_BETWEEN_FULL_COLLECTIONS == 0 else 0)
 
 
 def _receive(inbox: SimpleQueue[Job | None]) -> None:
