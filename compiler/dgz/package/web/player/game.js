@@ -216,7 +216,8 @@ export class Game {
   #storeSession({ snapshot, shown, undoStates }) {
     const session = {
       build: this.#build,
-      game: toBase64(writeSave(this.#story, snapshot, shown)),
+      game: this.#encode(snapshot),
+      shown,
       undoStates: undoStates.slice(-UNDO_STATES_STORED).map((state) => this.#encode(state)),
       transcript: this.#machine.output.transcript.slice(-TRANSCRIPT_STORED),
       history: this.#parts.prompt.history,
@@ -238,11 +239,16 @@ export class Game {
     return text;
   }
 
-  /** @param {{build: string, game: string, undoStates: string[], transcript: string, history: string[]}} session */
+  /** @param {string} text */
+  #decode(text) {
+    return readSave(this.#story, fromBase64(text)).snapshot;
+  }
+
+  /** @param {{build: string, game: string, shown: Shown, undoStates: string[], transcript: string, history: string[]}} session */
   #resume(session) {
     if (session.build !== this.#build) throw new Error("the session is of another build");
-    this.#load(fromBase64(session.game));
-    this.#machine.undoStates = session.undoStates.map((text) => readSave(this.#story, fromBase64(text)).snapshot);
+    this.#goTo(this.#decode(session.game), session.shown);
+    this.#machine.undoStates = session.undoStates.map((text) => this.#decode(text));
     this.#machine.output.transcript = String(session.transcript);
     this.#parts.prompt.history = session.history.map(String);
     this.#runFromEnd();
