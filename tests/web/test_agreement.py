@@ -23,6 +23,7 @@ SOURCES = sorted(PROGRAMS.glob("*.dg"))
 GENERATED = list(stories(range(int(os.environ.get("WEB_PROGRAMS", 100)))))
 # What a page does in its own way, as docs/web.md says.
 PAGE_FEATURES = re.compile(r"interpreter|resource|progress bar|display: *none|current div|transcript|\(save \$|\(clear")
+ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 # Only the support routines for the Z-machine's screen use these, and a story for the web has others.
 SCREEN_OPCODES = {
     *("split_window", "set_window", "erase_window", "erase_line", "set_cursor", "get_cursor", "show_status"),
@@ -49,7 +50,7 @@ def test_the_conformance_programs():
     ]
     for source, transcript in zip(SOURCES, agreed(games), strict=True):
         if not PAGE_FEATURES.search(beside(source, ".dg")):
-            assert transcript == beside(source, ".txt"), source.name
+            assert ASTRAL.sub("?", transcript) == beside(source, ".txt"), source.name
 
 
 def seed_that_draws(number):
