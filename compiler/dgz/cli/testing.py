@@ -60,15 +60,16 @@ class TestRun:
         updated = f", {self.outcomes.count('updated')} updated" if self._update else ""
         return f"{self.outcomes.count('ok')} passed, {self.outcomes.count('FAILED')} failed{updated}"
 
-    def run(self, paths: list[Path]) -> None:
+    def run(self, paths: list[Path], *, in_debugger: bool = False) -> None:
         scripts = {path: script_from(path) for path in paths if not is_skein(path)}
-        for_debugger = [path for path, script in scripts.items() if has_queries(script) or recorded_in_debugger(path)]
+        known = [path for path in scripts if in_debugger or recorded_in_debugger(path)]
+        for_debugger = [path for path, script in scripts.items() if path in known or has_queries(script)]
         compiled = {path: script for path, script in scripts.items() if path not in for_debugger}
         with closing(self._compiled_verdicts(compiled, self._update)) as verdicts:
             for path, verdict in zip(compiled, verdicts, strict=True):
                 self._print(str(path), verdict)
         for path in for_debugger:
-            self._print(str(path), self._debugger_verdict(path, scripts[path]))
+            self._print(str(path), self._debugger_verdict(path, scripts[path], may_compile=path not in known))
         for path in filter(is_skein, paths):
             self._print(str(path), self._skein_verdict(path))
 
@@ -106,13 +107,13 @@ class TestRun:
                 self._rules_entered.update(marks[address] for address in played.marks_reached)
                 yield judge_script(path, script, played, update=update)
 
-    def _debugger_verdict(self, path: Path, script: list[str]) -> Verdict:
+    def _debugger_verdict(self, path: Path, script: list[str], may_compile: bool) -> Verdict:
         game = self._source_game(self._args.seed)
         played = _while(f"Playing {path}", lambda: play_on(game, script))
         verdict = judge_script(path, script, played, update=False, by_words=True)
         if verdict.outcome == "ok":
             return verdict
-        if gold_path(path).exists() and not recorded_in_debugger(path):
+        if may_compile and gold_path(path).exists():
             # The gold file may show what the story's own parser makes of a line that looks like a query.
             (compiled,) = self._compiled_verdicts({path: script}, update=False)
             if compiled.outcome == "ok":

@@ -137,6 +137,9 @@ def test_a_gold_file_of_dgdebug_keeps_its_random_numbers(dgz):
     greeting = "Dialog Interactive Debugger (dgdebug) version 0m/03.\nType @help at the game prompt for help.\n\n"
     write({"tests/a.in": "roll\nwin\n", "tests/a.gold": f"{greeting}{BANNER}> roll\n545\n{point(0, 1)[2]}"})
     assert [dgz(f"test --seed {seed}").status for seed in (42, 43)] == [0, 1]
+    write({"a.dg": "(program entry point) (random from 1 to 1000 into $N) $N\n(library version)"})
+    write({"tests/a.in": "", "tests/a.gold": "545"})
+    assert [dgz(f"test a.dg --seed 42 {flag}").status for flag in ("--in-debugger", "-O0")] == [0, 1]
 
 
 def test_a_new_release_serial_or_compiler_fails_no_test(dgz, monkeypatch):

@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = group.add_argument
     add("--scripts", type=Path, action="append", metavar="DIR", help="only this folder of scripts, script or skein")
     add("--update", action="store_true", help="record what the story says wherever that differs")
+    add("--in-debugger", action="store_true", help="play every script in the debugger, as dgdebug would")
     add("--coverage", action="store_true", help="list the rules that never ran, apart from the library's")
     add("--library-coverage", action="store_true", help="list the library's too")
     add_script_arguments(group, "for the random numbers", parallel=True)
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     tests = TestRun(args, project, update=args.update, covering=covering)
     if has_units:
         tests.run_unit_tests()
-    tests.run(paths)
+    tests.run(paths, in_debugger=args.in_debugger)
     if covering:
         print("\n" + coverage_report(tests.rule_uses(), tests.texts, tests.library_files, args.library_coverage))
     print(f"\n{tests.summary()}")
