@@ -107,7 +107,9 @@ def test_every_command_finds_the_project_from_a_folder_within_it(dgz, monkeypatc
     options = ':build {:zblorb {:options ["--cover" "art/c.png"]}}'
     write({"dialog.edn": f'{{:name "a" {options} {EDN_SOURCES}}}', "art/c.png": png(200, 200)})
     monkeypatch.chdir("src/first")
+    assert "`dgz build -t zblorb` makes it" in dgz("run").err
     assert dgz("build -O0").out == "Built ../../out/release/a.zblorb\n"
+    assert dgz("run").out == dgz("play -O0").out and "routine" in dgz("dis").out
     assert dgz("play -O0").out.split() == ["first-z", "B", "b", "fx-zblorb"]
     assert dgz("play -O0 --with-debugging").out.split()[-1] == "cheat"
     assert "1 of 1 run fit" in dgz("fit --seeds 1 --no-search").out

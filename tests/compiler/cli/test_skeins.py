@@ -66,7 +66,7 @@ def test_each_branch_goes_on_from_its_parent_with_the_random_numbers_of_the_engi
 def test_a_skein_may_have_queries(dgz):
     now, ask = "(now) (score 7)", "(score $)"
     knots = [(0, now, f"> {now}\n"), point(1, 8), (0, ask, f"> {ask}\nQuery succeeded: (score 0)\n")]
-    write({"tests/deep/a.skein": skein(START, *knots)})
+    write({"tests/deep/a.skein": skein(START, *knots).replace("\n", " \r\n")})
     assert dgz("test").status == 0
 
 

@@ -23,19 +23,30 @@ class _FlagParser(argparse.ArgumentParser):
 
 
 def nearest_project(
-    args: argparse.Namespace, advice: str = "name your story's .dg files, and then its library"
+    args: argparse.Namespace,
+    wanted: str = "source files",
+    advice: str = "name your story's .dg files, and then its library",
 ) -> Project:
     from dgz.workbench.project.reader import FILE_NAMES, find_project_file, read_project
 
     file = find_project_file()
     if file is None:
         where = f"there is no {' or '.join(FILE_NAMES)} in this folder or above it"
-        raise CommandError(f"no source files were given, and {where}; {advice}")
+        raise CommandError(f"the command names no {wanted}, and {where}; {advice}")
     report = Report()
     project = read_project(file, report)
     show_or_stop(report, args)
     assert project is not None
     return project
+
+
+def built_story() -> Path:
+    """For a command that takes a story file: what `dgz build` has made of the project."""
+    project = nearest_project(argparse.Namespace(message_format="human"), wanted="story file", advice="name one")
+    story = project.z_machine_product().output
+    if not story.is_file():
+        raise CommandError(f"there is no {story} yet; `dgz build -t {project.z_machine_product().format}` makes it")
+    return story
 
 
 def chosen_product(args: argparse.Namespace, project: Project) -> Product | None:

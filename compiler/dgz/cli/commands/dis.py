@@ -6,6 +6,7 @@ If `dgz build --debug-map` left a map beside the story, the list names the predi
 import argparse
 from pathlib import Path
 
+from dgz.cli.arguments.project import built_story
 from dgz.cli.console import printable
 from dgz.cli.errors import CommandError
 from dgz.workbench.debug.listing import listing, routines_named
@@ -17,12 +18,13 @@ from dgzvm.formats.story import load_story
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("story", type=Path, metavar="STORY", help="the story file, from any compiler")
+    add("story", nargs="?", type=Path, metavar="STORY", help="a story file from any compiler (default: the project's)")
     add("--only", action="append", default=[], metavar="PREDICATE", help="list only its code; needs the debug map")
     add("--no-map", action="store_true", help="ignore the debug map")
 
 
 def run(args: argparse.Namespace) -> int:
+    args.story = args.story or built_story()
     try:
         zcode = load_story(args.story).data
         debug_map = None if args.no_map else DebugMap.beside(args.story, zcode)

@@ -127,7 +127,7 @@ def _play(built: Build, args: argparse.Namespace, history: History | None, watch
     monitor = ErrorMonitor(built, on_incident)
     stop = watcher.changed if watcher else None
     try:
-        name = args.files[0].stem
+        name = args.project.stem if "project" in args else args.files[0].stem
         ended = play_story(built.story.data, name, args, probes=monitor.probes, history=history, stop=stop)
         return _Outcome(ended, monitor.exit_status)
     except _Stopped as stopped:

@@ -19,7 +19,7 @@ from dgzvm.probes import Probes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("story", type=Path, metavar="STORY", help="the story file")
+    parser.add_argument("story", nargs="?", type=Path, metavar="STORY", help="the story file (default: the project's)")
     add_play_arguments(parser)
 
 
@@ -38,6 +38,10 @@ def add_play_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.story is None:
+        from dgz.cli.arguments.project import built_story
+
+        args.story = built_story()
     play_story(args.story, args.story.stem, args)
     return 0
 

@@ -55,7 +55,7 @@ def read_project(file: Path, report: Report) -> Project | None:
         if len(data) > LARGEST_FILE:
             raise Mistake(f"a project file may have at most {LARGEST_FILE >> 10} KB", start)
         text = report.sources[str(file)] = decode(data).text
-        if file.suffix == ".edn":
+        if file.suffix.lower() == ".edn":
             root = parse_edn(str(file), text)
             project = _dgt_project(file, root, report)
         else:

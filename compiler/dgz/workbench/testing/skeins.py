@@ -16,8 +16,8 @@ from dgz.workbench.testing.comparing import without_styles
 
 SUFFIX: Final = ".skein"
 ENGINES: Final = ("dgdebug", "frotz", "frotz-release")
-_KNOT_HEAD: Final = re.compile(r"(?m)^-{4,}\n((?:[\w-]+:.*\n)+)-{4,}(?:\n|\Z)")
-_UNBLESSED: Final = re.compile(r"(?m)^<{4,}$")  # what follows is a response that the author has not accepted
+_KNOT_HEAD: Final = re.compile(r"(?m)^-{4,}[ \t]*\n((?:[\w-]+:.*\n)+)-{4,}[ \t]*(?:\n|\Z)")
+_UNBLESSED: Final = re.compile(r"(?m)^<{4,}[ \t]*$")  # what follows is a response that the author has not accepted
 
 
 @dataclass(eq=False)
@@ -77,10 +77,10 @@ def read_skein(path: Path) -> Skein:
     if not heads:
         raise ScriptError(f"{path} is not a skein: it has no knots")
     header = _fields(text[: heads[0].start()])
-    engine = header.get("engine", ENGINES[0]).strip().removeprefix(":")
+    engine = header.get("engine", ENGINES[0]).removeprefix(":")
     if engine not in ENGINES:
         raise ScriptError(f"{path}: the engine is {engine}, and must be one of {', '.join(ENGINES)}")
-    seed = header.get("seed", "").strip()
+    seed = header.get("seed", "")
     if not re.fullmatch(r"(-?[0-9]{1,20})?", seed):
         raise ScriptError(f"{path}: the seed is {seed}, and must be a number")
 
@@ -118,4 +118,4 @@ def read_skein(path: Path) -> Skein:
 
 
 def _fields(text: str) -> dict[str, str]:
-    return dict(re.findall(r"(?m)^([\w-]+):[ \t]*(.*)$", text))
+    return dict(re.findall(r"(?m)^([\w-]+):[ \t]*(.*?)[ \t]*$", text))
