@@ -57,10 +57,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("with --like z8").add_argument
     add("--override-serial", type=sources.date, metavar="YYYY-MM-DD", help="the release date and serial")
     add("--strip", action="store_true", help="leave out the objects' internal names")
+    for heap in ("--heap", "--aux", "--long-term"):  # a build's flags can be used as they are, but set no limit
+        add(heap, type=int, help=argparse.SUPPRESS)
     add("--saves", type=Path, default=Path(), metavar="DIR", help="the save folder (default: the current folder)")
 
     group = parser.add_argument_group("messages")
-    group.add_argument("-v", "--verbose", action="count", default=0, help="show the seed")
+    group.add_argument("-v", "--verbose", action="count", default=0, help="name the seed at the end")
     sources.add_message_arguments(group)
 
 
@@ -68,12 +70,12 @@ def run(args: argparse.Namespace) -> int:
     if args.version:
         print(NAME, file=sys.stderr)
         return 0
-    args = _with_project(args)
+    named_files, args = args.files, _with_project(args)
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")
     script = _script(args.script)
     settings = _settings(args)
-    surroundings = CommandSurroundings(args)
+    surroundings = CommandSurroundings(args, named_files)
     workspace = Workspace(args.files, _options(args), like_z8=settings.like_z8)
     is_sound = workspace.load()
     gc.freeze()  # or each full collection would walk the whole program
@@ -100,6 +102,8 @@ def run(args: argparse.Namespace) -> int:
         streams.device.set_emphasis(0)
         streams.device.set_colours(None, None)
         session.out.line()
+    if args.verbose:
+        surroundings.remark(f"The seed was {session.game.seed}.")
     return session.exit_status % 256
 
 

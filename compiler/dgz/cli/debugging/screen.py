@@ -66,6 +66,11 @@ class Screen(Device):
     def took_key(self) -> None:
         self._unread_lines = 0
 
+    def took_interrupt(self) -> None:
+        self._unread_lines = 0
+        if self._can_erase:
+            sys.stdout.write(f"\r\x1b[K{self.unfinished_line}")
+
     def _wait_until_read(self) -> None:
         self._unread_lines = 0
         if not self._can_pause or self.is_replaying():

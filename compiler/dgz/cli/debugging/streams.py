@@ -71,7 +71,7 @@ class Streams:
             self.device.write("\n")
         else:
             self.device.took_line()
-        return line
+        return printable(line) if line and self._settings.like_z8 else line
 
     def read_key(self) -> str | None:
         self._tag(")")

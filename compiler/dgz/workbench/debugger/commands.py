@@ -31,9 +31,13 @@ class Command(NamedTuple):
     argument: str = ""
 
 
+def matching(prefix: str) -> list[str]:
+    return [name for name in COMMANDS if name.startswith(prefix)]
+
+
 def carry_out(session: Session, line: str) -> None:
     prefix, _, argument = line.partition(" ")
-    names = [name for name in COMMANDS if name.startswith(prefix)]
+    names = matching(prefix)
     if len(names) == 1 and (COMMANDS[names[0]].argument or not argument.strip()):
         COMMANDS[names[0]].run(session, argument.strip())
         return
@@ -58,14 +62,18 @@ def _again(session: Session, argument: str) -> None:
     session.pending.clear()
     game = session.game
     undo_states, entries = game.machine.undo_states, game.host.inputs.entries
-    if not undo_states or not game.machine.can_undo:
-        session.out.report("Error", "Nothing more to undo.")
-    elif (position := undo_states[-1].output[0]) >= len(entries):
+    if undo_states and game.machine.can_undo:
+        position = game.host.input_of(undo_states[-1].output)
+        if position < len(entries):
+            session.pending.append(entries[position])
+            session.undo()
+            return
         session.out.report("Error", "Cannot determine what line of input to reproduce.")
+    elif game.turn.input and game.turn.input.kind == "line" and entries:  # the program saves nothing for undo
+        session.pending.append(game.turn.input)
+        game.take_back_turn()
     else:
-        session.pending.append(entries[position])
-        session.undo()
-        return
+        session.out.report("Error", "Nothing more to undo.")
     session.wait_again()
 
 
@@ -103,24 +111,12 @@ def _restore(session: Session, name: str) -> None:
 
 
 def _save(session: Session, name: str) -> None:
+    is_test = name.endswith(".in")
+
     def write(name: str) -> None:
-        is_test = name.endswith(".in")
-        log = session.game.host.inputs
-        text = "".join(entry.as_line + "\n" for entry in (log.entries if is_test else log.of_player()))
         try:
             if name:
-                path = Path(name).expanduser()
-                if path.exists() and any(
-                    isinstance(source, Path) and source.exists() and path.samefile(source)
-                    for source in session.workspace.sources
-                ):
-                    raise OSError("it is one of the source files")
-                if is_test:
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                write_whole(path, text.encode())
-                session.out.report("Note", f'Successfully wrote input history to "{name}".')
-                if is_test and (outcome := session.surroundings.record_test(path)):
-                    session.surroundings.remark(outcome)
+                _write_inputs(session, name, is_test)
         except (OSError, ValueError, RuntimeError) as problem:
             _cannot_use(session, name, problem)
         session.wait_again()
@@ -129,6 +125,19 @@ def _save(session: Session, name: str) -> None:
         write(name)
     else:
         session.ask_for_filename(write)
+
+
+def _write_inputs(session: Session, name: str, is_test: bool) -> None:
+    path, log = Path(name).expanduser(), session.game.host.inputs
+    if path.resolve() in [source.resolve() for source in session.workspace.sources if isinstance(source, Path)]:
+        raise OSError("That is one of the source files")
+    if is_test:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    inputs = log.entries if is_test else log.of_player()
+    write_whole(path, "".join(entry.as_line + "\n" for entry in inputs).encode())
+    session.out.report("Note", f'Successfully wrote input history to "{name}".')
+    if is_test:
+        print_lines(session.out, session.surroundings.record_test(path))
 
 
 def _cannot_use(session: Session, name: str, problem: Exception) -> None:
@@ -172,7 +181,8 @@ def _paging(height: int) -> Callable[[Session, str], None]:
 
 
 def _backtrace(session: Session, argument: str) -> None:
-    print_lines(session.out, backtrace_lines(session.game.pause.place) or ["Nothing is running."])
+    lines = backtrace_lines(session.game.pause.place, (lambda span: True) if argument else session.workspace.is_own)
+    print_lines(session.out, lines or ["Nothing is running."])
 
 
 def _why(session: Session, argument: str) -> None:
@@ -227,7 +237,7 @@ def _where(session: Session, text: str) -> None:
 
 def _warnings(session: Session, argument: str) -> None:
     if session.workspace.report.diagnostics:
-        session.surroundings.show_diagnostics(session.workspace.report)
+        session.surroundings.show_diagnostics(session.workspace.report, again=True)
     else:
         session.out.words("There are no warnings.")
 
@@ -266,7 +276,7 @@ _INTRODUCTION: Final = (
 
 COMMANDS: Final = {
     "again": Command(_again, "Undo, and enter the last command again."),
-    "backtrace": Command(_showing(_backtrace), "Show the rules in progress, and their variables."),
+    "backtrace": Command(_showing(_backtrace), "Show the rules in progress, and their variables.", "[all]"),
     "changes": Command(_showing(_changes), "List what the last turn changed, and where.", "[COMMAND]"),
     "dynamic": Command(_showing(_dynamic), "Show every flag and variable."),
     "g": Command(_again, "The same as @again."),

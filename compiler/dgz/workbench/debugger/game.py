@@ -150,6 +150,9 @@ class Game:
             machine.snapshot(), machine.undo_states, host.random_state, inputs, self._out.state(), self.pause
         )
 
+    def take_back_turn(self) -> None:
+        self.rewind(self.turn.before._replace(page=self._out.state()))
+
     def fingerprint(self) -> object:
         """It is another one if the dynamic state or the random numbers have changed."""
         world = self.machine.world

@@ -16,7 +16,7 @@ from dgz.resolve.prompt import PROMPT
 from dgz.workbench.debugger import commands
 from dgz.workbench.debugger.errors import complaint_about
 from dgz.workbench.debugger.game import Checkpoint, Game, Restart, Turn
-from dgz.workbench.debugger.inputs import Input, is_query
+from dgz.workbench.debugger.inputs import Input, is_for_debugger, is_query
 from dgz.workbench.debugger.inspection.backtrace import backtrace_lines
 from dgz.workbench.debugger.inspection.goals import goal_name
 from dgz.workbench.debugger.output.device import REPLAYED_INPUT, Device
@@ -51,15 +51,15 @@ class Surroundings:
     files: Files | None = None  # for the saves and transcripts of --like z8
     observer: Observer | None = None  # watches each game whenever it is not being traced
 
-    def show_diagnostics(self, report: Report) -> None:
-        """Called after each reading of the sources."""
+    def show_diagnostics(self, report: Report, *, again: bool = False) -> None:
+        """Called after each reading of the sources, and `again` when the user asks."""
 
     def remark(self, text: str) -> None:
         """Something that dgdebug would not print, and so is kept out of a transcript."""
 
-    def record_test(self, script: Path) -> str:
+    def record_test(self, script: Path) -> list[str]:
         """Makes the expected transcript for a script that has just been saved, and says what came of that."""
-        return ""
+        return []
 
 
 class Position(NamedTuple):
@@ -223,7 +223,10 @@ class Session:
                 self._take(given.as_line)
 
     def _take(self, line: str) -> None:
-        if line.startswith("@"):
+        if self.settings.like_z8 and self.game.pause.reason == "line" and not self._means_something(line):
+            self.game.give(Input(line))
+            self._play()
+        elif line.startswith("@"):
             commands.carry_out(self, line[1:])
         elif is_query(line):
             self._ask(line)
@@ -235,6 +238,15 @@ class Session:
             self.wait_again()
         else:
             self._resume()
+
+    def _means_something(self, line: str) -> bool:
+        """To the debugger. In a piped transcript that is to match the story's, any other line is for the story."""
+        if self.out.device.is_terminal or not is_for_debugger(line):
+            return is_for_debugger(line)
+        if not is_query(line):
+            return len(commands.matching(line[1:].partition(" ")[0])) == 1
+        report = Report()
+        return bool(self.workspace.read_query(line, self.game.machine.program, report)) and not report.diagnostics
 
     def _press(self, key: str) -> None:
         if self.game.machine.lexicon.key(key) is None:
@@ -331,9 +343,12 @@ class Session:
                 self.wait_again()
             case "error":
                 self._wait("suspended")
-            case "breakpoint" | "interrupted":
-                if pause.reason == "breakpoint" and pause.place.span.path != PROMPT.path:
+            case "breakpoint":
+                if pause.place.span.path != PROMPT.path:
                     self.out.report("Note", "Query made to (breakpoint)", pause.place.span)
+                self.suspend()
+            case "interrupted":
+                self.out.device.took_interrupt()
                 self.suspend()
             case "out of steps":
                 self.is_out_of_steps = True
@@ -343,7 +358,7 @@ class Session:
 
     def _stops_at(self, error: Pause) -> bool:
         self.errors.append(error)
-        summary, lines = describe_error(error.code), backtrace_lines(error.place)
+        summary, lines = describe_error(error.code), backtrace_lines(error.place, self.workspace.is_own)
         if error.code == ErrorCode.HEAP_FULL:
             summary = f"run-time error {error.code}: a recursion or a list that never ends"
         if not self.settings.stops_at_errors:
@@ -397,6 +412,8 @@ class Session:
 
         def try_again(line: str) -> None:
             if self._reload(when_mended):
+                with self.out.inside("greeting"):
+                    self.out.words("The errors are gone.")
                 when_mended()
 
         is_sound = self.workspace.load()

@@ -67,6 +67,9 @@ class Device:
     def took_key(self) -> None:
         """The user has pressed a key."""
 
+    def took_interrupt(self) -> None:
+        """The user has pressed Ctrl-C, which a terminal may have echoed."""
+
     def clear(self) -> None:
         """A transcript keeps its text."""
 

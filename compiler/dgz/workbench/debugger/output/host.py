@@ -42,8 +42,12 @@ class DebugHost(Host):
         """A library saves for undo after it reads a command, so going back there takes back that command too."""
         return [self.inputs.latest_turn(), self.screen_state()]
 
+    def input_of(self, state: Any) -> int:
+        """The position in the log of the input that going back to a state takes back."""
+        return int(state[0])
+
     def load_state(self, state: Any) -> None:
-        self.inputs.cut(state[0])
+        self.inputs.cut(self.input_of(state))
         self.load_screen_state(state[1])
 
     @property
