@@ -2,10 +2,10 @@
 
 import argparse
 import gc
+import multiprocessing
 import os
 import sys
 from collections import Counter
-from multiprocessing import Pool
 from pathlib import Path
 
 from tests.fuzz.builds import find_dialogc
@@ -15,6 +15,7 @@ from tests.fuzz.reducing import example, reduced
 from tests.fuzz.settings import stories
 
 PROGRESS = 1000  # programs between two reports
+LONGEST_WAIT = 600  # seconds for one story
 STORIES_PER_PROCESS = 100  # the compiler and the interpreter keep caches, which would grow without end
 
 
@@ -50,8 +51,15 @@ def main():
         report_reach(chosen)
         return 0
     passed, failed = Counter(), Counter()
-    with Pool(args.jobs, initializer=collect_seldom, maxtasksperchild=STORIES_PER_PROCESS) as pool:
-        for (setting, seeds), verdicts in zip(chosen, pool.imap(judge, chosen), strict=True):
+    with multiprocessing.Pool(args.jobs, initializer=collect_seldom, maxtasksperchild=STORIES_PER_PROCESS) as pool:
+        judged = pool.imap(judge, chosen)
+        for setting, seeds in chosen:
+            try:
+                verdicts = judged.next(LONGEST_WAIT)
+            except multiprocessing.TimeoutError:
+                print(f"=== seeds {seeds[0]} to {seeds[-1]}: still running after {LONGEST_WAIT} s, with {setting}")
+                failed["a story hangs"] += 1
+                break
             for seed, (wrong, how_far) in zip(seeds, verdicts, strict=True):
                 if wrong:
                     failed[wrong] += 1

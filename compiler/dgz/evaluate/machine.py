@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from typing import Any, Final
+from weakref import WeakSet
 
 from dgz.diagnostics import Span
 from dgz.evaluate import events
@@ -44,7 +45,7 @@ class Machine:
         self.observer: Observer | None = None
         self.steps = 0
         self.can_undo = False  # it is itself undone, so it is false again in the oldest state
-        self.laid_out: list[RuleCode] = []  # the rules that have points
+        self.laid_out: WeakSet[RuleCode] = WeakSet()  # the rules that have points, and can still run
         self._most_alive = most_alive
         self._undo: deque[Snapshot] = deque(maxlen=host.undo_levels)
         self._edition = 0

@@ -33,7 +33,7 @@ class RuleCode:
 
     @cached_property
     def first(self) -> Point:
-        self._machine.laid_out.append(self)
+        self._machine.laid_out.add(self)
         return lay_out(self)
 
     @property

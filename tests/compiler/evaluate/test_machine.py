@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from dgz.evaluate import events
@@ -160,6 +162,16 @@ def test_a_reload_keeps_what_play_has_changed_and_takes_the_other_initial_values
         load(f"(#cat has parent #box)\n{LOOP}{rules}(#key has parent #cat)\n(size #key 3)\n(size #box 4)")
     )
     assert game.turn("look") == "#cat #box #key #me #box 4 #key 9"
+
+
+def test_a_reload_lets_go_of_the_rules_that_are_no_longer_running():
+    text = f"{LOOP}(obey $) done"
+    game = Game(text)
+    for _ in range(4):
+        game.turn("go")
+        game.machine.load(load(text))
+    gc.collect()
+    assert [code.name for code in game.machine.laid_out].count("obey $") <= 1
 
 
 def test_a_select_keeps_its_place_when_other_rules_are_edited():
