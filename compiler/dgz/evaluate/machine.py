@@ -52,6 +52,7 @@ class Machine:
         self._next_census = _STEPS_PER_CENSUS
         self._is_interrupted = False
         self._pause: Pause | None = None
+        self._predicates: dict[str, Predicate] = {}
         self._closures = ClosureNumbers(program)
         self.load(program)
         self._begin(self.entries[_ENTRY])
@@ -59,11 +60,16 @@ class Machine:
     # The program
 
     def load(self, program: Program) -> None:
-        """Takes an edited program. Rules that are running go on as they were, and each new query finds the new ones."""
+        """Takes an edited program. Rules that are running go on as they were, and each new query finds the new ones.
+
+        The earlier program loses its rules, or each state kept for undo would keep a whole program alive.
+        """
         self.program = program
         self.lexicon = self.host.lexicon_for(program)
         self.world.objects = [self.world.object(name) for name in program.objects]
         self.constants = Constants(self.world.objects, self.lexicon, self._closures.renumber(program))
+        for earlier in set(self._predicates.values()).difference(program.predicates):
+            earlier.rules, earlier.initial_rules = [], []
         self._predicates = {predicate.name: predicate for predicate in program.predicates}
         self._procedures: dict[str, Procedure] = {}
         self._asked: dict[model.Rule, RuleCode] = {}

@@ -8,6 +8,7 @@ from dgz.evaluate.machine import Machine
 from dgz.evaluate.observer import Observer
 from dgz.evaluate.values import elements
 from dgz.options import Options
+from dgz.program.model import Text
 from dgzvm import Files
 from tests.compiler.evaluate.running import Game, load
 
@@ -164,14 +165,22 @@ def test_a_reload_keeps_what_play_has_changed_and_takes_the_other_initial_values
     assert game.turn("look") == "#cat #box #key #me #box 4 #key 9"
 
 
-def test_a_reload_lets_go_of_the_rules_that_are_no_longer_running():
-    text = f"{LOOP}(obey $) done"
-    game = Game(text)
-    for _ in range(4):
+def test_undo_goes_back_across_reloads_but_keeps_only_the_rules_that_were_running():
+    def source(edition):
+        return f"""\
+{LOOP}(obey [go]) (save undo $Back) $Back in {edition}, (marker)
+(obey [undo]) (undo)
+(marker) marker{edition}
+"""
+
+    game = Game(source(0))
+    for edition in range(1, 5):
         game.turn("go")
-        game.machine.load(load(text))
+        game.machine.load(load(source(edition)))
     gc.collect()
-    assert [code.name for code in game.machine.laid_out].count("obey $") <= 1
+    markers = [each for each in gc.get_objects() if type(each) is Text and each.text.startswith("marker")]
+    assert [each.text for each in markers] == ["marker4"]
+    assert game.turn("undo") == "1 in 3, marker4"
 
 
 def test_a_select_keeps_its_place_when_other_rules_are_edited():
