@@ -12,6 +12,7 @@ from dgz.resolve.derive.traits import check_size, find_fixed_flags
 from dgz.resolve.draft import Procedure
 from dgz.resolve.lint.heads import check_heads
 from dgz.resolve.lint.interfaces import check_bindings
+from dgz.resolve.lint.shadows import check_shadows
 from dgz.resolve.lint.slips import Slips
 from dgz.resolve.reach import find_reached
 from dgz.resolve.simplify import forget_forwarders
@@ -34,7 +35,8 @@ def analyse(checked: CheckedProgram, options: Options, report: Report, *, as_wri
         forget_forwarders(procedures)
     reached, dictionary = find_reached(procedures, from_anywhere=target.debugs)
     check_bindings(reached, report)
-    check_heads(checked, Slips(procedures, options, report))
+    if checked.finds_slips:
+        check_heads(checked, Slips(procedures, options, report))
     fixed_flags = find_fixed_flags(reached, len(objects))
     check_size(fixed_flags, report)
     solver = Solver(objects, options)
@@ -47,3 +49,12 @@ def analyse(checked: CheckedProgram, options: Options, report: Report, *, as_wri
     return Analysis(
         dictionary=dictionary, fixed_flags=fixed_flags, solver=solver, states=states, prints_trace=prints_trace
     )
+
+
+def find_slips(checked: CheckedProgram, options: Options, report: Report) -> None:
+    """Makes the searches that were put off for an analysed program."""
+    if not checked.finds_slips:
+        checked.finds_slips = True
+        slips = Slips(checked.procedures, options, report)
+        check_shadows(checked.procedures, slips)
+        check_heads(checked, slips)

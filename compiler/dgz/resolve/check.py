@@ -40,11 +40,17 @@ class CheckedProgram:
     metadata: Metadata
     endings: list[str]
     failing_rules: list[tuple[Procedure, Rule]]  # they begin with a query that always fails
+    finds_slips: bool = True
     target: Target | None = None  # once it has been specialised
 
 
-def check(files: list[SourceFile], options: Options, report: Report, *, is_for_players: bool = True) -> CheckedProgram:
-    """Works whatever errors the files have. It changes no tree, so those of unchanged files can be used again."""
+def check(
+    files: list[SourceFile], options: Options, report: Report, *, is_for_players: bool = True, finds_slips: bool = True
+) -> CheckedProgram:
+    """Works whatever errors the files have. It changes no tree, so those of unchanged files can be used again.
+
+    Without `finds_slips`, this and `analyse` leave out the slowest searches, and `find_slips` can make them later.
+    """
     symbols = SymbolTable(report)
     spans = {file.path: ValueSpans(file, options.word_separators) for file in files}
     procedures = symbols.procedures
@@ -67,7 +73,7 @@ def check(files: list[SourceFile], options: Options, report: Report, *, is_for_p
     if not damaged:
         check_story(files, procedures, options, report, is_for_players and not options.debug)
         slips = Slips(procedures, options, report)
-        if not has_stray_indent:  # which gives rules to the wrong topic
+        if finds_slips and not has_stray_indent:  # which gives rules to the wrong topic
             check_shadows(procedures, slips)
         check_css(reader.style_rules.values(), slips)
     checked = CheckedProgram(
@@ -81,6 +87,7 @@ def check(files: list[SourceFile], options: Options, report: Report, *, is_for_p
         metadata=read_metadata(procedures, report),
         endings=read_endings(procedures, report),
         failing_rules=failing_rules,
+        finds_slips=finds_slips,
     )
     report.sort([file.path for file in files])
     return checked

@@ -5,7 +5,6 @@ A source file that you save is merged into the running game.
 """
 
 import argparse
-import gc
 import io
 import os
 import sys
@@ -78,7 +77,6 @@ def run(args: argparse.Namespace) -> int:
     surroundings = CommandSurroundings(args, named_files)
     workspace = Workspace(args.files, _options(args), like_z8=settings.like_z8)
     is_sound = workspace.load()
-    gc.freeze()  # or each full collection would walk the whole program
     if not is_sound:
         surroundings.show_diagnostics(workspace.report)
         raise AlreadyReported

@@ -14,12 +14,15 @@ from prompt_toolkit.output import create_output
 from prompt_toolkit.output.vt100 import Vt100_Output
 
 from dgz.cli.console import printable
+from dgz.cli.debugging.chores import Chores
 from dgz.workbench.debugger.inspection.completion import completions
 from dgz.workbench.debugger.output.spelling import file_and_line
 from dgz.workbench.debugger.session import Session
 from dgzvm.player.view import fragments
 
 _POLL_SECONDS: Final = 0.03
+_PAUSE_SECONDS: Final = 0.7  # in the typing
+_COLOURS: Final = {"error": "ansired", "warning": "ansiyellow", "note": "ansicyan"}
 _WARNINGS_IN_VIEW: Final = 2
 _STATUS_ROWS_IN_VIEW: Final = 8
 
@@ -39,7 +42,8 @@ class _Names(Completer):
 
 
 class LineEditor:
-    def __init__(self, session: Session, has_colour: bool) -> None:
+    def __init__(self, session: Session, chores: Chores, has_colour: bool) -> None:
+        self._chores = chores
         self._session = session
         self._has_colour = has_colour
         output = create_output()
@@ -64,6 +68,7 @@ class LineEditor:
         def begin() -> None:
             if watches:
                 self._prompt.app.create_background_task(self._watch())
+                self._prompt.app.create_background_task(self._do_chores())
 
         while True:
             print(end="\r", flush=True)
@@ -75,6 +80,13 @@ class LineEditor:
                 return None, True
             except _Edited:
                 return self._prompt.default_buffer.text, False
+
+    async def _do_chores(self) -> None:
+        typed = None
+        while typed != (typed := self._prompt.default_buffer.text):
+            await asyncio.sleep(_PAUSE_SECONDS)
+        self._chores.do()
+        self._prompt.app.invalidate()
 
     async def _watch(self) -> None:
         workspace = self._session.workspace
@@ -90,10 +102,10 @@ class LineEditor:
         session = self._session
         rows = [fragments(row, self._has_colour) for row in session.game.host.status_rows()[:_STATUS_ROWS_IN_VIEW]]
         found = session.workspace.report.diagnostics
-        problems = [each for severity in ("error", "warning") for each in found if each.severity == severity]
+        problems = [each for severity in _COLOURS for each in found if each.severity == severity]
         for problem in problems[:_WARNINGS_IN_VIEW]:
             place = f"{file_and_line(problem.span)}: " if problem.span else ""
-            style = ("ansired" if problem.severity == "error" else "ansiyellow") if self._has_colour else ""
+            style = _COLOURS[problem.severity] if self._has_colour else ""
             rows.append([(style, printable(f"{place}{problem.severity}: {problem.message}".replace("\n", " ")))])
         if len(problems) > _WARNINGS_IN_VIEW:
             rows.append([("", f"and {len(problems) - _WARNINGS_IN_VIEW} more: see @warnings")])

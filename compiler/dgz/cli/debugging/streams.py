@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Final
 
+from dgz.cli.debugging.chores import Chores, few_collections
 from dgz.workbench.debugger.output.device import Device
 from dgz.workbench.debugger.session import Session
 from dgz.workbench.debugger.settings import Settings
@@ -33,8 +34,9 @@ class Streams:
         self._settings = settings
 
     def attend(self, session: Session, script: list[str]) -> None:
-        with _interrupting(session):
+        with _interrupting(session), few_collections():
             session.start(script)
+            self.chores = Chores(session)
             while session.waiting:
                 if session.waiting == "key":
                     self._give_key(session)
@@ -42,7 +44,7 @@ class Streams:
                     self.give_line(session)
 
     def give_line(self, session: Session) -> None:
-        line = self.read_line()
+        line = self.read_line(meanwhile=self.chores.do)
         if line is None:
             session.end()
         else:
@@ -60,9 +62,10 @@ class Streams:
         else:
             session.press(_SAME_KEYS.get(key, key))
 
-    def read_line(self) -> str | None:
+    def read_line(self, meanwhile: Callable[[], None] = lambda: None) -> str | None:
         """It is echoed, unless the terminal has done that."""
         self._tag(">")
+        meanwhile()
         line = self._input.line()
         if not (reads_from_terminal() and self.device.is_terminal):
             if line is not None or not self._settings.like_z8:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -41,7 +42,7 @@ class Terminal(Streams):
         else:
             session.merge_edits()
 
-    def read_line(self) -> str | None:
+    def read_line(self, meanwhile: Callable[[], None] = lambda: None) -> str | None:
         return self._edit("", watches=False)[0]
 
     def _edit(self, default: str, *, watches: bool) -> tuple[str | None, bool]:
@@ -57,4 +58,4 @@ class Terminal(Streams):
     def _editor(self) -> LineEditor:
         from dgz.cli.debugging.line_editor import LineEditor  # slow to import, so the game's opening comes first
 
-        return LineEditor(self._session, self._screen.has_styles)
+        return LineEditor(self._session, self.chores, self._screen.has_styles)

@@ -236,6 +236,7 @@ def _where(session: Session, text: str) -> None:
 
 
 def _warnings(session: Session, argument: str) -> None:
+    session.workspace.review()
     if session.workspace.report.diagnostics:
         session.surroundings.show_diagnostics(session.workspace.report, again=True)
     else:

@@ -11,6 +11,7 @@ from dgz.language import builtins
 from dgz.language.capabilities import DEBUGGER, Z_MACHINE
 from dgz.options import Options
 from dgz.program.model import Program, Rule
+from dgz.resolve.analyse import find_slips
 from dgz.resolve.check import CheckedProgram, check
 from dgz.resolve.finish import finish
 from dgz.resolve.prompt import read_prompt
@@ -43,7 +44,7 @@ class Workspace:
         files = read_sources(self.sources, self.options.word_separators, self.report, self._parsed)
         if files is None:
             return False
-        checked = check(files, self.options, self.report, is_for_players=False)
+        checked = check(files, self.options, self.report, is_for_players=False, finds_slips=not self.edition)
         if self.report.has_errors:
             return False
         specialise(checked, self._target)
@@ -56,6 +57,11 @@ class Workspace:
         self._library_starts = _library_starts(checked)
         self.edition += 1
         return True
+
+    def review(self) -> None:
+        """Adds to the report the notes on likely slips, which an edit does not wait for."""
+        if not self.report.has_errors:
+            run_deep(lambda: find_slips(self.checked, self.options, self.report))
 
     def has_changed(self) -> bool:
         """Since the latest attempt. A file that is missing may be in the middle of being saved."""
