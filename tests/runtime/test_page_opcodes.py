@@ -52,7 +52,8 @@ def test_clearing_takes_links_away(part, left):
 @pytest.mark.parametrize("leaving", ["close_areas", "restore_undo -> l1"])
 def test_a_status_area_can_be_left_without_closing_it(leaving):
     source = f'save_undo -> l1 ; je l1 2 ?out ; open_area 2 0 ; print "hidden" ; {leaving} ; out: ; print "shown"'
-    assert run(source) == "shown"
+    machine = played(source)
+    assert (machine.transcript, machine.status) == ("shown", "hidden")
 
 
 def test_what_plain_text_cannot_show_is_ignored():

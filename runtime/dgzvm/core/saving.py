@@ -11,6 +11,7 @@ from dgzvm.cpu.processor import Processor
 from dgzvm.errors import Fault, FormatError
 from dgzvm.formats.quetzal import SavedGame, read_save, write_save
 from dgzvm.formats.story import Header, Story
+from dgzvm.io.areas import Areas
 from dgzvm.io.files import FileKind, Files
 from dgzvm.io.screen import Screen
 
@@ -76,7 +77,7 @@ class Saving:
             return
         moment, results_at = self.undo.pop()
         self.go_back(moment)
-        self._screen.windows.areas = ()
+        Areas(self._screen).close_areas()
         self._finish(results_at, RESTORED)
 
     def save(self, instruction: Instruction, table: int = 0, size: int = 0, name: int = 0, ask: int = 1) -> None:
@@ -95,7 +96,7 @@ class Saving:
 
     def resume(self, game: SavedGame) -> None:
         self._load(game.memory, game.frames)
-        self._screen.windows.areas = ()
+        Areas(self._screen).close_areas()
         if self._story.version == 3:
             self._screen.split_window(0)
         self._finish(game.results_at, RESTORED)

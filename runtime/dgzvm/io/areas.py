@@ -61,7 +61,8 @@ class Areas:
         self._screen.set_text_style(0)
 
     def close_areas(self) -> None:
-        self._screen.windows.areas = ()
+        while self._screen.windows.areas:
+            self.close_area()
 
     def clear_part(self, part: int) -> None:
         if part in (Part.TEXT, Part.ALL):
