@@ -14,7 +14,7 @@ from prompt_toolkit.output import create_output
 from prompt_toolkit.output.vt100 import Vt100_Output
 
 from dgz.cli.console import printable
-from dgz.cli.debugging.chores import Chores
+from dgz.cli.debugging.garbage import Collector
 from dgz.workbench.debugger.inspection.completion import completions
 from dgz.workbench.debugger.output.spelling import file_and_line
 from dgz.workbench.debugger.session import Session
@@ -42,8 +42,8 @@ class _Names(Completer):
 
 
 class LineEditor:
-    def __init__(self, session: Session, chores: Chores, has_colour: bool) -> None:
-        self._chores = chores
+    def __init__(self, session: Session, collector: Collector, has_colour: bool) -> None:
+        self._collector = collector
         self._session = session
         self._has_colour = has_colour
         output = create_output()
@@ -85,7 +85,8 @@ class LineEditor:
         typed = None
         while typed != (typed := self._prompt.default_buffer.text):
             await asyncio.sleep(_PAUSE_SECONDS)
-        self._chores.do()
+        self._session.workspace.review()
+        self._collector.collect_if_due()
         self._prompt.app.invalidate()
 
     async def _watch(self) -> None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Final
 
-from dgz.cli.debugging.chores import Chores, few_collections
+from dgz.cli.debugging.garbage import Collector, few_collections
 from dgz.workbench.debugger.output.device import Device
 from dgz.workbench.debugger.session import Session
 from dgz.workbench.debugger.settings import Settings
@@ -36,7 +36,7 @@ class Streams:
     def attend(self, session: Session, script: list[str]) -> None:
         with _interrupting(session), few_collections():
             session.start(script)
-            self.chores = Chores(session)
+            self.collector = Collector(session)
             while session.waiting:
                 if session.waiting == "key":
                     self._give_key(session)
@@ -44,7 +44,9 @@ class Streams:
                     self.give_line(session)
 
     def give_line(self, session: Session) -> None:
-        line = self.read_line(meanwhile=self.chores.do)
+        if session.waiting == "filename" and reads_from_terminal():
+            self.device.write("filename> ")
+        line = self.read_line(meanwhile=self.collector.collect_if_due)
         if line is None:
             session.end()
         else:

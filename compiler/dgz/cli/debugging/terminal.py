@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 
 from dgz.cli.debugging.screen import Screen
 from dgz.cli.debugging.streams import Streams
+from dgz.workbench.debugger.inputs import Input
 from dgz.workbench.debugger.session import Session
 from dgz.workbench.debugger.settings import Settings
+from dgzvm.formats.zscii import printable
 
 if TYPE_CHECKING:
     from dgz.cli.debugging.line_editor import LineEditor
@@ -28,7 +30,6 @@ class Terminal(Streams):
 
     def give_line(self, session: Session) -> None:
         if session.waiting == "filename":
-            self._screen.write("filename> ")
             super().give_line(session)
             return
         is_held = session.waiting == "recompile"
@@ -50,7 +51,10 @@ class Terminal(Streams):
         sys.stdout.flush()
         prompt = screen.unfinished_line
         typed, was_entered = self._editor.read(prompt, default, watches=watches)
-        screen.write(f"\r{prompt}{typed if was_entered and typed else ''}\n")
+        if typed and was_entered:
+            typed, *pasted = typed.removesuffix("\n").split("\n")
+            self._session.pending += map(Input, pasted)
+        screen.write(f"\r{prompt}{printable(typed) if was_entered and typed else ''}\n")
         screen.took_line()
         return typed, was_entered
 
@@ -58,4 +62,4 @@ class Terminal(Streams):
     def _editor(self) -> LineEditor:
         from dgz.cli.debugging.line_editor import LineEditor  # slow to import, so the game's opening comes first
 
-        return LineEditor(self._session, self.chores, self._screen.has_styles)
+        return LineEditor(self._session, self.collector, self._screen.has_styles)

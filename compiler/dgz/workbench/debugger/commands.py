@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from dgz.language import builtins
 from dgz.program.looks import FIXED_PITCH, ITALIC
-from dgz.program.model import Kind, Rule
+from dgz.program.model import Rule
 from dgz.workbench.debugger.inputs import Input, is_query
 from dgz.workbench.debugger.inspection.backtrace import backtrace_lines
 from dgz.workbench.debugger.inspection.state import print_dynamic_state, print_tree
@@ -160,16 +159,7 @@ def _tree(session: Session, argument: str) -> None:
 
 
 def _dynamic(session: Session, argument: str) -> None:
-    checked = session.workspace.checked
-    ranks = {file.path: rank for rank, file in enumerate(checked.files)}
-    stores = session.game.machine.world.stores
-    spans = {
-        name: procedure.dynamic_at
-        for name, procedure in checked.procedures.items()
-        if procedure.dynamic_at and procedure.kind is not Kind.RULES and name in stores and name != builtins.PARENT
-    }
-    names = sorted(spans, key=lambda name: (ranks.get(spans[name].path, 0), spans[name].start))
-    print_dynamic_state(session.out, session.game.machine.world, [builtins.PARENT, *names])
+    print_dynamic_state(session.out, session.game.machine.world, session.workspace.checked)
 
 
 def _paging(height: int) -> Callable[[Session, str], None]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import islice
-from typing import Final
+from typing import Final, cast
 
 from dgz.evaluate.machine import _ASKED, Machine
 from dgz.evaluate.observer import Place
@@ -12,8 +12,12 @@ from dgz.evaluate.pauses import Pause
 from dgz.evaluate.points import KEEP_ALL
 from dgz.evaluate.procedure import RuleCode
 from dgz.evaluate.snapshots import Snapshot
+from dgz.evaluate.values import Object, Value
+from dgz.evaluate.world import Owner, Store
+from dgz.language import builtins
 from dgz.program import model
 from dgz.resolve.prompt import PROMPT
+from dgz.workbench.debugger.output.host import DebugHost
 
 _DEEP: Final = 2000  # rules in progress
 _NOTHING: Final = model.Rule((), (), [], PROMPT)
@@ -23,10 +27,30 @@ class _Interjection(RuleCode):
     interrupted: Pause
 
 
+class _WatchedTree(Store):
+    def __init__(self, host: DebugHost) -> None:
+        super().__init__(model.Kind.PARENT)
+        self._host = host
+
+    def change(self, owner: Owner, value: Value | None) -> None:
+        super().change(owner, value)
+        seen = set()
+        while type(owner) is Object and owner not in seen:
+            seen.add(owner)
+            owner = cast(Owner, self.values.get(owner))
+        if owner:
+            self._host.warn(f"Illegal object tree state! #{owner.name} is currently nested in itself.")
+
+
 class DebugMachine(Machine):
     """It makes no tail calls until a recursion gets deep, so that backtraces and the depths in a trace are whole."""
 
     keeps_frames = True
+
+    def load(self, program: model.Program) -> None:
+        assert isinstance(self.host, DebugHost)
+        self.world.stores.setdefault(builtins.PARENT, _WatchedTree(self.host))
+        super().load(program)
 
     def _check_memory(self) -> None:
         super()._check_memory()

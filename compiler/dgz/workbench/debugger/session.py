@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Final, Literal, NamedTuple
 from dgz.diagnostics import Report
 from dgz.evaluate.observer import Observer
 from dgz.evaluate.pauses import Pause
-from dgz.language import builtins
 from dgz.language.runtime_errors import ErrorCode, describe_error
 from dgz.program import model
+from dgz.program.terms import lower_case
 from dgz.resolve.prompt import PROMPT
 from dgz.workbench.debugger import commands
 from dgz.workbench.debugger.errors import complaint_about
 from dgz.workbench.debugger.game import Checkpoint, Game, Restart, Turn
 from dgz.workbench.debugger.inputs import Input, is_for_debugger, is_query
 from dgz.workbench.debugger.inspection.backtrace import backtrace_lines
-from dgz.workbench.debugger.inspection.goals import goal_name
 from dgz.workbench.debugger.output.device import REPLAYED_INPUT, Device
 from dgz.workbench.debugger.output.like_dgdebug import NAME, LikeDgdebug
+from dgz.workbench.debugger.output.spelling import spell
 from dgz.workbench.debugger.output.typesetter import Typesetter
 from dgz.workbench.debugger.settings import Settings
 from dgz.workbench.debugger.transcript_warnings import print_warnings
@@ -84,6 +84,7 @@ class Session:
         self.out = Typesetter(device, settings)
         self.waiting: Waiting | None = None
         self.exit_status = 0
+        self.restarts = 0
         self.errors: list[Pause] = []  # the run-time errors so far
         self.is_out_of_steps = False  # a turn has met the limit, which ends the session
         self.pending: deque[Input] = deque()  # to give before the player's own
@@ -100,6 +101,8 @@ class Session:
                 out.line()
                 out.words("Type @help at the game prompt for a brief introduction.")
         self._after_start()
+        if not self.workspace.sources:
+            out.report("Note", "No source code filenames given. Queries are limited to the built-in predicates.")
         self._show_diagnostics()
         self.pending += map(Input, script)
         self._new_game(traces=settings.traces)
@@ -231,7 +234,7 @@ class Session:
         elif is_query(line):
             self._ask(line)
         elif self.game.pause.reason == "line":
-            self.game.give(Input(line))
+            self.game.give(Input(line if self.settings.like_z8 else lower_case(line)))
             self._play()
         elif line:
             self.out.report("Error", "The program is not currently waiting for a line of input.")
@@ -310,6 +313,7 @@ class Session:
         with self.out.inside("greeting"):
             self.out.emphasised("Program restarted.")
         self._after_start()
+        self.restarts += 1
         self._new_game(traces=self.game.tracer.is_on)
         return True
 
@@ -381,8 +385,13 @@ class Session:
         self.game.machine.hold(error._replace(code=int(code)))
 
     def _terminate(self, pause: Pause) -> None:
-        if pause.reason == "quit" and goal_name(pause.place.goal) == builtins.QUIT_WITH_STATUS:
-            self.exit_status = pause.code
+        goal = pause.place.goal
+        if pause.reason == "quit" and isinstance(goal, model.Builtin) and goal.args:
+            status = pause.place.value(goal.args[0])
+            if type(status) is int:
+                self.exit_status = status
+            else:
+                self.out.message(f"Warning: tried to quit with non-numeric status {spell(status)}")
         if self.settings.quits_at_end:
             self.out.flush()
             self._finish()

@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from dgz.diagnostics import Span
 from dgz.evaluate.values import Object
 from dgz.evaluate.world import Store, World
 from dgz.language import builtins
 from dgz.program.looks import FIXED_PITCH
 from dgz.program.model import Kind
+from dgz.resolve.check import CheckedProgram
+from dgz.resolve.draft import Procedure, Update, walk
 from dgz.workbench.debugger.output.spelling import phrase, spell
 from dgz.workbench.debugger.output.typesetter import Typesetter
 
 
 def print_tree(out: Typesetter, world: World) -> None:
-    parents = world.stores.get(builtins.PARENT) or Store(Kind.PARENT)
+    parents = world.stores[builtins.PARENT]
     pending = [(root, 1) for root in reversed(world.objects) if root not in parents.values]
     with _section(out, "OBJECT TREE"):
         while pending:
@@ -33,12 +36,12 @@ def _children(parents: Store, parent: Object) -> list[Object]:
     return children
 
 
-def print_dynamic_state(out: Typesetter, world: World, names: list[str]) -> None:
-    """`names` are those of the dynamic predicates, in the order in which to show them."""
+def print_dynamic_state(out: Typesetter, world: World, checked: CheckedProgram) -> None:
+    names = [name for name in _dynamic_predicates(checked) if name in world.stores]
 
     def stores(*kinds: Kind) -> Iterator[tuple[str, Store]]:
         for name in names:
-            store = world.stores.get(name) or Store(Kind.PARENT)
+            store = world.stores[name]
             if store.kind in kinds:
                 yield f"        {phrase(name, '$' * name.split(' ').count('$')):40}", store
 
@@ -71,6 +74,29 @@ def print_dynamic_state(out: Typesetter, world: World, names: list[str]) -> None
                 if owner in store.values:
                     out.word(f"{'':16}#{owner.name:30} {spell(store.values[owner])}")
                     out.line()
+
+
+def _dynamic_predicates(checked: CheckedProgram) -> list[str]:
+    """In dgdebug's order: that of their declarations, or else of their first (now), a predicate's rules at a time."""
+    ranks = {file.path: rank for rank, file in enumerate(checked.files)}
+
+    def position(span: Span) -> tuple[int, ...]:
+        return ranks.get(span.path, len(ranks)), *span.start
+
+    def first_mention(procedure: Procedure) -> tuple[int, ...]:
+        spans = [*procedure.queried_at, *(rule.span for rule in procedure.written_rules)]
+        spans += [procedure.interface.span] if procedure.interface else []
+        return () if procedure.builtin else min(map(position, spans), default=())
+
+    procedures = list(checked.procedures.values())
+    declared = {
+        each.name: each.dynamic_at for each in procedures if each.kind is Kind.GLOBAL_VARIABLE and each.dynamic_at
+    }
+    rules = (rule for procedure in sorted(procedures, key=first_mention) for rule in procedure.written_rules)
+    changed = (goal.procedure.name for rule in rules for goal in walk(rule.body) if isinstance(goal, Update))
+    return list(
+        dict.fromkeys([builtins.PARENT, *sorted(declared, key=lambda name: position(declared[name])), *changed])
+    )
 
 
 @contextmanager

@@ -38,6 +38,10 @@ class DebugHost(Host):
                 self.printed.append(event)
             self.render(event)
 
+    def warn(self, text: str) -> None:
+        if not self.eavesdropper:
+            self.out.report("Warning", text)
+
     def state(self) -> Any:
         """A library saves for undo after it reads a command, so going back there takes back that command too."""
         return [self.inputs.latest_turn(), self.screen_state()]

@@ -63,6 +63,10 @@ class LikeZ8(DebugHost, ZHost):
     def holds(self, name: str) -> bool:
         return not (self.eavesdropper and name == "transcript on") and super().holds(name)
 
+    def warn(self, text: str) -> None:
+        if self.out.device.is_terminal:  # a piped transcript is the story's alone
+            super().warn(text)
+
     def write_save(self, data: bytes) -> bool:
         return not self.eavesdropper and super().write_save(data)
 
