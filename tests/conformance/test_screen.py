@@ -117,6 +117,8 @@ def test_the_transcript_has_hidden_text_but_no_status_bars(compiler, tmp_path):
         ("(collect words) (div @slant) { a (italic) (par) } (into $W) $W", "[a]"),
         ("{ (link) { a (fail) } (or) (div @bold) b }", "a\n<bold:b>"),
         ("(span @bold) (div @hidden) a\n(error $Code entry point) Error $Code", "Error 7"),
+        ("(span @nothing) { a (div @hidden) b }\n(error $Code entry point) Error $Code", "a Error 7"),
+        ("(span @nothing) { a (status bar @hidden) b }\n(error $Code entry point) Error $Code", "a Error 7"),
     ],
 )
 def test_areas_leave_nothing_behind_where_those_of_dialogc_do(compiler, body, text, tmp_path):

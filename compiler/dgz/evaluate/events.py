@@ -66,6 +66,7 @@ class Reset:
 
     was_collecting: bool
     span: Span
+    refused: model.Area | None = None  # if the error is that this area cannot be opened here
 
 
 @dataclass(slots=True)

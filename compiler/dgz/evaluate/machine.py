@@ -154,7 +154,9 @@ class Machine:
             case "breakpoint":
                 self._go_to((pause.place.point.next, pause.place.frame))
             case "error":
-                self.host.show(events.Reset(self.scope.words is not None, pause.place.span))
+                goal, is_about_output = pause.place.goal, pause.code == ErrorCode.INVALID_OUTPUT_STATE
+                refused = goal if is_about_output and isinstance(goal, model.Area) else None
+                self.host.show(events.Reset(self.scope.words is not None, pause.place.span, refused))
                 self._begin(self.entries[_ERROR_ENTRY], pause.code)
             case "line" | "key" | "no solution" | "ended" | "quit":
                 return False

@@ -83,6 +83,8 @@ class Page:
                 self.pen.styles[-1] = [look.added & ~INVISIBLE, *colours]
                 self._apply_style()
             case events.Reset():
+                if event.refused:
+                    self._start_hiding(event.refused)  # a story does this before it looks at where it is
                 if not event.was_collecting:
                     self.end_line()
                 self.pen, self._is_hidden = Pen(), False
@@ -294,6 +296,12 @@ class Page:
             self._stop_hiding()
         self._apply_style()
 
+    def _start_hiding(self, area: Area) -> None:
+        is_invisible = area.kind != "inline status bar" and self._look_of(area.style).added == INVISIBLE
+        if is_invisible and self.pen.styles[-1][0] != INVISIBLE:
+            self._settle_space()
+            self._is_hidden = True
+
     def _stop_hiding(self) -> None:
         if self.pen.styles[-1][0] != INVISIBLE:
             self._settle_space()
@@ -310,9 +318,7 @@ class Page:
             pen.window, pen.unshown_uppercase = NOWHERE, pen.uppercase
             return
         look = self._look_of(area.style)
-        if look.added == INVISIBLE and pen.styles[-1][0] != INVISIBLE:
-            self._settle_space()
-            self._is_hidden = True
+        self._start_hiding(area)
         if area.kind == "status bar":
             self._open_status_bar(look, height if type(height) is int else look.height)
             return
