@@ -19,7 +19,7 @@ HOT, COLD = Heat(1, 1), Heat(0, 0)
 
 @pytest.mark.parametrize("seed", range(206, 226))
 def test_random_programs_print_the_same_however_finely_they_are_split(seed, monkeypatch):
-    monkeypatch.setattr("dgz.zcode.link.segments.SHORTEST_MOVED", 0)
+    monkeypatch.setattr("dgz.zcode.link.segments.LEAST_RETURNS", (0, 0, 0))
     monkeypatch.setattr("dgz.zcode.link.order.WINDOW_BYTES", 150)
     image = compiled(random_image(seed, routines=10))
     shrink(image, verify=True, counts=RandomCounts(seed))

@@ -20,7 +20,7 @@ from dgz.zcode.link.segments import Segment, Stretch, joined
 
 WINDOW_BYTES: Final = 7200
 # A routine that does not fit in the rest of a window begins the next, unless that leaves this one shorter than this.
-SHORTEST_WINDOW: Final = 3600
+SHORTEST_WINDOW: Final = 2000
 SMALL_ROUTINE: Final = 60  # instructions
 
 Group = list[Segment]  # of one window and level, so that their order matters little

@@ -1,18 +1,22 @@
 """Gives addresses to segments, and fills the gaps that the alignment of routines leaves.
 
-What fills a gap is a small table, or a segment that needs no alignment. It is as hot as the code around it.
+What fills a gap is a small table, or a segment that needs no alignment. It is as hot as the code around it,
+unless it is tiny.
 """
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Mapping, Sequence
+from typing import Final
 
 from dgz.zcode.heat.levels import LEVELS
 from dgz.zcode.link.assemble import Assembly
 from dgz.zcode.link.memory import MOST_ADDRESSABLE, Filler
 from dgz.zcode.link.order import Group
 from dgz.zcode.link.segments import Segment
+
+LONGEST_INTRUDER: Final = 14  # bytes of a colder table, for a gap that nothing of its own level can fill
 
 
 class Placement:
@@ -79,7 +83,16 @@ class Placement:
                     self._add_filler(self._fillers[level][remainder].popleft())
                     break
             else:
-                return
+                if not self._add_colder_filler(level, even_gap):
+                    return
+
+    def _add_colder_filler(self, level: int, gap: int) -> bool:
+        for colder in reversed(self._fillers[level + 1 :]):
+            for fillers in colder[gap:0:-1]:
+                if fillers and fillers[0].size <= LONGEST_INTRUDER:
+                    self._add_filler(fillers.popleft())
+                    return True
+        return False
 
     def _add(self, segment: Segment) -> None:
         size = self._assemblies[segment].size

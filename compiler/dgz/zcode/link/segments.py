@@ -12,14 +12,17 @@ from typing import Final
 from dgz.zcode.heat.blocks import basic_blocks
 from dgz.zcode.heat.levels import LEVELS, level_of
 from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, Code, Instr, Label, Routine
+from dgz.zcode.link.assemble import JUMP
 from dgz.zcode.link.encode import Encoder
 from dgz.zcode.opcodes import ENDS_FLOW
 
 # Far less than a jump can span, so that there is always a place for a trampoline within reach.
 LONGEST_STRETCH: Final = 7000
 LONG_STRETCH: Final = 5000  # from here on, a stretch ends as soon as that takes no jump
-# Moving code away makes a branch longer, and may add two jumps. It is worth that from this many bytes on.
-SHORTEST_MOVED: Final = 24
+# Moving code away makes a branch longer, and may add two jumps. To move it down from each level is worth that if
+# it is this many times as long as what is added.
+LEAST_RETURNS: Final = (10, 20, 60)
+SHARE_THAT_GROW: Final = 0.3  # of the branches in the code that is moved
 _SHORT_RETURNS: Final = frozenset({"rtrue", "rfalse", "ret", "ret_popped"})
 
 
@@ -48,7 +51,8 @@ def split(routine: Routine, encoder: Encoder) -> list[Stretch]:
     blocks = basic_blocks(code)
     sizes = [sum([_size(instr, encoder) for instr in code[block.start : block.stop]]) for block in blocks]
     firsts = [instr for block in blocks if isinstance(instr := code[block.start], Instr)]
-    levels = _smoothed([level_of(instr.heat) for instr in firsts], sizes)
+    lasts = [instr for block in blocks if isinstance(instr := code[block.stop - 1], Instr)]
+    levels = _smoothed([level_of(instr.heat) for instr in firsts], sizes, lasts)
 
     stretches = [Stretch(routine, [], levels[0] if levels else 0, size=1, is_entry=True)]
 
@@ -90,7 +94,7 @@ def _size(item: Instr | Label, encoder: Encoder) -> int:
     return 3 if item.op == "jump" else len(encoder.encode(item)) + 1
 
 
-def _smoothed(wanted: list[int], sizes: list[int]) -> list[int]:
+def _smoothed(wanted: list[int], sizes: list[int], lasts: list[Instr]) -> list[int]:
     """The level of each block. Cold blocks that are too short to be worth moving stay with the hotter code around."""
     count = len(wanted)
     levels = [min(wanted, default=0)] * count
@@ -101,12 +105,23 @@ def _smoothed(wanted: list[int], sizes: list[int]) -> list[int]:
             while end < count and levels[end] == level and wanted[end] > level:
                 end += 1
             if start < end:
-                is_worth_it = sum(sizes[start:end]) >= SHORTEST_MOVED
+                is_worth_it = sum(sizes[start:end]) >= LEAST_RETURNS[level] * _bytes_added(lasts, start, end)
                 has_moved_already = level not in levels[max(0, start - 1) : start] + levels[end : end + 1]
                 if is_worth_it or has_moved_already:
                     levels[start:end] = [level + 1] * (end - start)
             start = end + 1
     return levels
+
+
+def _bytes_added(lasts: list[Instr], start: int, end: int) -> float:
+    """Roughly, by moving the blocks from `start` to `end`. `lasts` has the last instruction of each block."""
+    added = 1
+    if start and lasts[start - 1].target is None and lasts[start - 1].op not in ENDS_FLOW:
+        added += JUMP
+    if lasts[end - 1].op not in ENDS_FLOW:
+        added += JUMP
+    transfers = sum([last.target not in (None, RETURN_FALSE, RETURN_TRUE) for last in lasts[start:end]])
+    return added + SHARE_THAT_GROW * transfers
 
 
 def joined(stretches: Sequence[Stretch]) -> Segment:
