@@ -18,6 +18,9 @@ EMPHASIS = ["(bold)", "(italic)", "(roman)", "(unstyle)"]
 AREAS = [f"(span @{name})" for name in ("bold", "calm", "bare", "tint")] + ["(link)"]
 BLOCKS = [f"(div @{name})" for name in ("gap", "bare", "bold", "left", "right", "tint", "gone")]
 BLOCKS += ["(status bar @bar)", "(status bar @tint)", "(inline status bar @bar)"]
+BLOCKS += ["(status bar @gone)", "(inline status bar @gone)", "(status bar @bar with height $V)"]
+SCREEN = ["(body style @tint)", "(reset body style)", "(clear)", "(clear all)", "(progress bar 1 of 3)"]
+SCREEN += ["(save undo $)", "(get input $)", "(space $V)"]
 PREDICATES = 7
 TRIALS = 12
 
@@ -28,7 +31,7 @@ class Writer:
     def __init__(self, random):
         self._random = random
         self._areas = self._some(AREAS + BLOCKS)
-        self._commands = self._some(SPACING + EMPHASIS) or ["(line)"]
+        self._commands = self._some(SPACING + EMPHASIS + SCREEN) or ["(line)"]
         self._collects = random.random() < 0.5
 
     def program(self):

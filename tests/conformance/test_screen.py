@@ -110,6 +110,12 @@ def test_the_transcript_has_hidden_text_but_no_status_bars(compiler, tmp_path):
     assert shown(tmp_path, compiler, [body]).transcript_file.split() == ["b", "c", "f"]
 
 
+@pytest.mark.parametrize("compiler", ["dgz", "evaluator"])
+def test_the_transcript_has_a_line_that_is_typed_in_an_inline_status_bar(compiler, tmp_path):
+    body = "(transcript on) (inline status bar @one) (get input $)"
+    assert shown(tmp_path, compiler, [body], ["typed", "|"]).transcript_file.split() == ["typed"]
+
+
 @pytest.mark.parametrize("compiler", ["dgz", "dgz -O0", "evaluator"])
 @pytest.mark.parametrize(
     ("body", "text"),
@@ -117,6 +123,7 @@ def test_the_transcript_has_hidden_text_but_no_status_bars(compiler, tmp_path):
         ("(collect words) (div @slant) { a (italic) (par) } (into $W) $W", "[a]"),
         ("{ (link) { a (fail) } (or) (div @bold) b }", "a\n<bold:b>"),
         ("(span @bold) (div @hidden) a\n(error $Code entry point) Error $Code", "Error 7"),
+        ("a (div @hidden) { (body style @bold) b } c", "a \nc"),
         ("(span @nothing) { a (div @hidden) b }\n(error $Code entry point) Error $Code", "a Error 7"),
         ("(span @nothing) { a (status bar @hidden) b }\n(error $Code entry point) Error $Code", "a Error 7"),
     ],

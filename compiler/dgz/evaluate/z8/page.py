@@ -77,7 +77,7 @@ class Page:
                 self._open(event.area, event.argument)
             case events.Close():
                 self._close(event.area)
-            case events.BodyStyle():
+            case events.BodyStyle() if self.pen.styles[-1][0] != INVISIBLE:
                 look = self._look_of(event.style)
                 colours = [DEFAULT_COLOUR if c == INHERITED_COLOUR else c for c in (look.foreground, look.background)]
                 self.pen.styles[-1] = [look.added & ~INVISIBLE, *colours]

@@ -13,7 +13,7 @@ from dgz.evaluate.host import Host
 from dgz.evaluate.machine import MOST_ALIVE, Machine
 from dgz.evaluate.pauses import Pause
 from dgz.evaluate.words import Lexicon
-from dgz.evaluate.z8.page import MAIN, NEW_LINE, Page, Pen
+from dgz.evaluate.z8.page import MAIN, NEW_LINE, STATUS, Page, Pen
 from dgz.evaluate.z8.words import ZLexicon
 from dgz.options import Options
 from dgz.program.model import Program
@@ -113,7 +113,7 @@ class Story:
         if self.machine.run().reason == "key":
             self.machine.press(line[:1] or "\r")
             return
-        if page.transcript and page.pen.window == MAIN:
+        if page.transcript and page.pen.window != STATUS:
             page.transcript(line + "\n")
         self.machine.enter_line(line)
 
