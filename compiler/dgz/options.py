@@ -30,6 +30,7 @@ class Options:
     long_term: int = 500
     stack: int = 512  # the most words of call stack that the story may need; this is what Ozmoo has
     optimise: bool = True
+    smallest: bool = False  # optimise for the size of the file, and not for speed
     collect_always: bool = False  # collect garbage at every safe point, to test the collector
     debug: bool = False  # keep every instruction traceable to its rule: no merged code, and a mark in each rule
     share_code: bool = True  # merge equal routines, tails and phrases; without it each cost is its own rule's

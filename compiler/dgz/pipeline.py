@@ -64,6 +64,8 @@ class Stages:
 
     def __init__(self, options: Options, report: Report) -> None:
         self.options = _dated(options)
+        if options.smallest:
+            self.options = replace(self.options, tuning=options.tuning.for_size())
         self.report = report
         self.seconds: dict[str, float] = {}
 
@@ -178,8 +180,7 @@ class Stages:
         try:
             return run_deep(stages)
         except TooLarge as limit:
-            advice = None if self.options.optimise else "without -O0 the story is much smaller"
-            self.report.error(str(limit), help=advice)
+            self.report.error(str(limit), help=_advice_on_size(self.options))
         except LimitError as limit:
             self.report.error(str(limit))
         except Exception as fault:
@@ -199,3 +200,9 @@ class Stages:
 def _dated(options: Options) -> Options:
     date = options.release_date or time.strftime("%Y-%m-%d")
     return replace(options, release_date=date, serial=options.serial or date[2:].replace("-", ""))
+
+
+def _advice_on_size(options: Options) -> str | None:
+    if not options.optimise:
+        return "without -O0 the story is much smaller, and -Os makes it smallest"
+    return None if options.smallest else "-Os makes the story smaller, at some cost in speed"

@@ -1,7 +1,8 @@
 """The thresholds at which the compiler changes its tactics."""
 
-from dataclasses import dataclass
-from typing import Final
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Any, Final
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +60,26 @@ class Tuning:
     most_spacing_sweeps: int = 12  # after these, nothing is assumed at any label
     most_dead_code_sweeps: int = 8  # after these, whatever is read counts as needed, even by dead code
     shortest_recycled: int = 10_000  # instructions; temporaries that share names hide copies from the optimiser
+
+    # Shrinking
+    weighs_speed: bool = True  # otherwise code is shared wherever that saves a byte, and hot code is not set apart
+
+    def for_size(self) -> "Tuning":
+        """What -Os changes. A threshold that has been moved already stays as it is."""
+        for_size: dict[str, Any] = {
+            "most_variants_by_type": 1,
+            "most_goals_repeated": 0,
+            "fewest_facts_searched": 3,
+            "most_in_tail_cycle": 0,
+            "most_inlined_locals": 10,
+            "most_globals": 60,  # the others hold constants, which saves more
+            "cycles_per_byte": inf,
+            "fewest_keys_hashed": 200,
+            "most_comparisons": 30,
+            "weighs_speed": False,
+        }
+        unmoved = {name: value for name, value in for_size.items() if getattr(self, name) == getattr(Tuning, name)}
+        return replace(self, **unmoved)
 
 
 DEFAULT_TUNING: Final = Tuning()

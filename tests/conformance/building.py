@@ -17,7 +17,12 @@ from tests.tools import ROOT
 PROGRAMS = ROOT / "tests/conformance/programs"
 DIALOG_HOME = os.environ.get("DIALOG_HOME")  # a checkout of Dialog with src/dialogc built, to compare with
 FIXED_FLAGS = "--no-warn-not-topic --override-serial 2026-01-01"
-MODES = {"optimised": {}, "O0": {"optimise": False}, "collect_always": {"collect_always": True}}
+MODES = {
+    "optimised": {},
+    "O0": {"optimise": False},
+    "Os": {"smallest": True},
+    "collect_always": {"collect_always": True},
+}
 
 
 def beside(source, suffix):

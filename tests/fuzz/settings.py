@@ -68,6 +68,7 @@ def setting_of(seed):
         share_code=random.random() < 0.3,  # it takes a third of the time
         stack=STACK_SIZES[0] if mode == "strained" and random.random() < 0.5 else Options.stack,
         optimize_alphabet=random.random() < 0.1,
+        smallest=Random(f"smallest {seed}").random() < 0.15,
         counts=RandomCounts(seed) if Random(f"counts {seed}").random() < 0.35 else None,
     )
     return Setting(

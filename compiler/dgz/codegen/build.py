@@ -69,7 +69,7 @@ def generate(lowered: Lowered, options: Options) -> Generated | None:
         from dgz.zcode.shrink.passes import shrink
 
         plan.image.rare.update(RARELY_USED)
-        shrink(plan.image, options.verify, options.counts)
+        shrink(plan.image, options.verify, options.counts, options.tuning)
     return Generated(plan.image, emitted)
 
 

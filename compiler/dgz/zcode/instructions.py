@@ -113,7 +113,7 @@ class Instr:
     def with_target(self, target: Label, when: bool) -> Instr:
         return Instr(self.op, self.args, self.store, target, when, self.text, self.note, self.origin, self.heat)
 
-    def with_heat(self, heat: Heat) -> Instr:
+    def with_heat(self, heat: Heat | None) -> Instr:
         return Instr(self.op, self.args, self.store, self.target, self.when, self.text, self.note, self.origin, heat)
 
 

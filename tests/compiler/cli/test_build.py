@@ -122,6 +122,11 @@ def test_the_output_may_not_be_a_source(dgz, output):
     assert status == 1 and "source file" in message and Path("a.dg").read_bytes() == before
 
 
+def test_the_sizes_count_objects_and_words(dgz):
+    Path("b.dg").write_text("#lamp\n#rope\n(program entry point) (get input [take lamp]) #lamp #rope", encoding="utf-8")
+    assert "Objects: 2 of at most 4,667\nDictionary words: 2 of at most 16,128" in dgz("build b.dg --sizes").out
+
+
 def test_the_sizes_add_up(dgz):
     whole, dynamic, _, predicates = dgz("build a.dg --sizes").out.split("\n\n")
     sums = [sum(int(n.replace(",", "")) for n in re.findall(r"(?m)^ +([\d,]+) ", part)) for part in (whole, dynamic)]

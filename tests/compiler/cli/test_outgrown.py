@@ -29,7 +29,7 @@ def test_the_release_fits_and_a_quick_build_says_what_would(dgz):
     assert dgz("build a.dg").status == 0
     assert LAST_PAGE in Machine("a.z8").send(str(PAGES))
     status, _, error = dgz("build a.dg -O0")
-    assert status == 1 and "too large for the z8 format" in error and "without -O0" in error
+    assert status == 1 and "too large for the z8 format" in error and "without -O0" in error and "-Os" in error
 
 
 @pytest.mark.parametrize("level", ["-O1", "-O0"])

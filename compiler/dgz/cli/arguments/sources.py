@@ -134,7 +134,13 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
     add = parser.add_argument_group("code").add_argument
-    add("-O", dest="level", choices=("0", "1"), default="1", help="-O0 compiles sooner, to a slower and larger story")
+    add(
+        "-O",
+        dest="level",
+        choices=("0", "1", "s"),
+        default="1",
+        help="-O0 compiles sooner, to a slower and larger story; -Os gives the smallest",
+    )
     add(
         "--tune",
         type=Path,
@@ -176,6 +182,7 @@ def options_from(args: argparse.Namespace) -> Options:
         long_term=args.long_term,
         stack=args.stack,
         optimise=args.level != "0",
+        smallest=args.level == "s",
         collect_always=args.collect_always,
         word_separators=args.word_seps,
         strip=args.strip,

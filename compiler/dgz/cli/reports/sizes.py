@@ -4,24 +4,28 @@ from collections.abc import Mapping
 from typing import Final
 
 from dgz.cli.console import columns, counted
+from dgz.codegen.abi.values import MOST_WORDS
 from dgz.pipeline import Build
 from dgz.workbench.measure.sizes import code_sizes
 from dgz.zcode.link.linker import PACKING
-from dgz.zcode.link.memory import MOST_ADDRESSABLE
+from dgz.zcode.link.memory import MOST_ADDRESSABLE, MOST_OBJECTS
 from dgzvm.formats.story import Header
 
 MOST_ROWS: Final = 15
 
 
 def size_report(built: Build) -> str:
-    story, version = built.story, built.generated.image.version
+    story, image = built.story, built.generated.image
+    version = image.version
     addressable = int.from_bytes(story.data[Header.START : Header.START + 2])
     code = code_sizes(built)
     predicates = {f"({name})": size for name, size in code.by_predicate.items()}
     parts = [
         _table(f"The story: {_share(len(story.data), 0xFFFF * PACKING[version])} that z{version} holds", story.sizes),
         _table(f"Dynamic memory: {_share(story.dynamic_bytes, MOST_ADDRESSABLE)} addressable", story.dynamic_sizes)
-        + f"\nWith the static tables and the dictionary: {_share(addressable, MOST_ADDRESSABLE)} addressable",
+        + f"\nWith the static tables and the dictionary: {_share(addressable, MOST_ADDRESSABLE)} addressable"
+        + f"\nObjects: {len(image.objects):,} of at most {MOST_OBJECTS:,}"
+        + f"\nDictionary words: {len(image.dictionary or ()):,} of at most {MOST_WORDS:,}",
         _table("Routines, with the text in them, by source file", code.by_file),
         _table("The same, by predicate", predicates),
     ]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Final
 
 from dgz.counts import Counts
+from dgz.tuning import DEFAULT_TUNING, Tuning
 from dgz.zcode.calls import CallGraph
 from dgz.zcode.heat.assign import assign_heat
 from dgz.zcode.heat.spread import spread_heat
@@ -36,7 +37,7 @@ RESERVE: Final = 16
 EARLY_SHARE: Final = 0.75
 
 
-def shrink(image: Image, verify: bool = False, counts: Counts | None = None) -> None:
+def shrink(image: Image, verify: bool = False, counts: Counts | None = None, tuning: Tuning = DEFAULT_TUNING) -> None:
     """Makes an allocated, complete image smaller.
 
     Two routines that do the same may end up at one address, and a chain of calls may need up to 60 more words of stack.
@@ -53,7 +54,7 @@ def shrink(image: Image, verify: bool = False, counts: Counts | None = None) -> 
     assign_heat(image, counts)
     fold_identical_routines(image)
     check("fold_identical_routines")
-    _share_code(image, counts is not None, check)
+    _share_code(image, Prices(image, counts is not None, tuning.weighs_speed), check)
     shared = share_phrases(image)
     check("share_phrases")
     room, spare_globals = _room(image)
@@ -63,14 +64,21 @@ def shrink(image: Image, verify: bool = False, counts: Counts | None = None) -> 
     check("unalign_strings")
     promote(image, best_constants(image, spare_globals))
     check("promote")
+    if not tuning.weighs_speed:
+        _forget_heat(image)
 
 
-def _share_code(image: Image, counted: bool, check: Callable[[str], None]) -> None:
+def _forget_heat(image: Image) -> None:
+    """Then the linker keeps each routine in one piece, which takes fewer jumps."""
+    for routine in image.routines.values():
+        routine.code = [item.with_heat(None) if type(item) is Instr else item for item in routine.code]
+
+
+def _share_code(image: Image, prices: Prices, check: Callable[[str], None]) -> None:
     room, spare_globals = _room(image)
     spare_globals = min(spare_globals, room // GLOBAL_BYTES)
     estimator = SizeEstimator(image.charset, best_constants(image, int(spare_globals * EARLY_SHARE)))
     graph = CallGraph(image)
-    prices = Prices(image, counted)
     if spare_globals >= len(extract.GLOBALS):
         outline(image, prices, estimator, graph)
         check("outline")

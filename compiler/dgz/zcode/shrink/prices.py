@@ -18,9 +18,11 @@ BYTES_PER_INSTRUCTION: Final = 5
 class Prices:
     """Every instruction must have its heat."""
 
-    def __init__(self, image: Image, counted: bool) -> None:
+    def __init__(self, image: Image, counted: bool, weighs_speed: bool) -> None:
         self._price, self._power = ESTIMATED_PRICE, DAMPING
-        if counted:
+        if not weighs_speed:
+            self._price = 0
+        elif counted:
             heats = [i.heat for routine in image.routines.values() for i in routine.code if type(i) is Instr and i.heat]
             runs = max(1, sum([heat.runs for heat in heats]))
             self._price, self._power = COUNTED_PRICE * BYTES_PER_INSTRUCTION * len(heats) / runs, 1
