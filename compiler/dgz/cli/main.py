@@ -46,7 +46,7 @@ Make it fit
 
 FILES are Dialog sources, with your story first and its library last.
 Without them, a command uses the nearest dialog.json or dialog.edn.
-`dgzc` is `dgz build` as one word, for editors and makefiles.
+`dgzc` and `dgzdebug` are `dgz build` and `dgz debug` for editors and makefiles.
 `dgz COMMAND --help` lists a command's options, and `dgz --version` says which dgz this is.
 """
 
@@ -81,6 +81,12 @@ def dgzc(argv: Sequence[str] | None = None) -> int:
     """Runs `dgz build`, with messages in the form that editor plug-ins for dialogc parse."""
     words = ["--message-format=dialogc", *(sys.argv[1:] if argv is None else argv)]
     return _run(lambda: _parse_and_run("build", words, "dgzc", own_process=argv is None), own_process=argv is None)
+
+
+def dgzdebug(argv: Sequence[str] | None = None) -> int:
+    """Runs `dgz debug`."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    return _run(lambda: _parse_and_run("debug", words, "dgzdebug", own_process=argv is None), own_process=argv is None)
 
 
 def _advice(words: list[str]) -> str:

@@ -30,7 +30,6 @@ _WORDINGS: Final = (
     _Wording(
         r"the object (\S+) is never declared as a topic", r"Object \1 was used, but never declared as topic.", False
     ),
-    _SINGLETON,
     _Wording(
         r"(\(.*\)) has a rule, but is never queried",
         r"Possible typo: A rule is defined for '\1', but this predicate is never queried and has no interface "
@@ -40,6 +39,7 @@ _WORDINGS: Final = (
         r"(\(.*\)) has no rules, so this query always fails",
         r"Possible typo: A query is made to '\1', but there is no matching rule or interface definition.",
     ),
+    _SINGLETON,
     _Wording(r"\(repeat forever\) only repeats.*", "(repeat forever) not invoked as a multi-query."),
     _Wording(
         r"argument (\d+) of this \(now\) can be unbound.*",
