@@ -92,7 +92,7 @@ class SaveFolder(Files):
         default = _plain_name(suggestion) + kind.value if suggestion else self._defaults[kind]
         answer = printable(self._console.ask(printable(f"{verb} [{default}]: "))).strip() if ask else ""
         path = self._folder / (os.path.expanduser(answer) or default)
-        if answer and not path.suffix and not os.path.exists(path):
+        if not path.suffix and not os.path.exists(path):
             path = Path(f"{path}{kind.value}")
         if kind is FileKind.DATA and not answer and os.path.islink(path):
             self.complain(f"The story cannot use {path}, because that is a link.")
