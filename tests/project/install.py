@@ -48,6 +48,7 @@ def test_an_installed_dgz_works_and_writes_nothing_beside_itself(package, tmp_pa
     assert "1 passed" in run("dgz", "test story.dg library.dg --scripts tests", folder=tale)
     assert "You have the brass key." in run("dgz", "play story.dg library.dg", "take key\n", tale)
     assert "Smallest" in run("dgz", "fit story.dg library.dg --script tests/escape.in", folder=tale)
+    assert "Query succeeded" in run("dgzdebug", "story.dg library.dg", "(portable $)\n", tale)
     run("dgzc", "story.dg library.dg --strict -t zblorb", folder=tale)
     assert "The Locked Door" in run("dgz", "run story.zblorb", folder=tale)
     run("dgz", "build story.dg library.dg -t web", folder=tale)

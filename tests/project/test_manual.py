@@ -18,7 +18,7 @@ from tests.tools import ROOT, need
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 IN_AN_EMPTY_FOLDER = ["first-story", "commands", "architecture"]
-IN_A_PROJECT = ["memory", "api", "from-dialogc", "performance"]
+IN_A_PROJECT = ["debugging", "memory", "api", "from-dialogc", "performance"]
 
 
 def text_of(page):

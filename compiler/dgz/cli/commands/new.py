@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     if library and _record_first_test(folder) != 0:
         raise CommandError(f"{folder} has been created, but its story does not pass its tests on that library")
     print(printable(f"Created {folder}. Its story is story.dg. In that folder, try:\n"))
-    print("    dgz play --watch\n    dgz test\n    dgz release")
+    print("    dgz debug\n    dgz test\n    dgz release")
     if not library:
         print(f"\nIts library is a tiny one, and a full game needs the standard library.\n{WHERE_TO_GET_IT}")
         print("With that in a folder DIR, start with `dgz new NAME --library DIR`.")
