@@ -23,6 +23,19 @@ def decode(data: bytes) -> Decoded:
     return Decoded(normalise(text), is_windows_1252)
 
 
+def decode_uniform(data: bytes) -> str:
+    """As `decode`, but refuses a file to which a line was added in another encoding: one of them would be misread."""
+    text, is_windows_1252 = decode(data)
+    if is_windows_1252:
+        first_line: dict[bool, int] = {}  # by whether it is UTF-8
+        for number, line in enumerate(data.splitlines(), 1):
+            if not line.isascii():
+                first_line.setdefault(line.decode(errors="ignore").encode() == line, number)
+        if len(first_line) > 1:
+            raise NotText(f"line {first_line[True]} is UTF-8, and line {first_line[False]} is not")
+    return text
+
+
 def decode_verbatim(data: bytes) -> Decoded:
     """As an editor shows it."""
     # The library's statistics take short files, and punctuation, for Chinese in UTF-16. So it gets no sample to judge,

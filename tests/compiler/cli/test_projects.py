@@ -193,3 +193,43 @@ def test_watching_follows_new_files_and_the_project_file():
             child.expect_exact("Ctrl-C to leave")
             write(files)
             child.expect_exact(words)
+
+
+@pytest.mark.parametrize("output", ["dialog.json", "map.pdf"])
+def test_an_export_cannot_replace_a_file_of_the_project(dgz, output):
+    settings = {"sources": SOURCES, "exports": [{"format": "z8", "output": output}], "feelies": [{"path": "map.pdf"}]}
+    files = {"dialog.json": json.dumps(settings), "map.pdf": "a map"}
+    write(files)
+    assert "would replace a file of the project" in dgz("build -O0").err
+    assert Path(output).read_text() == files[output]
+
+
+@pytest.mark.parametrize(
+    ("main", "text", "warning"),
+    [
+        (["src\\first", "src\\b.dg"], "first-z b", ""),
+        (["src/first/z.dg", "src/first"], "first-z first-z", "src/first/z.dg is listed again"),
+        (["src/b.dg", "src/fx.other.dg"], "b", "there is no target other, so src/fx.other.dg is left out"),
+        (["src/b.dg", "src/*.dg"], "b", "an entry is no pattern"),
+    ],
+)
+def test_entries_as_people_write_them(dgz, main, text, warning):
+    write({"dialog.json": json.dumps({"sources": {"main": main, "library": ["lib.dg"]}})})
+    messages = dgz("build -O0 -t z8 -o a.z8").err
+    assert says("a.z8") == text.split() and warning in messages and bool(messages) == bool(warning)
+
+
+def test_two_exports_cannot_share_an_output(dgz):
+    exports = [{"format": "z8", "output": "a.z8", "includeDebug": debugging} for debugging in (False, True)]
+    write({"dialog.json": json.dumps({"sources": SOURCES, "exports": exports})})
+    assert "an earlier export writes a.z8 too" in dgz("build -O0").err and "cheat" not in says("a.z8")
+
+
+def test_the_page_has_the_cover_of_the_ide(dgz):
+    write({"dialog.json": json.dumps({"sources": SOURCES}), "cover.png": png(200, 200)})
+    assert dgz("build -O0 -t web -o a.html").status == 0 and '<img id="cover"' in Path("a.html").read_text()
+
+
+def test_the_targets_of_dgt_may_be_a_set(dgz):
+    write({"dialog.edn": f'{{:name "a" :target #{{:z8 :z5}} {EDN_SOURCES}}}'})
+    assert dgz("build -O0") == (0, "Built out/release/a.z5\nBuilt out/release/a.z8\n", "")

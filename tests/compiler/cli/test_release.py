@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import zipfile
 from pathlib import Path
 
@@ -22,6 +23,7 @@ STORY = """
 (sum [$ | $More] $Sum) (sum $More $Less) ($Less plus 1 into $Sum)
 """
 RELEASE = Path("out/tale-3.zip")
+NAMESAKES = [{"format": "z8", "output": f"{folder}/a.z8"} for folder in ("full", "small")]
 
 
 def project(**settings):
@@ -104,6 +106,7 @@ def test_without_an_ifid_there_is_no_zblorb(dgz):
         ({"dialog.json": '{"sources": {}, "dgz": {"feelies": ["map"]}}'}, "", "dialog.json:1:37: error: there is no"),
         ({"dialog.json": '{"sources": {}, "dgz": {"feelies": ["."]}}'}, "", "holds the release itself"),
         ({"dialog.json": '{"sources": {}, "dgz": {"walkthrough": "a.in"}}'}, "", "there is no walkthrough a.in"),
+        ({"dialog.json": json.dumps({"sources": {"main": ["."]}, "exports": NAMESAKES})}, "--no-test", "called a.z8"),
         ({}, "--with-debugging", "no debugging sources"),
     ],
 )
@@ -132,3 +135,25 @@ def test_the_margin_of_a_heap_that_is_collected(dgz):
     assert "the main heap has less than 10% to spare" in dgz(line).err
     project(dgz={"tune": [], "margin": 0})
     assert dgz(line).status == 0
+
+
+def test_the_page_links_what_lies_beside_it(dgz):
+    project(feelies=[{"path": "art\\My #1 map.pdf", "name": "<b>A map"}], dgz={"feelies": ["letters", "site"]})
+    names = ["art/My #1 map.pdf", "letters/a.txt", "letters/.DS_Store", "letters/.git/x", "letters/Thumbs.db"]
+    write(dict.fromkeys([*names, "site/index.html", "site/look.css"], "text"))
+    assert dgz("release -O0 --no-test").status == 0
+    files = released()
+    assert [name for name in files if name.startswith("letters")] == ["letters/a.txt"]
+    assert re.findall('<li><a .*?href="(.*?)">(.*?)</a>', files["index.html"].decode()) == [
+        ("My%20%231%20map.pdf", "&lt;b&gt;A map"),
+        ("letters/a.txt", "letters/a.txt"),
+        ("site/index.html", "site"),
+        ("walkthrough.txt", "Walkthrough"),
+        ("tale.zblorb", "Story file: tale.zblorb"),
+    ]
+
+
+def test_a_feelie_cannot_replace_the_page_where_case_does_not_count(dgz):
+    project(feelies=[{"path": "Index.html", "name": "An index"}])
+    write({"Index.html": "text"})
+    assert "a feelie is called Index.html" in dgz("release -O0 --no-test").err and not RELEASE.exists()

@@ -122,6 +122,8 @@ def project_options(project: Project, target: str, report: Report) -> Options:
 
 def _parsed_flags(project: Project, flags: tuple[Word, ...], report: Report) -> argparse.Namespace:
     """After a mistake, the defaults."""
+    from dgz.workbench.project.model import path_from
+
     parser = _FlagParser(add_help=False)
     add_source_arguments(parser)
     parser.add_argument("-v", "--verbose", action="count", default=0)
@@ -134,9 +136,9 @@ def _parsed_flags(project: Project, flags: tuple[Word, ...], report: Report) -> 
         report.error(str(error), _culprit(flags, str(error)), advice)
         parsed = parser.parse_args([])
     del parsed.files
-    parsed.resources = project.folder / parsed.resources
-    parsed.cover = parsed.cover and project.folder / parsed.cover
-    parsed.tune = [project.folder / script for script in parsed.tune]
+    parsed.resources = path_from(project.folder, str(parsed.resources))
+    parsed.cover = parsed.cover and path_from(project.folder, str(parsed.cover))
+    parsed.tune = [path_from(project.folder, str(script)) for script in parsed.tune]
     return parsed
 
 

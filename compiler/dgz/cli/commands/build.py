@@ -51,6 +51,7 @@ def run(args: argparse.Namespace) -> int:
         chosen = _product_for(args.output, project)
     for product in [chosen] if chosen else project.products:
         filled = product_arguments(args, project, product, strip=product.strips and not args.debugging)
+        _spare_project_files(args.output or product.output, project)
         if args.output or args.dump:
             _build(filled)
             continue
@@ -62,6 +63,12 @@ def run(args: argparse.Namespace) -> int:
         if not filled.verbose:
             print(printable(f"Built {filled.output}"))
     return 0
+
+
+def _spare_project_files(output: Path, project: Project) -> None:
+    kept = [project.file, *(project.path(feelie.path) for feelie in project.feelies)]
+    if output.is_file() and any(path.exists() and output.samefile(path) for path in kept):
+        raise CommandError(printable(f"the output {output} would replace a file of the project; choose another name"))
 
 
 def _product_for(output: Path | None, project: Project) -> Product:

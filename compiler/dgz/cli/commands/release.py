@@ -18,6 +18,8 @@ from dgz.cli.testing import TestRun
 from dgz.counts import Counts
 from dgz.diagnostics import Report
 from dgz.options import Options
+from dgz.package.formats import prepare_page
+from dgz.package.web.page import Enclosure
 from dgz.pipeline import Build
 from dgz.workbench.measure.counting import count_on
 from dgz.workbench.project.debugging import note_debugging_sources
@@ -66,6 +68,7 @@ def _release(args: argparse.Namespace, project: Project) -> None:
     stories = builder.build_all()
     first = next(iter(stories.values()))
     files = {name: built.file for name, built in stories.items()}
+    links = list(feelies.links)
     if cover := _cover(project, list(stories.values())):
         files[f"cover{cover.suffix.lower()}"] = cover.read_bytes()
     if walkthrough is None:
@@ -74,8 +77,12 @@ def _release(args: argparse.Namespace, project: Project) -> None:
     else:
         text = walkthrough if isinstance(walkthrough, str) else _transcript(walkthrough, first, args)
         files[archive.WALKTHROUGH] = text.encode()
-    for name, data in feelies.items():
-        if files.setdefault(name, data) != data:
+        links.append(Enclosure(archive.WALKTHROUGH, "Walkthrough"))
+    if page := stories.get(archive.PAGE):
+        links += (Enclosure(name, f"Story file: {name}") for name in stories if name != archive.PAGE)
+        files[archive.PAGE] = _with_links(page, links)
+    for name, data in feelies.files.items():
+        if not archive.add_file(files, name, data):
             report.error(f"a feelie is called {name}, as is another file of the release", help="rename the feelie")
     show_or_stop(report, args)
 
@@ -84,6 +91,11 @@ def _release(args: argparse.Namespace, project: Project) -> None:
     write_whole(output, archive.zipped(files))
     print(printable(f"\nReleased {output}"))
     print(columns([["", len(data), "bytes", name] for name, data in files.items()], "<><<"))
+
+
+def _with_links(built: Build, links: list[Enclosure]) -> bytes:
+    page = prepare_page(built.program, built.options, Report())  # the build has shown its messages
+    return replace(page, enclosures=tuple(dict.fromkeys(links))).around(built.story.data)
 
 
 def _test(args: argparse.Namespace, project: Project, paths: list[Path]) -> None:
@@ -112,8 +124,11 @@ class _Builder:
         own = [product for product in project.products if not product.has_debugging]
         stories: dict[str, Build] = {}
         for product in own:
-            if product.format != "web" and _name(product) not in stories:
-                stories[_name(product)] = self._build(product, None)
+            if product.format == "web":
+                continue
+            if _name(product) in stories:
+                raise CommandError(printable(f"two exports are called {_name(product)}, and a zip can hold only one"))
+            stories[_name(product)] = self._build(product, None)
         # Only a zblorb needs an IFID, so a project without one can still have its z5 or z8.
         lacks_ifid = any(not built.program.metadata.ifid for built in stories.values())
         if not lacks_ifid and not any(built.options.format == "zblorb" for built in stories.values()):

@@ -6,7 +6,8 @@ import html
 import json
 from dataclasses import dataclass
 from string import Template
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
+from urllib.parse import quote
 
 from dgz.package.blorb import Cover
 from dgz.package.web import bundle
@@ -23,6 +24,13 @@ class Live(TypedDict):
     seed: int
 
 
+class Enclosure(NamedTuple):
+    """A file that is published beside the page, and linked from its menu."""
+
+    path: str  # from the page's folder
+    label: str
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Page:
     """All of a page but the story's code."""
@@ -31,6 +39,7 @@ class Page:
     resources: list[PageResource]
     whole_words: dict[str, str]
     cover: Cover | None
+    enclosures: tuple[Enclosure, ...] = ()
 
     def around(self, story: bytes, live: Live | None = None) -> bytes:
         metadata = self.program.metadata
@@ -48,6 +57,7 @@ class Page:
         page = template.substitute(
             {name: html.escape(text) for name, text in texts.items()},
             cover=self._cover_element(),
+            enclosures=self._enclosure_list(),
             data=self._data(story, title, live),
             css=bundle.stylesheet(),
             script=bundle.script("player/live.js" if live else "player/main.js"),
@@ -71,6 +81,13 @@ class Page:
         }
         # Without a "<", nothing in it can end the script element.
         return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+
+    def _enclosure_list(self) -> str:
+        items = "".join(
+            f'<li><a class="link" target="_blank" href="{quote(path, errors="replace")}">{html.escape(label)}</a></li>'
+            for path, label in self.enclosures
+        )
+        return items and f'<ul id="enclosures" aria-label="Files that come with the story">{items}</ul>'
 
     def _cover_element(self) -> str:
         if self.cover is None:

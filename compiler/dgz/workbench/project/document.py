@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 from dgz.diagnostics import Report, Span
@@ -118,6 +118,9 @@ class _Locator:
         elif isinstance(data, Sequence) and not isinstance(data, str):
             span = self._next(r"[\[(]")
             value = [self.node(item, f"each item of {name}") for item in data]
+        elif isinstance(data, Set):
+            span = self._next(r"#\{")
+            value = [Node(item, f"each item of {name}", span, span) for item in sorted(map(_spelling, data))]
         elif data is None or isinstance(data, int | float):
             span, value = self._next(r"[-\w.]+"), data
         else:

@@ -24,6 +24,13 @@ class Word(NamedTuple):
     span: Span
 
 
+class Feelie(NamedTuple):
+    """A file or folder that is given out with the story."""
+
+    path: Word
+    label: str | None = None
+
+
 class Product(NamedTuple):
     """One file that the project builds: a target of dgt, or an export of the IDE."""
 
@@ -42,7 +49,7 @@ class Project:
     sources: dict[SourceKind, list[Word]]  # files and folders
     products: list[Product]  # at least one
     flags: dict[str, tuple[Word, ...]]  # for each format, and for DEBUGGER
-    feelies: list[Word] = field(default_factory=list)
+    feelies: list[Feelie] = field(default_factory=list)
     tests: list[Word] | None = None  # folders and files; None for the usual places
     tune: list[Word] | None = None  # None for the tests
     walkthrough: Word | None = None
@@ -58,7 +65,7 @@ class Project:
         return file_stem(self.name)
 
     def path(self, word: Word) -> Path:
-        return self.folder / word.text
+        return path_from(self.folder, word.text)
 
     def report(self) -> Report:
         """An empty one, whose messages can quote the project file."""
@@ -82,24 +89,42 @@ class Project:
             return [Path(word.text) for word in self.sources["main"]]
         left_out = {"debug": not debugging, "test": not tests}
         kinds = [kind for kind in SOURCE_KINDS if not left_out.get(kind)]
-        files = [file for kind in kinds for file in self.files_of(kind, report) if _is_for(target, file)]
+        files: list[Path] = []
+        seen: set[Path] = set()
+        for kind in kinds:
+            for entry in self.sources[kind]:
+                for file in self._files_at(entry, kind, report):
+                    if _target_in_name(file) not in (None, target):
+                        continue
+                    if file.resolve() in seen:
+                        report.warning(f"{file} is listed again, so its rules count twice", entry.span)
+                    seen.add(file.resolve())
+                    files.append(file)
         if not files:
             start = next(iter(self.sources["main"]), Word("", Span(str(self.file), 1, 1)))
             report.error("the project has no source files", start.span, "list .dg files, or their folders, under main")
         return files
 
     def files_of(self, kind: SourceKind, report: Report) -> Iterator[Path]:
-        """For every target. A folder stands for the .dg files directly in it, by name."""
+        """For every target."""
         for entry in self.sources[kind]:
-            path = self.path(entry)
-            if path.is_dir():
-                names = sorted(file.name for file in path.glob("*.dg"))
-                yield from (path / name for name in names if not name.startswith("."))
-            elif path.exists():
-                yield path
-            elif path.suffix == ".dg" or kind in ("main", "library"):
-                # Both tools go on without it. A missing test or debug folder is usual, since Git keeps no empty one.
-                report.warning(f"there is no {path}, so it is left out", entry.span)
+            yield from self._files_at(entry, kind, report)
+
+    def _files_at(self, entry: Word, kind: SourceKind, report: Report) -> Iterator[Path]:
+        """A folder stands for the .dg files directly in it, by name."""
+        path = self.path(entry)
+        if path.is_dir():
+            names = sorted(file.name for file in path.glob("*.dg"))
+            yield from (path / name for name in names if not name.startswith("."))
+        elif path.exists():
+            if (target := _target_in_name(path)) not in (None, DEBUGGER, *FORMATS):
+                advice = "NAME.TARGET.dg is only for that target; rename the file, to have one dot"
+                report.warning(f"there is no target {target}, so {path} is left out", entry.span, advice)
+            yield path
+        elif path.suffix == ".dg" or kind in ("main", "library"):
+            # Both tools go on without it. A missing test or debug folder is usual, since Git keeps no empty one.
+            hint = "an entry is no pattern; a folder stands for its .dg files" if "*" in entry.text else None
+            report.warning(f"there is no {path}, so it is left out", entry.span, hint)
 
 
 def project_of_files(files: list[Path]) -> Project:
@@ -118,10 +143,15 @@ def project_of_files(files: list[Path]) -> Project:
     )
 
 
-def _is_for(target: str, file: Path) -> bool:
+def path_from(folder: Path, text: str) -> Path:
+    """The project file may have been written on Windows."""
+    return folder / text.replace("\\", "/")
+
+
+def _target_in_name(file: Path) -> str | None:
     """`effects.zblorb.dg` is only for that target."""
     marked = re.fullmatch(r"(?i).+\.([^.]+)\.dg", file.name)
-    return not marked or FORMAT_OF_TARGET.get(marked[1], marked[1]) == target
+    return FORMAT_OF_TARGET.get(marked[1], marked[1]) if marked else None
 
 
 def file_stem(name: str) -> str:

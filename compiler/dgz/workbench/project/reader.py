@@ -13,13 +13,15 @@ from dgz.workbench.project.model import (
     DEBUGGER,
     FORMAT_OF_TARGET,
     SOURCE_KINDS,
+    Feelie,
     Product,
     Project,
     SourceKind,
     Word,
+    path_from,
     release_path,
 )
-from dgzvm.encoding import NotText, decode
+from dgzvm.encoding import NotText, decode_uniform
 
 FILE_NAMES: Final = ("dialog.json", "dialog.edn")
 LARGEST_FILE: Final = 256 << 10
@@ -54,7 +56,7 @@ def read_project(file: Path, report: Report) -> Project | None:
             data = stream.read(LARGEST_FILE + 1)
         if len(data) > LARGEST_FILE:
             raise Mistake(f"a project file may have at most {LARGEST_FILE >> 10} KB", start)
-        text = report.sources[str(file)] = decode(data).text
+        text = report.sources[str(file)] = decode_uniform(data)
         if file.suffix.lower() == ".edn":
             root = parse_edn(str(file), text)
             project = _dgt_project(file, root, report)
@@ -81,21 +83,25 @@ def _ide_project(file: Path, root: Node, report: Report) -> Project:
     cover_flags: tuple[Word, ...] = ()
     if (file.parent / "cover.png").is_file():
         cover_flags = tuple(Word(text, root.span) for text in ("--cover", "cover.png", "--cover-alt", name))
-    flags["zblorb"] = cover_flags + usual_flags
+    flags["zblorb"] = flags["web"] = cover_flags + usual_flags
+
+    products: list[Product] = []
 
     def export(node: Node) -> Product:
         node.check_keys(_EXPORT_KEYS, report)
         format, own_flags = _format(node.get("format")), node.get("dialogcOptions")
         export_flags = tuple(own_flags.words()) if own_flags else usual_flags
-        output = file.parent / node.get("output").word().text
-        if format == "zblorb":
+        output = path_from(file.parent, node.get("output").word().text)
+        if format in ("zblorb", "web"):
             export_flags = cover_flags + export_flags
         if format == "web" and output.name:
             output = output.with_suffix(suffix_of(format))
+        if any(output == earlier.output for earlier in products):
+            raise Mistake(f"an earlier export writes {output} too", node.get("output").span)
         return Product(format, export_flags, output, has_debugging=bool(node.get("includeDebug").value))
 
     # The IDE passes over an export or a feelie that it cannot use.
-    products, feelies = [], []
+    feelies = []
     for node in root.get("exports").items():
         try:
             products.append(export(node))
@@ -103,7 +109,8 @@ def _ide_project(file: Path, root: Node, report: Report) -> Project:
             report.warning(f"{mistake}, so this export is left out", mistake.span, mistake.help)
     for node in root.get("feelies").items():
         try:
-            feelies.append(node.get("path").word())
+            label = node.get("name")
+            feelies.append(Feelie(node.get("path").word(), label.word().text if label else None))
         except Mistake as mistake:
             report.warning(f"{mistake}, so this feelie is left out", mistake.span)
     return Project(
@@ -185,7 +192,7 @@ def _with_own_settings(project: Project, own: Node) -> Project:
         project,
         products=[product._replace(flags=product.flags + more_flags) for product in project.products],
         flags={target: flags + more_flags for target, flags in project.flags.items()},
-        feelies=project.feelies + own.get("feelies").words(),
+        feelies=[*project.feelies, *map(Feelie, own.get("feelies").words())],
         tests=own.get("tests").words() if own.get("tests") else None,
         tune=own.get("tune").words() if own.get("tune") else None,
         walkthrough=own.get("walkthrough").word() if own.get("walkthrough") else project.walkthrough,

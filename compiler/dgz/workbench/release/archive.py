@@ -3,10 +3,11 @@
 import io
 import zipfile
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
 from dgz.diagnostics import Report
-from dgz.workbench.project.model import Project, Word
+from dgz.package.web.page import Enclosure
+from dgz.workbench.project.model import Project
 from dgz.workbench.scripts import ScriptError, read_script, read_text
 from dgz.workbench.testing.finding import SCRIPT_SUFFIX, is_skein
 from dgz.workbench.testing.skeins import read_skein
@@ -16,28 +17,53 @@ WALKTHROUGH: Final = "walkthrough.txt"
 _USUAL_WALKTHROUGHS: Final = ("default.skein", "tests/walkthrough.in", "walkthrough.txt")
 _ORDINARY_FILE: Final = 0o100644 << 16
 
+_LITTER: Final = ("Thumbs.db", "desktop.ini")  # Windows leaves these in folders
 
-def read_feelies(project: Project, report: Report) -> dict[str, bytes]:
-    """By their names in the zip. A folder keeps its name, and all that is in it."""
-    files: dict[str, bytes] = {}
-    for feelie in project.feelies:
-        path = project.path(feelie).resolve()
+
+class Feelies(NamedTuple):
+    files: dict[str, bytes]  # by their names in the zip
+    links: list[Enclosure]
+
+
+def read_feelies(project: Project, report: Report) -> Feelies:
+    feelies = Feelies({}, [])
+    for entry, label in project.feelies:
+        path = project.path(entry)
         if not path.is_file() and not path.is_dir():
-            report.error(f"there is no feelie {project.path(feelie)}", feelie.span)
-        elif (project.folder / "out").resolve().is_relative_to(path):
-            report.error("this folder holds the release itself, so it cannot be a feelie", feelie.span)
-        elif path.is_file():
-            _add(files, project.path(feelie).name, path, report, feelie)
+            report.error(f"there is no feelie {path}", entry.span)
+            continue
+        if (project.folder / "out").resolve().is_relative_to(path.resolve()):
+            report.error("this folder holds the release itself, so it cannot be a feelie", entry.span)
+            continue
+        found = {path.name: path} if path.is_file() else _files_under(path.resolve())
+        for name, file in found.items():
+            if not add_file(feelies.files, name, file.read_bytes()):
+                report.error(f"two feelies are called {name}", entry.span, "rename one of them")
+        if path.is_file():
+            feelies.links.append(Enclosure(path.name, label or path.name))
+        elif (front_page := f"{path.resolve().name}/{PAGE}") in found:
+            feelies.links.append(Enclosure(front_page, label or path.resolve().name))
         else:
-            for file in sorted(filter(Path.is_file, path.rglob("*"))):
-                _add(files, file.relative_to(path.parent).as_posix(), file, report, feelie)
-    return files
+            feelies.links.extend(Enclosure(name, name) for name in found)
+    return feelies
 
 
-def _add(files: dict[str, bytes], name: str, file: Path, report: Report, feelie: Word) -> None:
-    data = file.read_bytes()
-    if files.setdefault(name, data) != data:
-        report.error(f"two feelies are called {name}", feelie.span, "rename one of them")
+def _files_under(folder: Path) -> dict[str, Path]:
+    """A folder keeps its name in the zip, and all that is in it but hidden files."""
+    return {
+        file.relative_to(folder.parent).as_posix(): file
+        for file in sorted(folder.rglob("*"))
+        if file.is_file()
+        and file.name not in _LITTER
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    }
+
+
+def add_file(files: dict[str, bytes], name: str, data: bytes) -> bool:
+    """False if another file has the name. Case does not count where Windows or macOS unpacks the zip."""
+    if any(other != name and other.casefold() == name.casefold() for other in files):
+        return False
+    return files.setdefault(name, data) == data
 
 
 def find_walkthrough(project: Project) -> str | list[str] | None:
