@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from dgzvm import Fault, LimitReached, Machine
-from dgzvm.encoding import NotText, decode
+from dgzvm.encoding import NotText, decode_uniform
 
 LARGEST_FILE: Final = 16 << 20
 TURN_LIMIT: Final = 200_000_000  # instructions; over a hundred times the slowest turn of a large game
@@ -22,7 +22,7 @@ def read_text(path: Path) -> str:
     if len(data) > LARGEST_FILE:
         raise ScriptError(f"{path} is larger than the limit of {LARGEST_FILE >> 20} MB")
     try:
-        return decode(data).text
+        return decode_uniform(data)
     except NotText as problem:
         raise ScriptError(f"{path} is not readable as text: {problem}; save it as UTF-8") from None
 

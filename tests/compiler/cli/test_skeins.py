@@ -177,3 +177,27 @@ def test_a_project_says_where_its_tests_are(dgz):
     assert dgz("test -O0 --update").out == "updated checks/a.in\n\n0 passed, 0 failed, 1 updated\n"
     Path("checks/a.in").unlink()
     assert "dialog.json:1:55: there is no script or skein at checks" in dgz("test").err
+
+
+def test_an_update_records_styles_as_the_skein_tools_do(dgz):
+    story = STORY.replace("Tale (line)", "(bold) Tale (roman) (line)") + "(do @shout) (bold) Hey (roman) you. (typo)"
+    write({"story.dg": story.replace(" (typo)", ""), "default.skein": skein((None, "", ""), (0, "shout", ""))})
+    assert [dgz(f"test {flag}").status for flag in ("--update", "")] == [0, 0]
+    recorded = Path("default.skein").read_text()
+    assert "\x1b[1mTale\x1b[0m\n" in recorded
+    assert recorded.endswith("> shout\n\x1b[0m\x1b[1mHey\x1b[0m you.\n")
+    write({"story.dg": story})  # the debugger now begins with a warning, in colour
+    assert dgz("test").status == 0
+
+
+@pytest.mark.parametrize("name", ["tests/a.in", "tests/a.gold"])
+@pytest.mark.parametrize(("first", "second", "words"), [("utf-8", "cp1252", "1 is UTF-8"), ("cp1252", "utf-8", "3 is")])
+def test_a_file_in_two_encodings_is_refused(dgz, name, first, second, words):
+    write({"tests/a.in": "win\n", name: "café\nwin\n".encode(first) + "café\n".encode(second)})
+    status, report, messages = dgz("test -O0")
+    assert status == 1 and f"{name} is not readable as text: line {words}" in report + messages
+
+
+def test_a_folder_may_be_named_as_a_script_is(dgz):
+    write({"tests/a.in": "win\n", "tests/slow/b.in": "win\n"})
+    assert dgz("test tests/slow --update -O0").out == "updated tests/slow/b.in\n\n0 passed, 0 failed, 1 updated\n"

@@ -31,8 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    places = [*(args.scripts or []), *filter(is_test, args.files)]
-    args.files = [file for file in args.files if not is_test(file)]
+    places = [*(args.scripts or []), *(file for file in args.files if is_test(file) or file.is_dir())]
+    args.files = [file for file in args.files if file not in places]
     project = None if args.files else nearest_project(args)
     try:
         paths, has_units = _chosen(places, project, args.files)

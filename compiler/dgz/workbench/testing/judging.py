@@ -77,7 +77,7 @@ def judge_script(path: Path, script: Sequence[str], played: Played, *, update: b
 
 def _debugger_differences(expected: str, actual: str) -> list[str]:
     """What the debugger says before the story begins depends on its version and its flags."""
-    expected = _GREETING.sub("", without_styles(expected))
+    expected, actual = _GREETING.sub("", without_styles(expected)), without_styles(actual)
     if not word_differences(expected, actual):  # a warning may have been broken into lines
         return []
     return word_differences(_OPENING_WARNINGS.sub("", expected), _OPENING_WARNINGS.sub("", actual))
@@ -145,7 +145,7 @@ def judge_skein(skein: Skein, game: Game, *, update: bool) -> Verdict:
 
 
 def _response(knot: Knot, game: Game) -> str:
-    """As the skein's own tools record it: with the prompt at the start, rather than at the end."""
+    """As the skein's own tools record it: with the prompt at the start, and no reset of styles before it."""
     if knot.parent is None:
         text = game.start()
     elif game.waiting == "line":
@@ -154,4 +154,4 @@ def _response(knot: Knot, game: Game) -> str:
         text = game.press(KEY_NAMES.get(knot.command, knot.command[:1] or "\r"))
     else:
         raise Stopped("the story has ended")
-    return re.sub(r"(?m)^> ?\Z", "", text).removesuffix("\n") + "\n"
+    return re.sub(r"(?m)^> ?\Z", "", text).removeprefix("\x1b[0m").removesuffix("\n") + "\n"

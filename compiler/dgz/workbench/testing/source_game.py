@@ -38,6 +38,7 @@ class SourceGame:
             numbers_depth=for_skein,
             quits_at_end=True,
             is_transcripting=for_skein,
+            formatting="ansi" if for_skein else "default",
             turn_limit=self._most_steps,
         )
         surroundings = Surroundings()
