@@ -11,6 +11,7 @@ from dgz.program.model import Rule
 from dgz.workbench.debugger.inputs import Input, is_query
 from dgz.workbench.debugger.inspection.backtrace import backtrace_lines
 from dgz.workbench.debugger.inspection.state import print_dynamic_state, print_tree
+from dgz.workbench.debugger.messages import NOT_WAITING
 from dgz.workbench.debugger.output.like_dgdebug import NAME
 from dgz.workbench.debugger.output.typesetter import Typesetter
 from dgzvm.atomic import write_whole
@@ -18,8 +19,6 @@ from dgzvm.atomic import write_whole
 if TYPE_CHECKING:
     from dgz.workbench.debugger.inspection.recording import Recording
     from dgz.workbench.debugger.session import Session
-
-QUIT_HINT: Final = "You may also press ^D to quit the debugger."
 
 
 class Command(NamedTuple):
@@ -106,7 +105,7 @@ def _restore(session: Session, name: str) -> None:
     if name:
         read(name)
     else:
-        session.ask_for_filename(read)
+        session.ask("filename", read)
 
 
 def _save(session: Session, name: str) -> None:
@@ -123,7 +122,7 @@ def _save(session: Session, name: str) -> None:
     if name:
         write(name)
     else:
-        session.ask_for_filename(write)
+        session.ask("filename", write)
 
 
 def _write_inputs(session: Session, name: str, is_test: bool) -> None:
@@ -213,7 +212,7 @@ def _recorded(session: Session, argument: str) -> tuple[str, Recording, Input | 
     elif game.pause.reason == "line":
         start, given, heading = game.checkpoint(), Input(argument), f'"{argument}", if it were typed now:'
     else:
-        session.out.report("Error", "The program is not currently waiting for a line of input.")
+        session.out.report("Error", NOT_WAITING)
         return None
     return heading, record(game, start, given), given
 

@@ -6,14 +6,14 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple
 
-from dgz.diagnostics import Report
+from dgz.diagnostics import Report, Span
 from dgz.evaluate.observer import Observer
 from dgz.evaluate.pauses import Pause
 from dgz.language.runtime_errors import ErrorCode, describe_error
 from dgz.program import model
 from dgz.program.terms import lower_case
 from dgz.resolve.prompt import PROMPT
-from dgz.workbench.debugger import commands
+from dgz.workbench.debugger import commands, edits, messages
 from dgz.workbench.debugger.errors import complaint_about
 from dgz.workbench.debugger.game import Checkpoint, Game, Restart, Turn
 from dgz.workbench.debugger.inputs import Input, is_for_debugger, is_query
@@ -23,7 +23,6 @@ from dgz.workbench.debugger.output.like_dgdebug import NAME, LikeDgdebug
 from dgz.workbench.debugger.output.spelling import spell
 from dgz.workbench.debugger.output.typesetter import Typesetter
 from dgz.workbench.debugger.settings import Settings
-from dgz.workbench.debugger.transcript_warnings import print_warnings
 from dgz.workbench.debugger.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -34,14 +33,6 @@ if TYPE_CHECKING:
 # The program wants a "line" or a "key". The other prompts are the debugger's, and take a line.
 Waiting = Literal["line", "key", "suspended", "filename", "recompile"]
 
-_TERMINATED: Final = (
-    "You can still enter debugging commands such as @help or @quit, as well as arbitrary queries, including "
-    "(restart) and (undo)."
-)
-_SUSPENDED: Final = (
-    "You can enter debugging commands such as @help, arbitrary queries such as (trace off) or (stop), as well as "
-    "(now)-statements. To resume execution, enter a blank line."
-)
 _UNDO: Final = model.Rule((), (model.Exhaust((model.Builtin("undo", (), False, PROMPT),)),), [], PROMPT)
 
 
@@ -60,6 +51,11 @@ class Surroundings:
     def record_test(self, script: Path) -> list[str]:
         """Makes the expected transcript for a script that has just been saved, and says what came of that."""
         return []
+
+
+class Incident(NamedTuple):
+    code: int
+    span: Span
 
 
 class Position(NamedTuple):
@@ -85,7 +81,7 @@ class Session:
         self.waiting: Waiting | None = None
         self.exit_status = 0
         self.restarts = 0
-        self.errors: list[Pause] = []  # the run-time errors so far
+        self.errors: list[Incident] = []  # the run-time errors so far
         self.is_out_of_steps = False  # a turn has met the limit, which ends the session
         self.pending: deque[Input] = deque()  # to give before the player's own
         self._is_running = False
@@ -102,8 +98,8 @@ class Session:
                 out.words("Type @help at the game prompt for a brief introduction.")
         self._after_start()
         if not self.workspace.sources:
-            out.report("Note", "No source code filenames given. Queries are limited to the built-in predicates.")
-        self._show_diagnostics()
+            out.report("Note", messages.NO_SOURCES)
+        edits.show_diagnostics(self)
         self.pending += map(Input, script)
         self._new_game(traces=settings.traces)
         if settings.has_entry:
@@ -123,7 +119,7 @@ class Session:
             then, self._then = self._then, None
             then(line)
         else:
-            self._after_merging(lambda: self._take(line))
+            edits.after_merging(self, lambda: self._take(line))
         self._use_pending()
 
     def press(self, key: str, *, was_echoed: bool = False) -> None:
@@ -131,13 +127,13 @@ class Session:
             raise ValueError("the session is not waiting for a key")
         self.out.device.took_key()
         self.out.after_input(ended_line=was_echoed)
-        self._after_merging(lambda: self._press(key))
+        edits.after_merging(self, lambda: self._press(key))
         self._use_pending()
 
     def merge_edits(self) -> None:
         """Takes a saved source file at once, instead of with the next line. The prompt's line has been ended."""
         self._leave_prompt()
-        self._after_merging(self.wait_again)
+        edits.after_merging(self, self.wait_again)
 
     def interrupt(self) -> None:
         """Suspends the program if it is running. A signal handler may call this."""
@@ -146,7 +142,7 @@ class Session:
 
     def suspend(self) -> None:
         """The same, while it waits for a key."""
-        self.out.message(_SUSPENDED, heading="Program execution suspended.")
+        self.out.message(messages.SUSPENDED, heading="Program execution suspended.")
         self._wait("suspended")
 
     def end(self) -> None:
@@ -191,9 +187,9 @@ class Session:
         else:
             self._wait("suspended")
 
-    def ask_for_filename(self, then: Callable[[str], None]) -> None:
+    def ask(self, prompt: Literal["filename", "recompile"], then: Callable[[str], None]) -> None:
         self._then = then
-        self._wait("filename")
+        self._wait(prompt)
 
     def _finish(self) -> None:
         if self.settings.imitates_dfrotz:
@@ -226,25 +222,22 @@ class Session:
                 self._take(given.as_line)
 
     def _take(self, line: str) -> None:
-        if self.settings.like_z8 and self.game.pause.reason == "line" and not self._means_something(line):
-            self.game.give(Input(line))
+        if self.game.pause.reason == "line" and not self._is_for_debugger(line):
+            self.game.give(Input(line if self.settings.like_z8 else lower_case(line)))
             self._play()
         elif line.startswith("@"):
             commands.carry_out(self, line[1:])
         elif is_query(line):
-            self._ask(line)
-        elif self.game.pause.reason == "line":
-            self.game.give(Input(line if self.settings.like_z8 else lower_case(line)))
-            self._play()
+            self._run_query(line)
         elif line:
-            self.out.report("Error", "The program is not currently waiting for a line of input.")
+            self.out.report("Error", messages.NOT_WAITING)
             self.wait_again()
         else:
             self._resume()
 
-    def _means_something(self, line: str) -> bool:
-        """To the debugger. In a piped transcript that is to match the story's, any other line is for the story."""
-        if self.out.device.is_terminal or not is_for_debugger(line):
+    def _is_for_debugger(self, line: str) -> bool:
+        """In a piped transcript that is to match the story's, only a valid query or command is."""
+        if not self.settings.like_z8 or self.out.device.is_terminal or not is_for_debugger(line):
             return is_for_debugger(line)
         if not is_query(line):
             return len(commands.matching(line[1:].partition(" ")[0])) == 1
@@ -269,7 +262,7 @@ class Session:
                 self.surroundings.remark(remark)
         return rule
 
-    def _ask(self, line: str) -> None:
+    def _run_query(self, line: str) -> None:
         rule = self.read_query(line)
         if rule is None:
             self.wait_again()
@@ -307,8 +300,8 @@ class Session:
         self.exit_status = 0
         self.out.reset()
         if not self.workspace.has_changed():
-            self._print_warnings()
-        elif not self._reload(self.restart):
+            edits.print_transcript_warnings(self)
+        elif not edits.reload(self, self.restart):
             return False
         with self.out.inside("greeting"):
             self.out.emphasised("Program restarted.")
@@ -361,7 +354,7 @@ class Session:
                 self._terminate(pause)
 
     def _stops_at(self, error: Pause) -> bool:
-        self.errors.append(error)
+        self.errors.append(Incident(error.code, error.place.span))
         summary, lines = describe_error(error.code), backtrace_lines(error.place, self.workspace.is_own)
         if error.code == ErrorCode.HEAP_FULL:
             summary = f"run-time error {error.code}: a recursion or a list that never ends"
@@ -369,10 +362,7 @@ class Session:
             self.surroundings.remark("\n  ".join([summary, *lines]))
             return False
         commands.print_lines(self.out, lines, heading=summary.capitalize() + ".")
-        self.out.message(
-            "You can enter queries and debugging commands. After an edit, @again tries the last command again. "
-            "A blank line goes on to (error $ entry point)."
-        )
+        self.out.message(messages.STOPPED_AT_ERROR)
         return True
 
     def _recover(self, error: Pause) -> None:
@@ -399,45 +389,5 @@ class Session:
         if isinstance(self.game.host, LikeDgdebug):
             self.game.host.leave_areas()
         self.game.pause = self.game.machine.idle()
-        self.out.message(_TERMINATED, commands.QUIT_HINT, heading="Program terminated.")
+        self.out.message(messages.TERMINATED, messages.QUIT_HINT, heading="Program terminated.")
         self._wait("suspended")
-
-    # Edits
-
-    def _after_merging(self, then: Callable[[], None]) -> None:
-        def merge() -> None:
-            self.game.machine.merge(self.workspace.program)
-            then()
-
-        if not self.workspace.has_changed():
-            then()
-            return
-        self.out.message("The source code has been modified. Merging changes into the running program.")
-        if self._reload(merge):
-            merge()
-
-    def _reload(self, when_mended: Callable[[], None]) -> bool:
-        """After a mistake it returns False, and holds everything as it is until the sources have been mended."""
-
-        def try_again(line: str) -> None:
-            if self._reload(when_mended):
-                with self.out.inside("greeting"):
-                    self.out.words("The errors are gone.")
-                when_mended()
-
-        is_sound = self.workspace.load()
-        self._show_diagnostics()
-        if not is_sound:
-            self.out.message(f"Please fix the errors, and then press RETURN to proceed. {commands.QUIT_HINT}")
-            self._then = try_again
-            self._wait("recompile")
-        return is_sound
-
-    def _show_diagnostics(self) -> None:
-        self.surroundings.show_diagnostics(self._print_warnings())
-
-    def _print_warnings(self) -> Report:
-        """Those that belong in a transcript. It returns the other diagnostics."""
-        if self.settings.like_z8 or self.out.device.is_terminal or self.workspace.report.has_errors:
-            return self.workspace.report
-        return print_warnings(self.out, self.workspace)
