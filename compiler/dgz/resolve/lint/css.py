@@ -25,6 +25,19 @@ _PROPERTIES: Final = (
     *("word-spacing", "order", "top", "right", "bottom", "left", "-iftf-text-decoration", "-iftf-reverse-video"),
 )
 _COLOUR_KEYWORDS: Final = ("initial", "inherit", "unset", "revert", "transparent", "currentcolor", "canvas", "none")
+_TAKES_COLOURS: Final = re.compile(r".*color|background|outline|border(-top|-right|-bottom|-left|-block|-inline)?")
+_BESIDE_COLOURS: Final = (
+    *("solid", "dashed", "dotted", "double", "groove", "ridge", "inset", "outset", "hidden", "thin", "medium", "thick"),
+    *("repeat", "no-repeat", "round", "space", "cover", "contain", "fixed", "local", "scroll", "text", "auto"),
+    *("top", "right", "bottom", "left", "center"),
+)
+_KEYWORDS: Final = {
+    "font-weight": ("normal", "bold", "bolder", "lighter"),
+    "font-style": ("normal", "italic", "oblique"),
+    "text-align": ("left", "right", "center", "justify", "start", "end"),
+    "float": ("left", "right", "none"),
+    "clear": ("left", "right", "both", "none"),
+}
 _LINES_OF_A_CLASS: Final = 100  # how far to look for the place of a slip
 _STRING_OR_ARGUMENTS: Final = re.compile(r"""\([^)]*\)|"[^"]*"|'[^']*'""")
 _NEXT_NAME: Final = re.compile(r"\s([a-z][a-z-]*)\s*:")
@@ -59,12 +72,23 @@ def _check(declaration: str, rule: Rule, slips: Slips) -> None:
         slips.add(message, span, "without it, a browser ignores both declarations", fixes=offers)
         _check(value[following.start(1) :], rule, slips)
         value = value[: following.start()]
-    if name.endswith("color") and value.isalpha():
-        import webcolors
+    value = value.removesuffix("!important").strip()
+    if _TAKES_COLOURS.fullmatch(name):
+        _check_colours(value, rule, slips)
+    elif name in _KEYWORDS and value.isalpha() and value not in _KEYWORDS[name]:
+        _suggest(name, value, _KEYWORDS[name], rule, slips)
 
-        colours = [*webcolors.names(), "rebeccapurple", *_COLOUR_KEYWORDS]
-        if value not in colours:
-            _suggest("colour", value, colours, rule, slips)
+
+def _check_colours(value: str, rule: Rule, slips: Slips) -> None:
+    import webcolors
+
+    colours = [*webcolors.names(), "rebeccapurple", *_COLOUR_KEYWORDS]
+    words = value.split()
+    if len(words) > 1 and "".join(words) in colours:
+        words = [value]  # as in "light blue"
+    for word in words:
+        if re.fullmatch("[a-z -]+", word) and word not in colours and word not in _BESIDE_COLOURS:
+            _suggest("colour", word, colours, rule, slips)
 
 
 def _suggest(kind: str, name: str, known: Iterable[str], rule: Rule, slips: Slips) -> None:

@@ -12,7 +12,7 @@ from typing import Final
 
 from dgz.diagnostics import Label, Span, fixes
 from dgz.diagnostics.suggest import MAX_SEARCHES, nearest
-from dgz.program.model import NIL, List, Number, Object, Term, Var, Word
+from dgz.program.model import NIL, Kind, List, Number, Object, Term, Var, Word
 from dgz.resolve.check import CheckedProgram
 from dgz.resolve.draft import Call, Rule
 from dgz.resolve.lint.patterns import is_plain_slashes, may_unify, without_slashes
@@ -27,16 +27,24 @@ def check_heads(checked: CheckedProgram, slips: Slips) -> None:
     """Call it after the analysis of bindings, which tells which parameters are always given."""
     flow = WordFlow(checked.procedures.values())
     literals = _Literals(flow)
+    objects = set(checked.objects)
+
+    def is_suspect(pattern: Term, parameter: Parameter, alike: list[tuple[Term, Parameter, Rule]]) -> bool:
+        if not literals.can_give(pattern):
+            recognisers = [(other, its) for other, its, _ in alike if _may_pass_on(other, pattern)]
+        elif literals.wants_object_in(pattern, objects):
+            recognisers = [(other, its) for other, its, _ in alike if other == pattern]
+        else:
+            return False
+        return all(_takes_only_literals(flow, its, other) for other, its in [(pattern, parameter), *recognisers])
+
     suspects = (
         (pattern, rule)
         for alike in literals.patterns.values()
         for pattern, parameter, rule in alike
-        if not slips.is_in_library(rule.span)
-        and not literals.can_give(pattern)
-        and _takes_only_literals(flow, parameter, pattern)
-        and all(_takes_only_literals(flow, its, other) for other, its, _ in alike if _may_pass_on(other, pattern))
+        if not slips.is_in_library(rule.span) and is_suspect(pattern, parameter, alike)
     )
-    for pattern, rule in islice(suspects, MAX_SEARCHES):
+    for pattern, rule in sorted(islice(suspects, MAX_SEARCHES), key=lambda suspect: suspect[1].span):
         _explain(pattern, rule, literals, checked, slips)
 
 
@@ -129,6 +137,7 @@ class _Literals:
 
     def __init__(self, flow: WordFlow) -> None:
         self.patterns: defaultdict[Word, list[tuple[Term, Parameter, Rule]]] = defaultdict(list)  # by first word
+        self._flow = flow
         self.words: dict[Word, None] = {}
         self.lists: defaultdict[Term, list[tuple[List, Span]]] = defaultdict(list)  # by the word that each begins with
         self._loose_words: set[Word] = set()  # those that a variable may put at the start of a list
@@ -173,6 +182,37 @@ class _Literals:
         if any(may_unify(pattern, literal) for literal, _ in self.lists.get(first, ())):
             return True
         return first in self._loose_words and any(may_unify(pattern, literal) for literal in self._open_lists)
+
+    def wants_object_in(self, pattern: Term, objects: set[str]) -> bool:
+        """Whether it has the name of an object as a word, in a place where lists like it have objects."""
+        return isinstance(pattern, List) and any(
+            isinstance(item, Word) and item.text in objects and self._is_place_for_objects(pattern, index, objects)
+            for index, item in enumerate(pattern.items[1:], 1)
+        )
+
+    def _is_place_for_objects(self, pattern: List, index: int, objects: set[str]) -> bool:
+        first, form = pattern.items[0], (len(pattern.items), pattern.tail)
+        assert isinstance(first, Word)
+        given = [each.items[index] for each, _ in self.lists.get(first, ()) if (len(each.items), each.tail) == form]
+        taken = [
+            (each.items[index], rule)
+            for each, parameter, rule in self.patterns[first]
+            if isinstance(each, List) and (len(each.items), each.tail) == form
+            if parameter in self._flow.taking_objects
+        ]
+        if pattern.items[index] in given:
+            return False
+        if any(isinstance(part, Word) and part.text not in objects for part, _ in taken):
+            return False
+        return any(isinstance(part, Object) for part in given) or any(_is_object(part, rule) for part, rule in taken)
+
+
+def _is_object(term: Term, rule: Rule) -> bool:
+    """Whether a part of a rule's head is an object, or a variable that the rule tests as one."""
+    tests = (goal.procedure for goal in rule.body if type(goal) is Call and goal.args == (term,))
+    return isinstance(term, Object) or any(
+        test.kind is Kind.OBJECT_FLAG or any(isinstance(fact.head[0], Object) for fact in test.rules) for test in tests
+    )
 
 
 def _shape(term: Term, objects: Sequence[str]) -> str:

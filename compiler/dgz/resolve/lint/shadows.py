@@ -77,7 +77,7 @@ def _check_rules(procedure: Procedure, enough: _Outcome, outcomes: "_Outcomes", 
         if slips.is_in_library(rule.span):
             break
         heads, body = without_slashes(rule)
-        hiders = [_hider(head, body, hiding) for head in heads]
+        hiders = [_hider(head, body, hiding, outcomes) for head in heads]
         earlier = hiders[0] if all(hiders) else None
         if earlier and not _is_harmless(earlier, rule) and not _may_be_override(earlier, rule, heads[0]):
             slips.add(
@@ -114,12 +114,14 @@ def _key(head: Head) -> object:
     return None if isinstance(first, Var) else first
 
 
-def _hider(head: Head, body: Body, hiding: defaultdict[object, list[_Earlier]]) -> Rule | None:
+def _hider(head: Head, body: Body, hiding: defaultdict[object, list[_Earlier]], outcomes: "_Outcomes") -> Rule | None:
     for key in dict.fromkeys((_key(head), None)):
         for earlier in hiding[key][:_MOST_COMPARED]:
             bindings: dict[int, Term] = {}
-            if covers(earlier.head, head, bindings) and _begins_with(body, earlier.tests, bindings):
-                return earlier.rule
+            if covers(earlier.head, head, bindings):
+                open_tests = tuple(test for test in earlier.tests if not outcomes.is_sure(test, bindings))
+                if _begins_with(body, open_tests, bindings):
+                    return earlier.rule
     return None
 
 
@@ -148,7 +150,40 @@ class _Outcomes:
     def __init__(self) -> None:
         self._of_procedure: dict[Procedure, _Outcome] = {}
         self._is_test: dict[Procedure, bool] = {}
+        self._holders: dict[Procedure, set[Term]] = {}
         self._depth = 0
+
+    def is_sure(self, test: Call, bindings: dict[int, Term]) -> bool:
+        """Whether it asks for a trait that the object always has."""
+        match test:
+            case Call(args=(Var(index),), negated=False):
+                return bindings.get(index) in self._holders_of(test.procedure)
+        return False
+
+    def _holders_of(self, trait: Procedure) -> set[Term]:
+        """The objects that have it by a fact or by inheritance, unless an earlier rule may deny it."""
+        if trait in self._holders:
+            return self._holders[trait]
+        holders = self._holders[trait] = set()
+        if trait.kind is not Kind.RULES or trait.builtin or self._depth >= _DEEPEST_QUERY:
+            return holders
+        self._depth += 1
+        denied: set[Term] = set()
+        for rule in trait.rules:
+            heads, body = without_slashes(rule)
+            subject, named = heads[0][0], {head[0] for head in heads}
+            if any(call.procedure.name == builtins.JUST for call in _calls(body)):
+                if any(isinstance(term, Var) for term in named):
+                    break
+                denied |= named
+            elif not body:
+                holders |= {term for term in named if isinstance(term, Object)} - denied
+            elif isinstance(subject, Var) and len(body) == 1:
+                match body[0]:
+                    case Call(procedure=parent, args=(argument,), negated=False) if argument == subject:
+                        holders |= self._holders_of(parent) - denied
+        self._depth -= 1
+        return holders
 
     def leading_tests(self, body: Body) -> tuple[Call, ...]:
         """The queries at the start of a body that can fail, and give the same answer when asked again."""
