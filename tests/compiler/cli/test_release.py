@@ -157,3 +157,11 @@ def test_a_feelie_cannot_replace_the_page_where_case_does_not_count(dgz):
     project(feelies=[{"path": "Index.html", "name": "An index"}])
     write({"Index.html": "text"})
     assert "a feelie is called Index.html" in dgz("release -O0 --no-test").err and not RELEASE.exists()
+
+
+def test_it_may_be_tuned_on_a_folder_of_skeins(dgz):
+    write({"plays/a.skein": skein((None, "", "Hello.\n"), (0, "count", ""))})
+    project(dgz={"tune": ["plays"]})
+    assert "Built tale.z8, tuned" in dgz("release --no-test -t z8").out
+    project(dgz={"tune": ["plays/b.in"]})
+    assert re.search("dialog.json:1:[0-9]+: there is no script or skein at plays/b.in", dgz("release").err)

@@ -15,6 +15,7 @@ from dgz.cli.arguments.sources import add_source_arguments, build_or_stop, optio
 from dgz.cli.console import columns, counted, printable, progress
 from dgz.cli.errors import CommandError
 from dgz.cli.testing import TestRun
+from dgz.counts import SUFFIX as COUNTS_SUFFIX
 from dgz.counts import Counts
 from dgz.diagnostics import Report
 from dgz.options import Options
@@ -26,7 +27,7 @@ from dgz.workbench.project.debugging import note_debugging_sources
 from dgz.workbench.project.model import Product, Project, project_of_files
 from dgz.workbench.release import archive
 from dgz.workbench.release.margins import MarginCheck
-from dgz.workbench.release.rehearsals import rehearsals
+from dgz.workbench.release.rehearsals import listed_for_tuning, rehearsals
 from dgz.workbench.scripts import ScriptError
 from dgz.workbench.target import Target
 from dgz.workbench.testing.finding import has_unit_tests, tests_of
@@ -61,11 +62,11 @@ def _release(args: argparse.Namespace, project: Project) -> None:
     show_or_stop(report, args)
     walkthrough = archive.find_walkthrough(project)
     tests = tests_of(project)
+    for_tuning = listed_for_tuning(project)
     if not args.no_test:
         _test(args, project, tests)
 
-    builder = _Builder(args, project, rehearsals(tests))
-    stories = builder.build_all()
+    stories = _Builder(args, project, tests, for_tuning).build_all()
     first = next(iter(stories.values()))
     files = {name: built.file for name, built in stories.items()}
     links = list(feelies.links)
@@ -109,10 +110,13 @@ def _test(args: argparse.Namespace, project: Project, paths: list[Path]) -> None
 
 
 class _Builder:
-    def __init__(self, args: argparse.Namespace, project: Project, scripts: dict[str, list[str]]) -> None:
+    def __init__(self, args: argparse.Namespace, project: Project, tests: list[Path], for_tuning: list[Path]) -> None:
         self._args = args
         self._project = project
-        self._scripts = scripts
+        self._scripts = rehearsals(tests)
+        self._saved_counts = [path for path in for_tuning if path.suffix == COUNTS_SUFFIX]
+        others = [path for path in for_tuning if path not in self._saved_counts]
+        self._tuning_scripts = self._scripts if project.tune is None else rehearsals(others)
         self._counts: list[tuple[list[Path], Options, Counts | None]] = []
         self._checked: set[bytes] = set()
 
@@ -138,12 +142,11 @@ class _Builder:
 
     def _build(self, product: Product, cover_from: Options | None) -> Build:
         args = product_arguments(self._args, self._project, product._replace(has_debugging=False), strip=True)
-        if not args.tune and self._project.tune:
-            args.tune = [self._project.path(entry) for entry in self._project.tune]
+        args.tune = args.tune or self._saved_counts
         options = options_from(args)
         if cover_from and not options.cover:
             options = replace(options, cover=cover_from.cover, cover_alt=cover_from.cover_alt)
-        if not args.tune and self._project.tune is None and self._scripts and options.optimise:
+        if not args.tune and self._tuning_scripts and options.optimise:
             options = replace(options, counts=self._counts_for(args.files, options))
         report = Report()
         built = build_or_stop(args, options, report)
@@ -168,7 +171,8 @@ class _Builder:
         with progress() as status:
             status("Playing the scripts to tune on...")
             # The tests and the check of the heaps say what goes wrong in a script.
-            counts = count_on(files, options, {Path(name): each for name, each in self._scripts.items()}, Report())
+            scripts = {Path(name): script for name, script in self._tuning_scripts.items()}
+            counts = count_on(files, options, scripts, Report())
         self._counts.append((files, options, counts))
         return counts
 

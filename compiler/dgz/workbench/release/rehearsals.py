@@ -5,8 +5,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Final
 
+from dgz.workbench.project.model import Project
 from dgz.workbench.scripts import read_script
-from dgz.workbench.testing.finding import is_skein
+from dgz.workbench.testing.finding import is_skein, tests_listed
 from dgz.workbench.testing.games import KEY_NAMES
 from dgz.workbench.testing.skeins import Knot, read_skein
 from dgz.workbench.testing.transcripts import has_queries
@@ -29,6 +30,15 @@ def rehearsals(tests: Sequence[Path]) -> dict[str, list[str]]:
                 if commands:
                     paths[f"{path}:{knots[len(commands) - 1].line}"] = commands
         found |= sorted(paths.items(), key=lambda item: -len(item[1]))[:PATHS_PER_SKEIN]
+    return found
+
+
+def listed_for_tuning(project: Project) -> list[Path]:
+    """The files that the project names under `tune`, and the scripts and skeins in the folders that it names."""
+    found = []
+    for entry in project.tune or ():
+        place = project.path(entry)
+        found += [place] if place.is_file() else tests_listed(project, entry)
     return found
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Final
 
 from dgz.diagnostics import Report
-from dgz.workbench.project.model import Project
+from dgz.workbench.project.model import Project, Word
 from dgz.workbench.scripts import ScriptError
 from dgz.workbench.testing import skeins
 
@@ -40,14 +40,15 @@ def tests_of(project: Project) -> list[Path]:
     if project.tests is None:
         found = [path for path in _tests_among(project.folder.iterdir()) if is_skein(path)]
         return found + [path for name in USUAL_FOLDERS for path in _tests_among((project.folder / name).rglob("*"))]
-    found = []
-    for entry in project.tests:
-        place = project.path(entry)
-        listed = _tests_among(place.rglob("*") if place.is_dir() else [place])
-        if not listed:
-            raise ScriptError(f"{entry.span}: there is no script or skein at {place}")
-        found += listed
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(path for entry in project.tests for path in tests_listed(project, entry)))
+
+
+def tests_listed(project: Project, entry: Word) -> list[Path]:
+    place = project.path(entry)
+    listed = _tests_among(place.rglob("*") if place.is_dir() else [place])
+    if not listed:
+        raise ScriptError(f"{entry.span}: there is no script or skein at {place}")
+    return listed
 
 
 def has_unit_tests(project: Project) -> bool:
