@@ -109,3 +109,9 @@ def test_a_file_that_cannot_be_measured(dgz, files, words):
     Path("c.z8").write_text("text")
     status, _, errors = dgz(f"fit {files} --machine c64")
     assert status != 0 and words in errors
+
+
+@pytest.mark.parametrize("story", ["a.dg -t web", "a.html"])
+def test_a_web_page_is_refused(dgz, story):
+    status, _, message = dgz(f"fit {story} --machine c64")
+    assert status == 1 and "a web page cannot run on that machine" in message

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from dgz.workbench.testing.comparing import differences, word_differences
 from tests.compiler.cli.test_projects import write
 
 STORY = r"""
@@ -201,3 +202,20 @@ def test_a_file_in_two_encodings_is_refused(dgz, name, first, second, words):
 def test_a_folder_may_be_named_as_a_script_is(dgz):
     write({"tests/a.in": "win\n", "tests/slow/b.in": "win\n"})
     assert dgz("test tests/slow --update -O0").out == "updated tests/slow/b.in\n\n0 passed, 0 failed, 1 updated\n"
+
+
+@pytest.mark.parametrize(
+    ("recorded", "now", "passes"),
+    [
+        ("Ausgabe 2 / Seriennummer 240229", "Ausgabe 3 / Seriennummer 000101", True),
+        ("Tale, release 2.", "Tale, release 3.", True),
+        ("Release 2 of 240229, code 110101", "Release 3 of 000101, code 110101", True),
+        ("You release 2 doves.", "You release 3 doves.", False),
+        ("2 lamps show 110101.", "3 lamps show 110101.", False),
+        ("2 lamps show 110101.", "2 lamps show 100101.", False),
+        ("110101", "100101", False),
+    ],
+)
+@pytest.mark.parametrize("compare", [differences, word_differences])
+def test_only_a_banner_is_masked(compare, recorded, now, passes):
+    assert (compare(recorded, now, "000101") == []) == passes

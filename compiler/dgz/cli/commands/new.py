@@ -20,7 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     folder: Path = args.folder
-    if folder.exists() and (not folder.is_dir() or any(entry.name != ".git" for entry in folder.iterdir())):
+    if folder.exists() and (
+        not folder.is_dir() or any(entry.name not in (".git", ".DS_Store") for entry in folder.iterdir())
+    ):
         raise CommandError(f"{folder} exists and is not an empty folder; choose another name")
     library = _library_folder(args.library) if args.library else None
     create_project(folder, library)

@@ -8,26 +8,32 @@ from typing import Final
 CONTEXT_WORDS: Final = 8
 _WIDTH: Final = 100
 _ESCAPE_SEQUENCE: Final = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_SERIAL: Final = r"(?:\d\d[01]\d[0-3]\d|DEBUG)\b"
-# The parts of a banner that change with no change to the story, and what stands for each.
-_STAMPS: Final = [
-    (
-        r"Dialog\s+(?:compiler(?:\s+dgz)?|Interactive\s+Debugger\s+\(dgdebug\)|debugger\s+dgz)\s+version\s+\S*[^\s.,)]",
-        "<compiler>",
-    ),
-    (rf"\b\d{{1,5}}(\D{{1,32}}?)\b{_SERIAL}", r"<release>\1<serial>"),  # a release and then a serial, in any language
-    (r"(?i)(\brelease:?\s+)\d+\b", r"\1<release>"),
-    (rf"(?i)(\bserial(?:\s+number)?:?\s+){_SERIAL}", r"\1<serial>"),
-    (rf"(?m)^{_SERIAL}(?=\s*$)", "<serial>"),
-]
+_ANY_SERIAL: Final = re.compile(r"\b(?:\d\d[01]\d[0-3]\d|DEBUG)\b")
+_COMPILER: Final = (
+    r"Dialog\s+(?:compiler(?:\s+dgz)?|Interactive\s+Debugger\s+\(dgdebug\)|debugger\s+dgz)\s+version\s+\S*[^\s.,)]"
+)
 
 
 def without_styles(text: str) -> str:
     return _ESCAPE_SEQUENCE.sub("", text)
 
 
-def without_stamps(text: str) -> str:
-    for pattern, replacement in _STAMPS:
+def without_stamps(expected: str, actual: str, serial: str) -> tuple[str, str]:
+    """Masks the parts of a banner that change with no change to the story. `serial` is that of the story in play."""
+    # A number that the story still prints is its own text, however like a serial it looks.
+    recorded = {*_ANY_SERIAL.findall(expected)} - {*_ANY_SERIAL.findall(actual)}
+    return _masked(expected, {serial, *recorded}), _masked(actual, {serial})
+
+
+def _masked(text: str, serials: set[str]) -> str:
+    serial = rf"\b(?:{'|'.join(map(re.escape, serials))})\b"
+    for pattern, replacement in [
+        (_COMPILER, "<compiler>"),
+        (rf"\b\d{{1,5}}(\D{{1,32}}?){serial}", r"<release>\1<serial>"),  # a release and then a serial, in any language
+        (r"(\b(?:Release|RELEASE):?\s+)\d+\b", r"\1<release>"),
+        (r"(\brelease:?\s+)\d+\b(?! [a-z])", r"\1<release>"),  # but not "you release 3 doves"
+        (serial, "<serial>"),
+    ]:
         text = re.sub(pattern, replacement, text)
     return text
 
@@ -37,9 +43,9 @@ def significant_lines(transcript: str) -> list[str]:
     return [line.rstrip() for line in transcript.rstrip().split("\n")]
 
 
-def differences(expected: str, actual: str) -> list[str]:
+def differences(expected: str, actual: str, serial: str) -> list[str]:
     """The hunks of a unified diff. The head of each names the last command before it."""
-    old, new = significant_lines(without_stamps(expected)), significant_lines(without_stamps(actual))
+    old, new = map(significant_lines, without_stamps(expected, actual, serial))
     if old == new:
         return []
     lines = []
@@ -55,13 +61,13 @@ def differences(expected: str, actual: str) -> list[str]:
 
 def significant_words(text: str) -> list[str]:
     """dgdebug and Frotz may break a line after a hyphen, and a recording may end before the last prompt or after it."""
-    joined = re.sub(r"(?<=-)\s+", "", without_stamps(without_styles(text)))
+    joined = re.sub(r"(?<=-)\s+", "", text)
     return joined.rstrip("> \n").split()
 
 
-def word_differences(expected: str, actual: str) -> list[str]:
+def word_differences(expected: str, actual: str, serial: str) -> list[str]:
     """Each passage that differs, as it was and as it is. Line breaks and styles do not count."""
-    old, new = significant_words(expected), significant_words(actual)
+    old, new = map(significant_words, without_stamps(without_styles(expected), without_styles(actual), serial))
     if old == new:
         return []
     lines = []

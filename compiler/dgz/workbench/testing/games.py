@@ -7,6 +7,7 @@ from dgz.workbench.scripts import too_long
 from dgz.workbench.target import Target
 from dgzvm import Fault, LimitReached, Machine, Snapshot
 from dgzvm.core.randomness import Generator
+from dgzvm.formats.story import Header
 from dgzvm.probes import Call, Probes
 
 KEY_NAMES: Final = {"enter": "\r", "space": " ", "backspace": "\b"}
@@ -18,6 +19,8 @@ class Stopped(Exception):
 
 class Game(Protocol):
     """Each turn returns the text that follows it, up to and with the next prompt, and may raise `Stopped`."""
+
+    serial: str  # what (serial number) prints
 
     @property
     def errors(self) -> list[int]:
@@ -45,6 +48,7 @@ class CompiledGame:
         self.probes = Probes(count_executions=counts, generator=generator)
         self.probes.break_at(target.entry("evaluate"), self._evaluation_begins)
         self.machine = Machine(target.zcode, seed=seed, stack_limit=target.stack_limit, probes=self.probes)
+        self.serial = target.zcode[Header.SERIAL :][:6].decode(errors="replace")
         self._turn_limit = turn_limit
 
     def _evaluation_begins(self, calls: list[Call]) -> None:

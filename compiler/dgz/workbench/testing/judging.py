@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Final, Literal, NamedTuple
 
@@ -50,7 +51,7 @@ def judge_script(path: Path, script: Sequence[str], played: Played, *, update: b
         if by_words:
             return Verdict("FAILED", [f"{status_file} cannot be checked: this script runs in the debugger"])
         records[status_file] = played.status_bars
-    compare = _debugger_differences if by_words else differences
+    compare = partial(_debugger_differences if by_words else differences, serial=played.serial)
     changes = {file: found for file, text in records.items() if (found := _changes(file, text, compare))}
 
     errors_file = path.with_suffix(".errors")
@@ -75,12 +76,12 @@ def judge_script(path: Path, script: Sequence[str], played: Played, *, update: b
     return Verdict("FAILED", [*(line for lines in changes.values() for line in lines), *notes, _UPDATE_ADVICE])
 
 
-def _debugger_differences(expected: str, actual: str) -> list[str]:
+def _debugger_differences(expected: str, actual: str, serial: str) -> list[str]:
     """What the debugger says before the story begins depends on its version and its flags."""
     expected, actual = _GREETING.sub("", without_styles(expected)), without_styles(actual)
-    if not word_differences(expected, actual):  # a warning may have been broken into lines
+    if not word_differences(expected, actual, serial):  # a warning may have been broken into lines
         return []
-    return word_differences(_OPENING_WARNINGS.sub("", expected), _OPENING_WARNINGS.sub("", actual))
+    return word_differences(_OPENING_WARNINGS.sub("", expected), _OPENING_WARNINGS.sub("", actual), serial)
 
 
 def _changes(file: Path, text: str, compare: Callable[[str, str], list[str]]) -> list[str]:
@@ -126,7 +127,7 @@ def judge_skein(skein: Skein, game: Game, *, update: bool) -> Verdict:
         except Stopped as stopped:
             faults.append(f"at {place}: {stopped}")
             continue
-        if found := _debugger_differences(knot.response, response):
+        if found := _debugger_differences(knot.response, response, game.serial):
             changed[knot] = response
             changes += [f"@@ {place}", *(found if knot.response else ["no response has been accepted yet"])]
             faults += (f"at {place}: {describe_error(code)}" for code in game.errors[errors_before:][:1])

@@ -28,6 +28,8 @@ class _RuleWatch(Observer):
 class SourceGame:
     """A `Game` that behaves as `dgdebug --unit-test` does. It adds to `rules_entered`, if that is given."""
 
+    serial = "DEBUG"
+
     def __init__(
         self, workspace: Workspace, seed: int, turn_limit: int, rules_entered: set[Span] | None, *, for_skein: bool
     ) -> None:

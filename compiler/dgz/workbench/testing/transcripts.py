@@ -15,6 +15,7 @@ class Played(NamedTuple):
     transcript: str
     ending: Ending
     errors: list[int]  # run-time errors, from which the story may have recovered
+    serial: str
     marks_reached: frozenset[int] = frozenset()
     status_bars: str = ""  # each new look of the status bar, under the command that led to it
 
@@ -43,7 +44,9 @@ class Player(NamedTuple):
 
         ending = play_script(machine, script, self.turn_limit, before_turn)
         reached = self.marks.intersection(game.probes.executions)
-        return Played(machine.transcript, ending, game.errors, reached, _changes(script, [*bars, machine.status]))
+        return Played(
+            machine.transcript, ending, game.errors, game.serial, reached, _changes(script, [*bars, machine.status])
+        )
 
 
 def _changes(script: Sequence[str], bars: list[str]) -> str:
@@ -69,4 +72,4 @@ def play_on(game: Game, script: Sequence[str]) -> Played:
                 pieces.append(f"{line}\n{game.send(line)}")
     except Stopped as stopped:
         fault = str(stopped)
-    return Played("".join(pieces), Ending(turn, fault), game.errors)
+    return Played("".join(pieces), Ending(turn, fault), game.errors, game.serial)
