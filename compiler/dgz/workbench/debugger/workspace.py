@@ -44,7 +44,7 @@ class Workspace:
         files = read_sources(self.sources, self.options.word_separators, self.report, self._parsed)
         if files is None:
             return False
-        checked = check(files, self.options, self.report, is_for_players=False, finds_slips=not self.edition)
+        checked = check(files, self.options, self.report, is_for_players=False, finds_slips=self.options.pedantic)
         if self.report.has_errors:
             return False
         specialise(checked, self._target)
@@ -59,7 +59,7 @@ class Workspace:
         return True
 
     def review(self) -> None:
-        """Adds to the report the notes on likely slips, which an edit does not wait for."""
+        """Adds to the report the notes on likely slips, which no prompt waits for."""
         if not self.report.has_errors:
             run_deep(lambda: find_slips(self.checked, self.options, self.report))
 
