@@ -1,7 +1,6 @@
 """Tries many generated programs, and gives a small example of each kind of failure: python -m tests.fuzz --help."""
 
 import argparse
-import gc
 import multiprocessing
 import os
 import sys
@@ -9,10 +8,10 @@ from collections import Counter
 from pathlib import Path
 
 from tests.fuzz.builds import find_dialogc
-from tests.fuzz.judging import extent, failure, try_programs
 from tests.fuzz.programs import generate
 from tests.fuzz.reducing import example, reduced
 from tests.fuzz.settings import stories
+from tests.fuzz.worker import collect_seldom, judge
 
 PROGRESS = 1000  # programs between two reports
 LONGEST_WAIT = 600  # seconds for one story
@@ -76,17 +75,6 @@ def main():
             pool.join()
     print(f"{summary(passed, failed)}; {sum(os.times()[:4]):.0f} s of processor time")
     return 1 if failed else 0
-
-
-def collect_seldom():
-    """Python's cycle collector would otherwise take a good part of the time."""
-    gc.set_threshold(200_000, 2, 5)
-
-
-def judge(story):
-    setting, seeds = story
-    trials = try_programs([generate(seed, setting) for seed in seeds], setting)
-    return [(failure(trial), extent(trial)) for trial in trials]
 
 
 def explain(seed, seeds, setting, reduces, folder):
