@@ -9,6 +9,7 @@ from dgz.codegen.abi.symbols import AUX, COLLECTING_DEPTH, STOPPING, TRAIL
 from dgz.codegen.abi.values import ZERO
 from dgz.codegen.emit.backtracking import Choice
 from dgz.codegen.emit.builder import Builder
+from dgz.codegen.emit.dead_frames import after_just, after_search, before_search
 from dgz.codegen.emit.origin import Origin
 from dgz.ir import nodes, types
 from dgz.optimise.survey import COLLECTING
@@ -47,6 +48,7 @@ def emit_just(builder: Builder, node: nodes.Just) -> None:
     crossed = builder.cleanups[builder.frame.cleanup_depth :]
     if not crossed:
         builder.commit(entry.fail)
+        after_just(builder, node)
         return
     # From here a failure leaves areas, collections or a (stoppable) behind, while (stop) still ends at them.
     cleanup = [instr for code in reversed(crossed) for instr in code]
@@ -98,8 +100,10 @@ def emit_once(builder: Builder, node: nodes.Once) -> None:
 def _first_solution(builder: Builder, block: nodes.Block, outer: Choice) -> None:
     """Drops the choices made since `outer`, without bringing back any that a (just) in the block has dropped."""
     if not any(isinstance(node, nodes.Just) for node in nodes.walk(block)):
+        before = before_search(builder, block)
         builder.block(block, commits=True)
         builder.commit(outer)
+        after_search(builder, block, before and before._replace(fail=outer))
         return
     has_cut, uncut = Temp(), Label()
     builder.move(0, has_cut)

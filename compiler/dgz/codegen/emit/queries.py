@@ -23,6 +23,7 @@ from dgz.codegen.emit.activation import (
     run_frame,
 )
 from dgz.codegen.emit.builder import Builder, Frame
+from dgz.codegen.emit.dead_frames import after_search, before_search
 from dgz.codegen.emit.spent_choices import if_choices_are_spent, may_be_spent
 from dgz.codegen.plan.inlining import joins_loop, should_inline
 from dgz.ir import nodes, types
@@ -36,7 +37,9 @@ RESUMING: Final = 0  # in place of the first argument, which no value can be
 def emit_call(builder: Builder, call: nodes.Call) -> None:
     frame = _frame_held_by_choices(builder, call)
     if frame is None:
+        before = before_search(builder, [call]) if call.variant.demand is Demand.FIRST and not call.tail else None
         _emit_query(builder, call)
+        after_search(builder, [call], before)
         return
     ends = builder.junction()
     with if_choices_are_spent(builder, frame.entry.fail):

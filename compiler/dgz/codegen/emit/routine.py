@@ -18,8 +18,8 @@ from dgz.codegen.emit.attempt import Attempt
 from dgz.codegen.emit.backtracking import Choice, Level, Mark, Return, State, Version
 from dgz.codegen.emit.builder import Builder, Frame
 from dgz.codegen.emit.dispatch import emit_node
-from dgz.codegen.emit.remarks import Remarks
 from dgz.codegen.plan.inlining import LARGEST_TAIL_CYCLE, budget_for_hot_copies
+from dgz.codegen.plan.remarks import Remarks
 from dgz.codegen.plan.story import StoryPlan
 from dgz.ir.effects import ALLOCATES, BINDS, STOPS, SideEffect
 from dgz.ir.nodes import Demand, Variant
