@@ -1,8 +1,12 @@
 """What the page does for the player, whatever the story."""
 
+import json
+import zipfile
+
 import pytest
 from playwright.sync_api import expect
 
+from dgz.cli.main import main
 from tests.conformance.building import built_from_text
 from tests.web.browsing import SCREENS
 
@@ -137,3 +141,21 @@ def test_play_goes_on_without_storage(visit, tour, storage):
     reader.sees("Saved.")
     reader.type("count")
     shows_count(reader, 2)
+
+
+def test_the_menu_of_a_release_opens_its_feelies(visit, tmp_path, monkeypatch):
+    assert main(["new", str(tmp_path)]) == 0
+    monkeypatch.chdir(tmp_path)
+    settings = json.loads((tmp_path / "dialog.json").read_text())
+    settings |= {"name": "tale", "feelies": [{"path": "a letter #1.txt", "name": "A letter"}]}
+    (tmp_path / "dialog.json").write_text(json.dumps(settings))
+    (tmp_path / "a letter #1.txt").write_text("Dear reader")
+    assert main(["release", "-O0", "--no-test"]) == 0
+    zipfile.ZipFile("out/tale-1.zip").extractall("site")
+    reader = visit(tmp_path / "site" / "index.html", "phone")
+    reader.page.context.unroute_all()  # the feelie is another file
+    reader.button("Menu").click()
+    reader.inspect("release-menu")
+    with reader.page.context.expect_page() as opened:
+        reader.link("A letter").click()
+    expect(opened.value.locator("body")).to_have_text("Dear reader")

@@ -84,7 +84,8 @@ class Page:
 
     def _enclosure_list(self) -> str:
         items = "".join(
-            f'<li><a class="link" target="_blank" href="{quote(path, errors="replace")}">{html.escape(label)}</a></li>'
+            f'<li><a class="resource" target="_blank" href="{quote(path, errors="replace")}">'
+            f"{html.escape(label)}</a></li>"
             for path, label in self.enclosures
         )
         return items and f'<ul id="enclosures" aria-label="Files that come with the story">{items}</ul>'
