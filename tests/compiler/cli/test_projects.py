@@ -233,3 +233,20 @@ def test_the_page_has_the_cover_of_the_ide(dgz):
 def test_the_targets_of_dgt_may_be_a_set(dgz):
     write({"dialog.edn": f'{{:name "a" :target #{{:z8 :z5}} {EDN_SOURCES}}}'})
     assert dgz("build -O0") == (0, "Built out/release/a.z5\nBuilt out/release/a.z8\n", "")
+
+
+@pytest.mark.parametrize("slip", [{"main": ["src", "gone.dg"]}, {"debgu": []}])
+def test_a_warning_about_the_project_fails_a_strict_build(dgz, slip):
+    write({"dialog.json": json.dumps({"sources": SOURCES | slip})})
+    assert [dgz(f"build -O0 {flag}").status for flag in ("", "--strict")] == [0, 1]
+
+
+@pytest.mark.parametrize("command", ["build", "release --no-test"])
+def test_a_missing_cover_is_shown_where_it_is_named(dgz, command):
+    write({"dialog.edn": f'{{{EDN_SOURCES}\n :build {{:zblorb {{:options ["--cover" "art.png"]}}}}}}'})
+    assert "dialog.edn:2:39: error: there is no cover art.png" in dgz(command).err
+
+
+def test_a_folder_that_macos_has_shown_is_still_empty(dgz):
+    write({"tale/.DS_Store": ""})
+    assert dgz("new tale").status == 0

@@ -165,3 +165,9 @@ def test_it_may_be_tuned_on_a_folder_of_skeins(dgz):
     assert "Built tale.z8, tuned" in dgz("release --no-test -t z8").out
     project(dgz={"tune": ["plays/b.in"]})
     assert re.search("dialog.json:1:[0-9]+: there is no script or skein at plays/b.in", dgz("release").err)
+
+
+def test_the_walkthrough_may_be_a_feelie(dgz):
+    project(feelies=[{"path": "walkthrough.txt", "name": "The solution"}])
+    write({"walkthrough.txt": "wait\r\n"})
+    assert dgz("release -O0 --no-test").err == "" and released()["walkthrough.txt"] == b"wait\r\n"

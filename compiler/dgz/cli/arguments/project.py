@@ -35,7 +35,7 @@ def nearest_project(
         raise CommandError(f"the command names no {wanted}, and {where}; {advice}")
     report = Report()
     project = read_project(file, report)
-    show_or_stop(report, args)
+    _show_strictly(report, args)
     assert project is not None
     return project
 
@@ -94,8 +94,25 @@ def product_arguments(
     if filled.debugging is None:
         filled.debugging = debugging or product.has_debugging
     filled.files = project.files(product.format, report, debugging=filled.debugging)
-    show_or_stop(report, filled)
+    _show_strictly(report, filled)
     return filled
+
+
+def _show_strictly(report: Report, args: argparse.Namespace) -> None:
+    """A warning of the project's, such as a missing source, counts as one of the build."""
+    if getattr(args, "strict", False) and report.has_warnings and not report.has_errors:
+        report.error("--strict makes warnings fail the build")
+    show_or_stop(report, args)
+
+
+def require_cover(args: argparse.Namespace, project: Project, product: Product) -> None:
+    """The build would say that it is missing too, but not where it is named."""
+    report = project.report()
+    for flag in product.flags:
+        if project.path(flag) == args.cover and not args.cover.exists():
+            report.error(f"there is no cover {args.cover}", flag.span)
+    if args.format in ("zblorb", "web"):
+        show_or_stop(report, args)
 
 
 def debugger_arguments(args: argparse.Namespace, project: Project, *, tests: bool = False) -> argparse.Namespace:

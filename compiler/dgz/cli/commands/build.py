@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.files:
         return _build(args)
-    from dgz.cli.arguments.project import chosen_product, nearest_project, product_arguments
+    from dgz.cli.arguments.project import chosen_product, nearest_project, product_arguments, require_cover
 
     project = nearest_project(args)
     args.command_line.avoid_repeats()
@@ -51,6 +51,7 @@ def run(args: argparse.Namespace) -> int:
         chosen = _product_for(args.output, project)
     for product in [chosen] if chosen else project.products:
         filled = product_arguments(args, project, product, strip=product.strips and not args.debugging)
+        require_cover(filled, project, product)
         _spare_project_files(args.output or product.output, project)
         if args.output or args.dump:
             _build(filled)

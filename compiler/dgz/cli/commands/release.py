@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from dgz.cli.arguments.project import chosen_product, nearest_project, product_arguments
+from dgz.cli.arguments.project import chosen_product, nearest_project, product_arguments, require_cover
 from dgz.cli.arguments.scripted import add_script_arguments
 from dgz.cli.arguments.sources import add_source_arguments, build_or_stop, options_from, show_or_stop
 from dgz.cli.console import columns, counted, printable, progress
@@ -60,7 +60,9 @@ def _release(args: argparse.Namespace, project: Project) -> None:
     report = project.report()
     feelies = archive.read_feelies(project, report)
     show_or_stop(report, args)
-    walkthrough = archive.find_walkthrough(project)
+    named = project.walkthrough and project.path(project.walkthrough).name
+    is_a_feelie = archive.WALKTHROUGH in feelies.files and named in (None, archive.WALKTHROUGH)
+    walkthrough = None if is_a_feelie else archive.find_walkthrough(project)
     tests = tests_of(project)
     for_tuning = listed_for_tuning(project)
     if not args.no_test:
@@ -72,13 +74,13 @@ def _release(args: argparse.Namespace, project: Project) -> None:
     links = list(feelies.links)
     if cover := _cover(project, list(stories.values())):
         files[f"cover{cover.suffix.lower()}"] = cover.read_bytes()
-    if walkthrough is None:
-        advice = "label a knot of default.skein WALKTHROUGH, or write the commands in tests/walkthrough.in"
-        report.note("the release has no walkthrough", help=advice)
-    else:
+    if walkthrough is not None:
         text = walkthrough if isinstance(walkthrough, str) else _transcript(walkthrough, first, args)
         files[archive.WALKTHROUGH] = text.encode()
         links.append(Enclosure(archive.WALKTHROUGH, "Walkthrough"))
+    elif not is_a_feelie:
+        advice = "label a knot of default.skein WALKTHROUGH, or write the commands in tests/walkthrough.in"
+        report.note("the release has no walkthrough", help=advice)
     if page := stories.get(archive.PAGE):
         links += (Enclosure(name, f"Story file: {name}") for name in stories if name != archive.PAGE)
         files[archive.PAGE] = _with_links(page, links)
@@ -142,6 +144,7 @@ class _Builder:
 
     def _build(self, product: Product, cover_from: Options | None) -> Build:
         args = product_arguments(self._args, self._project, product._replace(has_debugging=False), strip=True)
+        require_cover(args, self._project, product)
         args.tune = args.tune or self._saved_counts
         options = options_from(args)
         if cover_from and not options.cover:
