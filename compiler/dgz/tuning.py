@@ -31,7 +31,7 @@ class Tuning:
     # Indexing
     most_rule_copies: int = 8  # in the cases of a variant's switches, on average; past that, rules are tried in turn
     fewest_turns: int = 4  # fewer rules than this are quicker to try on a value that may be unbound
-    fewest_facts_searched: int = 5  # in a table, instead of by a switch
+    fewest_facts_searched: int = 4  # in a table, instead of by a switch
 
     # Inlining. Sizes are roughly in instructions.
     size_of_a_call: int = 2
@@ -41,7 +41,7 @@ class Tuning:
     most_open_choices: int = 10  # around a generator that is inlined, since each keeps locals
     most_moved_in: int = 4000  # operations, from variants that one routine alone calls
 
-    cycles_per_byte: float = 150  # what one more byte of a copy must save, where code runs once in a turn
+    cycles_per_byte: float = 40  # what one more byte must save in a turn of the story
     most_hot_locals: int = 13  # in place of most_inlined_locals, for such a copy
 
     # Emission
@@ -52,11 +52,12 @@ class Tuning:
 
     # Memory
     attributes: int = 48  # for per-object flags; the Z-machine has no more
-    most_globals: int = 130  # the others serve the support routines, and hold much-used constants
+    most_globals: int = 60  # the others serve the support routines, and hold much-used constants
     largest_spill_table: int = 180  # about as many values as dialogc can keep in registers for one rule
     other_memory: int = 1800  # bytes allowed for the header, the globals, abbreviations and the support tables
 
     # Passes over a routine
+    fewest_calls_gated: int = 5  # counted calls between two routines, which then share the code that counts them
     most_spacing_sweeps: int = 12  # after these, nothing is assumed at any label
     most_dead_code_sweeps: int = 8  # after these, whatever is read counts as needed, even by dead code
     shortest_recycled: int = 10_000  # instructions; temporaries that share names hide copies from the optimiser
@@ -72,7 +73,6 @@ class Tuning:
             "fewest_facts_searched": 3,
             "most_in_tail_cycle": 0,
             "most_inlined_locals": 10,
-            "most_globals": 60,  # the others hold constants, which saves more
             "cycles_per_byte": inf,
             "fewest_keys_hashed": 200,
             "most_comparisons": 30,

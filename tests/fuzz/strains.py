@@ -35,6 +35,7 @@ THRESHOLDS = {
     "fewest_keys_hashed": [2],
     "cycles_per_byte": [0.5, 5],
     "most_hot_locals": [40],
+    "fewest_calls_gated": [1],
     "most_comparisons": [1],
     "shortest_recycled": [0],
     "other_memory": [65535],  # tables and constant lists move into code

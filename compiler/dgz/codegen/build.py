@@ -141,7 +141,9 @@ def _complete(emitted: Routines, features: set[Feature]) -> None:
     """Adds the code that bounds the call stack, and the support routines that the story uses."""
     plan = emitted.plan
     summaries = {summary.name: summary for _, summary in emitted.all}
-    for group in bound_the_stack(plan.image, summaries, plan.options.stack):
+    options = plan.options
+    fewest_gated = options.tuning.fewest_calls_gated if options.optimise and not options.debug else None
+    for group in bound_the_stack(plan.image, summaries, options.stack, fewest_gated):
         emitted.remarks.recursive.update(group.members)
     support_library(features).supply(plan.image)
     if plan.options.verify:

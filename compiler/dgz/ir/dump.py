@@ -174,7 +174,8 @@ class _Printer:
             case nodes.HasParent():
                 return f"test {self._operand(node.object)} has parent {self._operand(node.parent)}"
             case nodes.Read():
-                return self._assignment(node, f"read {self._goal(node.predicate.name, node.object)} {_type(node.type)}")
+                read = f"read {self._goal(node.predicate.name, node.object)} {_type(node.type)}"
+                return self._assignment(node, read if node.checks_if_set else read + ", or nothing")
             case nodes.SetFlag():
                 return f"{'set' if node.truth else 'unset'} {self._goal(node.predicate.name, node.object)}"
             case nodes.Write():

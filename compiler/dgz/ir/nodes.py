@@ -296,6 +296,7 @@ class Read(Fallible):
     predicate: model.Predicate
     object: Operand | None
     type: Type
+    checks_if_set: bool = True  # a pass may leave that to the next operation, a comparison
 
     def reads(self) -> Sequence[Operand | None]:
         return (self.object,)
@@ -667,6 +668,15 @@ Block: TypeAlias = list[Node]
 def slots(node: Node) -> list[Slot]:
     """The slots that an operation reads or writes, once for each mention."""
     return [operand for operand in (*node.reads(), *node.writes()) if isinstance(operand, Slot)]
+
+
+def tests_identity(test: Node, value: Slot) -> bool:
+    """Whether an operation succeeds only if the slot is identical to an atom or to another value."""
+    if isinstance(test, OneOf):
+        return test.value is value
+    if isinstance(test, Same) and (test.first is value) != (test.second is value):
+        return types.unify_only_if_identical(test.first_type, test.second_type)
+    return False
 
 
 def walk(block: Block) -> list[Node]:

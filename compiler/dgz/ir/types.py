@@ -113,6 +113,12 @@ def unifiable(of: Type) -> Type:
     return result
 
 
+def unify_only_if_identical(one: Type, other: Type) -> bool:
+    """For two dereferenced values without unbound parts."""
+    may_share_a_stem = (one | other) & EXTENDED and one & WORDS and other & WORDS
+    return not may_share_a_stem and not one & other & PAIR
+
+
 def has_words(of: Type) -> bool:
     """Words are the only values that can unify without being alike."""
     return bool(of & (_WORDS_ANYWHERE | IMPROPER))

@@ -37,6 +37,7 @@ def verify(module: Module, after: str) -> None:
         try:
             _PathChecker(variant).check()
             _check_tail_calls(variant)
+            _check_unchecked_reads(variant)
             if variant.never_fails:
                 _require(variant.demand is Demand.FIRST, "only a variant for the first solution can never fail")
                 _require(not _may_fail(variant.body), "it is marked as never failing, but may fail")
@@ -229,6 +230,14 @@ def _may_fail(block: nodes.Block) -> bool:
             inner = inner[1:]  # they catch the failure of their first block
         fails = fails or node.can_fail() or any(inner)
     return fails
+
+
+def _check_unchecked_reads(variant: Variant) -> None:
+    for block in nodes.all_blocks(variant.body):
+        for index, node in enumerate(block):
+            if isinstance(node, nodes.Read) and not node.checks_if_set:
+                is_tested = any(nodes.tests_identity(test, node.target) for test in block[index + 1 : index + 2])
+                _require(is_tested, "a variable that may be unset is read without a test")
 
 
 def _check_tail_calls(caller: Variant) -> None:

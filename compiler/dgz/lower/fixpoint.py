@@ -21,6 +21,9 @@ from dgz.program.walk import VariableSets
 # All further variants of all predicates may hold this many times the program's goals, and this many goals besides.
 MOST_GROWTH: Final = 3
 FREE_GROWTH: Final = 1000
+# Roughly, what a variant takes for each goal, and what it saves in a call by knowing more of its arguments.
+BYTES_PER_GOAL: Final = 6
+CYCLES_SAVED_BY_A_VARIANT: Final = 1500
 
 Pattern = tuple[bool, ...]  # which arguments are outputs
 
@@ -43,6 +46,7 @@ class Variants:
         self.constants = constants
         self.optimise = options.optimise
         self.tuning = options.tuning
+        self._counts = options.counts
         self.prelude = Prelude()
         self.variable_sets = VariableSets()
         self.sections = Sections(usage, self.variable_sets, self.tuning)
@@ -81,7 +85,9 @@ class Variants:
             inputs = [types.coarse(type) if type & types.UNBOUND else type for type in inputs]
         key = self._key(predicate, demand, is_output, inputs)
         # To save space, the variant for one solution at a time also serves the other demands.
-        shares = size > self.tuning.small_predicate and predicate not in self.usage.loops
+        shares = (
+            size > self.tuning.small_predicate and predicate not in self.usage.loops and not self._is_hot(predicate)
+        )
         variant = self._by_key.get(self._key(predicate, Demand.EACH, is_output, inputs)) if shares else None
         variant = variant or self._same_as_caller(predicate, demand, is_output, inputs) or self._by_key.get(key)
         if variant is None:
@@ -145,6 +151,13 @@ class Variants:
             self.stored_types[variable] = type
         return self.stored_types[variable]
 
+    def _is_hot(self, predicate: Predicate) -> bool:
+        """Whether `--tune` has seen it called so often that further variants of it are worth their bytes."""
+        if self._counts is None:
+            return False
+        price = self._size(predicate) * BYTES_PER_GOAL * self.tuning.cycles_per_byte
+        return self._counts.queries(predicate.name) * CYCLES_SAVED_BY_A_VARIANT > price
+
     def _size(self, predicate: Predicate) -> int:
         return self.usage.sizes.get(predicate, 0)
 
@@ -165,7 +178,7 @@ class Variants:
         size = self._size(predicate)
         # References in one caller's input would otherwise come out to all callers, and spread through the program.
         passes_references = any(is_output) and bool(types.union(inputs) & types.INNER_REFERENCE)
-        if size <= self.tuning.small_predicate:
+        if size <= self.tuning.small_predicate or self._is_hot(predicate):
             key = predicate, demand, is_output, passes_references, tuple(map(_type_class, inputs))
             if key in self._by_key:
                 return key

@@ -11,8 +11,6 @@ CALL_CYCLES: Final = 1600  # with its arguments, its return, and the test of its
 SUSPENSION_CYCLES: Final = 10_000  # to save a query's frame after a solution, and to resume it for the next
 SCANNED_ENTRY_CYCLES: Final = 200
 BYTES_PER_INSTRUCTION: Final = 4
-# The rate of exchange: one more byte must save this many cycles in a turn of the story.
-CYCLES_PER_BYTE: Final = 20
 
 _CHARACTERS_PER_INSTRUCTION: Final = 6
 _ATOMS_PER_COMPARISON: Final = 3

@@ -1,4 +1,4 @@
-"""Guesses how often each operation runs, for the choices that trade bytes for cycles."""
+"""How often each operation runs, for the choices that trade bytes for cycles: guessed, or counted by `--tune`."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Final
 
 from dgz.base.graphs import components
+from dgz.counts import Counts
 from dgz.ir import nodes
 from dgz.ir.module import Module
 from dgz.ir.nodes import Demand, Variant
@@ -31,7 +32,7 @@ _SOLUTIONS: Final[dict[type[nodes.Node], float]] = {
 }
 # Guesses that are multiplied along chains of calls are wild, so only this power of the product counts.
 _DAMPING: Final = 0.15
-_HEAT_OF_ONE_CALL: Final = 0.1  # most of what a story can reach does not run in most turns
+_HEAT_OF_ONE_CALL: Final = 0.027  # most of what a story can reach does not run in most turns
 _MOST_CALLS: Final = 1e6
 
 
@@ -40,9 +41,46 @@ class Frequencies:
     runs: dict[nodes.Node, float] = field(default_factory=dict)  # in one call of the variant that has it
     solutions: dict[Variant, float] = field(default_factory=dict)  # of one call
     heat: dict[Variant, float] = field(default_factory=dict)  # 1 stands for about one call in a turn of the story
+    counted: dict[nodes.Node, float] | None = None  # runs in a turn, of the operations within rules
 
 
-def guess_frequencies(module: Module) -> Frequencies:
+def find_frequencies(module: Module, counts: Counts | None) -> Frequencies:
+    frequencies = _guess(module)
+    if counts is not None:
+        frequencies.counted = {}
+        for variant in module.variants:
+            frequencies.heat[variant] = counts.queries(variant.predicate.name)
+            _RuleCounts(variant.predicate.name, counts, frequencies.runs, frequencies.counted).add(variant.body, None)
+    return frequencies
+
+
+@dataclass(frozen=True, slots=True)
+class _RuleCounts:
+    """Counts are kept for rules and calls. The guesses say how the other operations of a rule stand to its entry."""
+
+    predicate: str
+    counts: Counts
+    guessed: dict[nodes.Node, float]
+    counted: dict[nodes.Node, float]
+
+    def add(self, block: nodes.Block, rule: nodes.EnterRule | None) -> None:
+        for node in block:
+            if isinstance(node, nodes.EnterRule) and not node.matched:
+                rule = node
+            if rule is not None and rule.span.line:
+                if isinstance(node, nodes.Call) and not self._was_inlined(node.variant.predicate.name):
+                    self.counted[node] = self.counts.calls(self.predicate, rule.span, node.variant.predicate.name)
+                else:
+                    share = self.guessed[node] / (self.guessed[rule] or 1)
+                    self.counted[node] = share * self.counts.tries(self.predicate, rule.span)
+            for inner in node.blocks():
+                self.add(inner, rule)
+
+    def _was_inlined(self, callee: str) -> bool:
+        return not self.counts.queries(callee) and self.counts.instructions(callee) > 0
+
+
+def _guess(module: Module) -> Frequencies:
     frequencies = Frequencies()
     callees_first = [variant for each in components(module.variants, module.callees) for variant in reversed(each)]
     for variant in callees_first:

@@ -10,6 +10,7 @@ from dgz.optimise.fuse_lists import fuse_lists
 from dgz.optimise.stored_lists import read_lists_in_place
 from dgz.optimise.survey import Survey, take_survey
 from dgz.optimise.tail_calls import mark_tail_calls
+from dgz.optimise.unset_checks import merge_unset_checks
 from dgz.options import Options
 
 
@@ -25,11 +26,12 @@ def optimise(module: Module, options: Options) -> Survey:
         if not options.debug:  # there every rule that is entered must show
             run(remove_dead_goals)
         run(read_lists_in_place)
+        run(merge_unset_checks)
     # Even -O0 needs these two, or else a loop would fill the stack.
     run(mark_tail_calls)
     run(mark_never_failing)
     # Fusion saves bytes but no work, so the cost of a variant is estimated from the pairs that it makes one by one.
-    survey = take_survey(module)
+    survey = take_survey(module, options.counts)
     if options.optimise:
         run(fuse_lists)
     return survey

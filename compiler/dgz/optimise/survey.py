@@ -8,12 +8,13 @@ from enum import IntFlag
 from typing import Final
 
 from dgz.base.graphs import components, settle
+from dgz.counts import Counts
 from dgz.ir import nodes, types
 from dgz.ir.effects import ALLOCATES, STOPS, SideEffect
 from dgz.ir.module import Module
 from dgz.ir.nodes import Variant
 from dgz.optimise.costs import size_of
-from dgz.optimise.frequency import Frequencies, guess_frequencies
+from dgz.optimise.frequency import Frequencies, find_frequencies
 from dgz.optimise.liveness import find_liveness
 from dgz.program import model
 
@@ -71,9 +72,9 @@ class Survey:
         return kinds
 
 
-def take_survey(module: Module) -> Survey:
+def take_survey(module: Module, counts: Counts | None) -> Survey:
     survey = Survey(
-        {variant: VariantFacts(calls) for variant, calls in module.calls.items()}, guess_frequencies(module)
+        {variant: VariantFacts(calls) for variant, calls in module.calls.items()}, find_frequencies(module, counts)
     )
     stop_caught: set[nodes.Node] = set()  # the operations inside (stoppable)
     words_collected: set[nodes.Node] = set()

@@ -168,3 +168,15 @@ def test_no_path_of_calls_outgrows_the_budget(drawn, stack):
             yield depth(callee, counted + 1, 0) + DRIVER_WORDS * (counted == 0)
 
     assert depth("r0", 0, 0) <= budget
+
+
+def test_calls_that_share_a_gate_are_bounded_and_resumed(tmp_path):
+    """Each layer recurses from six places, so in a pooled stack they go through one gate."""
+    ways = each("($Way = {n}) (p@ $M $Less) ($Less plus {n} into $Sum)", range(6), separator=" (or) ")
+    rule = f"""(p@ 0 $Sum) (just) (pNEXT 60 $Sum)
+(p@ $N $Sum) ($N minus 1 into $M) ($N modulo 6 into $Way) {{ {ways} }}"""
+    layers = "\n".join(rule.replace("@", str(layer)).replace("NEXT", str(layer + 1)) for layer in range(10))
+    built = built_from_text(tmp_path, f"(program entry point) (p0 60 $Sum) $Sum\n{layers}\n(p10 $ 0)\n", "-H 16000")
+    assert any(name.startswith("gate from") for name in built.generated.image.routines)
+    machine = Machine(built.file, strict=True, limit=30_000_000, stack_limit=512 * 4 // 3)
+    assert machine.play().strip() == str(10 * sum(number % 6 for number in range(1, 61)))

@@ -115,7 +115,7 @@ COLLECT_AROUND_RESULT: Final = _routine(
 
 # Frames that do not fit on the stack
 DEFER: Final = _routine("defer target", Result.VALUE, variadic="a b c d e f")
-DRIVE: Final = _routine("drive", Result.VALUE, optional="base")
+DRIVE: Final = _routine("drive word", Result.VALUE, optional="base")
 SAVE_FRAME: Final = _routine("save_frame target", variadic="a b c d e f")
 SAVE_LOCALS: Final = _routine("save_locals a", variadic="b c d e f")
 POP_SAVED: Final = _routine("pop_saved", Result.VALUE)

@@ -27,6 +27,7 @@ TAIL: Final = Symbol("TAIL")
 # Control
 STOPPING: Final = _shared("stopping")  # set while (stop) is on its way out, as a failure that takes no alternative
 UNWINDING: Final = _shared("unwinding")
+CHARGED: Final = _shared("stack_charged")
 SAVED_SITE: Final = _shared("site")
 RESUMED_SITE: Final = _shared("resumed_site")
 RESUMED_WITH: Final = _shared("resumed_with")

@@ -64,6 +64,7 @@ class Frame:
     results: list[Temp] = field(default_factory=list)
     cut_flags: list[Temp] = field(default_factory=list)  # one for each open condition with a (just) in it
     open_inputs: list[Mark] = field(default_factory=list)  # those that may have unbound parts, as they came in
+    loop_counters: dict[tuple[int, int], Temp] = field(default_factory=dict)  # since the last (just)
     exits: Junction = field(default_factory=Junction)
     # For a loop:
     head: Label | None = None
@@ -124,7 +125,7 @@ class Builder:
                 break
             self.commits = commits and index >= last
             if node in runs:
-                self.present_heat = self.frame.heat * runs[node]
+                self.present_heat = self.heat(node)
             self._emit_node(self, node)
         self.origin = origin
 
@@ -185,7 +186,17 @@ class Builder:
 
     def heat(self, node: nodes.Node) -> float:
         """How often this copy of an operation runs."""
-        return self.frame.heat * self.survey.frequencies.runs[node]
+        frequencies = self.survey.frequencies
+        if frequencies.counted is not None and node in frequencies.counted:
+            return frequencies.counted[node]
+        return self.frame.heat * frequencies.runs[node]
+
+    def loop_counter(self, number: int = 0) -> Temp:
+        """A temporary for the generator that is about to make its choice.
+
+        Two at the same depth are never open together. Liveness cannot see that once their paths have joined.
+        """
+        return self.frame.loop_counters.setdefault((self.state.fail.depth, number), Temp())
 
     def pays(self, node: nodes.Node, *, cycles_saved: float, bytes_added: float) -> bool:
         """Whether faster code for an operation is worth its size."""

@@ -43,6 +43,7 @@ def emit_stop(builder: Builder, node: nodes.Stop) -> None:
 
 def emit_just(builder: Builder, node: nodes.Just) -> None:
     entry = builder.frame.entry
+    builder.frame.loop_counters.clear()
     for flag in builder.frame.cut_flags:
         builder.move(1, flag)
     crossed = builder.cleanups[builder.frame.cleanup_depth :]

@@ -1,9 +1,11 @@
 """The built-in sources of many solutions, as loops. Each fetches the next before it hands out the present one."""
 
+from itertools import accumulate, chain
+
 from dgz.codegen.abi import support
 from dgz.codegen.emit.builder import Builder
 from dgz.codegen.emit.state import load
-from dgz.codegen.emit.switches import search_table
+from dgz.codegen.emit.switches import KeyTable
 from dgz.codegen.emit.terms import dereference
 from dgz.ir import nodes
 from dgz.ir.effects import ALLOCATES, BINDS
@@ -45,7 +47,7 @@ def emit_each_child(builder: Builder, node: nodes.EachChild) -> None:
 
 
 def emit_each_row(builder: Builder, node: nodes.EachRow) -> None:
-    data, index = builder.data, Temp()
+    data, index = builder.data, builder.loop_counter()
     builder.move(len(node.rows), index)
     with builder.loop() as before:
         builder.fail_if("dec_chk", index, 0)
@@ -56,19 +58,31 @@ def emit_each_row(builder: Builder, node: nodes.EachRow) -> None:
 
 
 def emit_each_match(builder: Builder, node: nodes.EachMatch) -> None:
-    data, key, count = builder.data, builder.operand(node.key), len(node.rows)
-    rows = [[data.key_value(atom), *map(data.value, cells)] for atom, cells in node.rows]
-    place = search_table(builder, key, rows, ends_keys=True)
-    if builder.commits or len({atom for atom, _ in node.rows}) == count:
-        steps_taken = 0
-    else:
-        steps_taken = 1  # the loop has moved on to the next row
-        with builder.loop() as before:
-            builder.fail_if("je", builder.compute("loadw", place, 0), key, when=False)
-            builder.emit("add", place, 2, store=place)
-        builder.last_solution_if(before, "je", builder.compute("loadw", place, 0), key, when=False)
-    for index, target in enumerate(node.targets, 1):
-        builder.emit("loadw", place, index * count + 1 - steps_taken, store=builder.target(target))
+    data = builder.data
+    rows_of: dict[int, list[list[int]]] = {}
+    for atom, cells in node.rows:
+        rows = rows_of.setdefault(data.key_value(atom), [])
+        if not rows or not builder.commits:
+            rows.append([data.value(cell) for cell in cells])
+    table = KeyTable(builder, list(rows_of))
+    key, count = builder.operand(node.key), len(rows_of)
+    columns = list(zip(*(row for each in table.keys for row in rows_of[each]), strict=True))
+    if all(len(rows) == 1 for rows in rows_of.values()):
+        place = table.search(key, following=list(chain(*columns)))
+        for number, target in enumerate(node.targets, 1):
+            builder.emit("loadw", place, number * count, store=builder.target(target))
+        return
+    # After the keys comes the index of the row before each key's first, and then that of the very last row.
+    place = table.search(key, following=list(accumulate((len(rows_of[each]) for each in table.keys), initial=-1)))
+    index, last = builder.loop_counter(0), builder.loop_counter(1)
+    builder.emit("loadw", place, count, store=index)
+    builder.emit("loadw", place, count + 1, store=last)
+    with builder.loop() as before:
+        builder.fail_if("inc_chk", index, last)
+        for target, column in zip(node.targets, columns, strict=True):
+            op, cells_table = data.column(column)
+            builder.emit(op, cells_table, index, store=builder.target(target))
+    builder.last_solution_if(before, "je", index, last)
 
 
 def emit_each_if_unbound(builder: Builder, node: nodes.EachIfUnbound) -> None:

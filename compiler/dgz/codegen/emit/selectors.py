@@ -12,7 +12,7 @@ _DOUBT: Final = 0.2  # this share of the mean weight is added to each, since wei
 
 
 def go_by_selector(selector: Operand, targets: Sequence[Label], weights: Sequence[float]) -> Code:
-    """The selector is an index into `targets`, which come in order of falling weight."""
+    """The selector is an index into `targets`, of which the heavier should come first."""
     margin = _DOUBT * sum(weights) / len(weights) or 1
     return _search(selector, targets, [weight + margin for weight in weights], first=0)
 

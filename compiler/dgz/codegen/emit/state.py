@@ -45,7 +45,8 @@ def emit_read(builder: Builder, node: nodes.Read) -> None:
     else:
         builder.extend([load(builder.storage.locations[node.predicate], index, value)])
     if not node.type & types.ON_HEAP:
-        builder.fail_if("jz", value)
+        if node.checks_if_set:
+            builder.fail_if("jz", value)
         return
     ready = Label()
     builder.fail_if("jz", value)

@@ -1,7 +1,7 @@
 """Code that picks one of many ways by a value: comparisons, binary search, or a table."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import accumulate
 from math import ceil
 from typing import Final
 
@@ -14,6 +14,7 @@ from dgz.zcode.instructions import Label, Operand, Temp
 
 COMPARED_AT_ONCE: Final = 3
 WHOLE_RANGE: Final = (-0x8000, 0x7FFF)
+_DOUBT: Final = 0.5  # this share of the mean count is added to each case, for what the scripts did not do
 _SELECTORS: Final = {
     "stopping": support.SELECT_STOPPING,
     "cycling": support.SELECT_CYCLING,
@@ -41,33 +42,36 @@ def require_among(builder: Builder, value: Operand, atoms: Sequence[int]) -> Non
         builder.fail_if("jl", value, min(atoms))
         builder.fail_if("jg", value, max(atoms))
     elif len(atoms) >= builder.options.tuning.fewest_atoms_scanned and builder.data.constants.uses_tables:
-        search_table(builder, value, [[atom] for atom in atoms])
+        KeyTable(builder, list(dict.fromkeys(atoms))).search(value)
     else:
         found = Label()
-        _compare(builder, value, {found: list(atoms)}, builder.state.failure())
+        failure = builder.state.failure()
+        _Dispatch(builder, value, failure, heat={}).compare({found: list(atoms)}, failure)
         builder.label(found)
         builder.reachable = True
 
 
-def search_table(builder: Builder, key: Operand, rows: list[list[int]], ends_keys: bool = False) -> Temp:
-    """Gives the address of the first row that begins with the key, or fails. Rows with equal keys stay together.
+class KeyTable:
+    """A table of keys that is searched with `scan_table`. A long one is hashed, which changes their order."""
 
-    The table is stored column by column. If it `ends_keys`, a 0 follows the first.
-    """
-    hashed = None
-    if len(rows) >= builder.options.tuning.fewest_keys_hashed:
-        hashed = hash_keys([row[0] for row in rows])
-        rows = [rows[index] for index in hashed.order]
-    keys, *columns = zip(*rows, strict=True)
-    table = builder.data.words([*keys, *([0] if ends_keys else []), *chain(*columns)])
-    start: Operand = table
-    span = len(rows)
-    if hashed is not None and hashed.mask:
-        bucket = builder.compute("and", key, hashed.mask)
-        start, span = builder.compute("loadw", builder.data.scan_starts(table, hashed), bucket), hashed.span
-    place = Temp()
-    builder.fail_if("scan_table", key, start, span, when=False, store=place)
-    return place
+    def __init__(self, builder: Builder, keys: Sequence[int]) -> None:
+        self._builder = builder
+        tuning = builder.options.tuning
+        self._hashed = hash_keys(keys, tuning.cycles_per_byte) if len(keys) >= tuning.fewest_keys_hashed else None
+        self.keys = list(keys) if self._hashed is None else [keys[index] for index in self._hashed.order]
+
+    def search(self, key: Operand, following: Sequence[int] = ()) -> Temp:
+        """Gives the address of the key, or fails. The words that are `following` come after the last key."""
+        builder, hashed = self._builder, self._hashed
+        table = builder.data.words([*self.keys, *following])
+        start: Operand = table
+        span = len(self.keys)
+        if hashed is not None and hashed.mask:
+            bucket = builder.compute("and", key, hashed.mask)
+            start, span = builder.compute("loadw", builder.data.scan_starts(table, hashed), bucket), hashed.span
+        place = Temp()
+        builder.fail_if("scan_table", key, start, span, when=False, store=place)
+        return place
 
 
 def emit_switch(builder: Builder, node: nodes.Switch) -> None:
@@ -104,7 +108,8 @@ def emit_switch(builder: Builder, node: nodes.Switch) -> None:
         builder.reachable = False
     else:
         is_sure = only_nil and (node.pair is not None or not node.type & types.PAIR)
-        _dispatch(builder, value, sorted(targets.items()), None if is_sure else builder.state.failure(), WHOLE_RANGE)
+        default = None if is_sure else builder.state.failure()
+        _Dispatch(builder, value, default, _case_heat(builder, cases)).search(sorted(targets.items()), WHOLE_RANGE)
     builder.branches(ends, cases)
 
 
@@ -120,38 +125,71 @@ def emit_select(builder: Builder, node: nodes.Select) -> None:
         builder.call(_SELECTORS[node.goal.form], builder.storage.counters[node.goal.site], count, store=number)
     ends = builder.junction()
     cases = [(Label(), block) for block in node.branches]
-    _dispatch(builder, number, [(index, label) for index, (label, _) in enumerate(cases, 1)], None, (1, count))
+    targets = [(index, label) for index, (label, _) in enumerate(cases, 1)]
+    _Dispatch(builder, number, default=None, heat={}).search(targets, (1, count))
     builder.branches(ends, cases)
 
 
-def _dispatch(
-    builder: Builder, value: Operand, targets: list[tuple[int, Label]], default: Label | None, bounds: tuple[int, int]
-) -> None:
-    """`targets` are in order. Without a `default`, the value is sure to be among them."""
-    groups: dict[Label, list[int]] = {}
-    for key, label in targets:
-        groups.setdefault(label, []).append(key)
-    comparisons = sum(ceil(len(keys) / COMPARED_AT_ONCE) for keys in groups.values())
-    if bounds[1] - bounds[0] + 1 == len(targets):
-        default = None
-    if comparisons <= builder.options.tuning.most_comparisons or (default is None and len(groups) == 1):
-        _compare(builder, value, groups, default)
-        return
-    middle = len(targets) // 2
-    border, upper = targets[middle][0], Label()
-    builder.branch("jl", value, border, to=upper, when=False)
-    _dispatch(builder, value, targets[:middle], default, (bounds[0], border - 1))
-    builder.label(upper)
-    _dispatch(builder, value, targets[middle:], default, (border, bounds[1]))
+def _case_heat(builder: Builder, cases: list[tuple[Label, nodes.Block]]) -> dict[Label, float]:
+    """How often each case is taken, if `--tune` has counted that. Its busiest rule tells."""
+    if builder.survey.frequencies.counted is None:
+        return {}
+    return {
+        label: max((builder.heat(node) for node in nodes.walk(block) if isinstance(node, nodes.EnterRule)), default=0)
+        for label, block in cases
+    }
 
 
-def _compare(builder: Builder, value: Operand, groups: dict[Label, list[int]], default: Label | None) -> None:
-    """The first group is tested last, since its code is the likeliest to follow."""
-    (first, first_keys), *others = groups.items()
-    for label, keys in others if default is None else [*others, (first, first_keys)]:
-        for start in range(0, len(keys), COMPARED_AT_ONCE):
-            builder.branch("je", value, *keys[start : start + COMPARED_AT_ONCE], to=label)
-    builder.jump(default or first)
+class _Dispatch:
+    """A search for a value among the keys of some cases: binary at first, and then by comparisons."""
+
+    def __init__(self, builder: Builder, value: Operand, default: Label | None, heat: dict[Label, float]) -> None:
+        """Without a `default`, the value is sure to be among the keys."""
+        self._builder = builder
+        self._value = value
+        self._default = default
+        margin = _DOUBT * sum(heat.values()) / len(heat) if heat else 0
+        self._weights = {label: each + margin for label, each in heat.items()} if margin else None
+
+    def search(self, targets: list[tuple[int, Label]], bounds: tuple[int, int]) -> None:
+        """`targets` are in order, and the value is within `bounds`."""
+        builder = self._builder
+        groups: dict[Label, list[int]] = {}
+        for key, label in targets:
+            groups.setdefault(label, []).append(key)
+        is_exhaustive = bounds[1] - bounds[0] + 1 == len(targets)
+        default = None if is_exhaustive else self._default
+        comparisons = sum(ceil(len(keys) / COMPARED_AT_ONCE) for keys in groups.values())
+        if comparisons <= builder.options.tuning.most_comparisons or (default is None and len(groups) == 1):
+            self.compare(groups, default)
+            return
+        middle = self._middle(targets, groups)
+        border, upper = targets[middle][0], Label()
+        builder.branch("jl", self._value, border, to=upper, when=False)
+        self.search(targets[:middle], (bounds[0], border - 1))
+        builder.label(upper)
+        self.search(targets[middle:], (border, bounds[1]))
+
+    def _middle(self, targets: list[tuple[int, Label]], groups: dict[Label, list[int]]) -> int:
+        if self._weights is None:
+            return len(targets) // 2
+        before = list(accumulate((self._weights[label] / len(groups[label]) for _, label in targets), initial=0.0))
+        return min(range(1, len(targets)), key=lambda middle: abs(before[middle] - before[-1] / 2))
+
+    def compare(self, groups: dict[Label, list[int]], default: Label | None) -> None:
+        builder, value = self._builder, self._value
+        # The first group is tested last, since its code is the likeliest to follow.
+        first, *others = groups
+        order = [*others, first]
+        if self._weights is not None:
+            order.sort(key=self._weights.__getitem__, reverse=True)
+        if default is None:
+            default = order.pop()
+        for label in order:
+            keys = groups[label]
+            for start in range(0, len(keys), COMPARED_AT_ONCE):
+                builder.branch("je", value, *keys[start : start + COMPARED_AT_ONCE], to=label)
+        builder.jump(default)
 
 
 def _only_succeeds(block: nodes.Block) -> bool:

@@ -153,8 +153,7 @@ def _is_flat_list(value: Value) -> bool:
 def emit_same(builder: Builder, node: nodes.Same) -> None:
     first, second = builder.operand(node.first), builder.operand(node.second)
     one, other = node.first_type, node.second_type
-    may_share_a_stem = (one | other) & types.EXTENDED and one & types.WORDS and other & types.WORDS
-    if not may_share_a_stem and not one & other & types.PAIR:
+    if types.unify_only_if_identical(one, other):
         builder.fail_if("je", first, second, when=False)
         return
     same, result = Label(), Temp()

@@ -10,6 +10,7 @@ pool it: each counted call adds the words of its chain to one total, which costs
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple
 
@@ -62,16 +63,21 @@ def budget_for_rules(stack_words: int) -> int:
     return stack_words - RESERVED_LOCALS - RESERVED_FRAMES * frame_overhead(stack_words)
 
 
-def plan_recursion_groups(graph: Graph, frame_words: dict[str, int], budget: int) -> list[RecursionGroup]:
-    """The groups that have counted calls. No path of calls then takes more than `budget` words."""
+def plan_recursion_groups(
+    graph: Graph, frame_words: dict[str, int], budget: int, gates: Set[str] = frozenset()
+) -> list[RecursionGroup]:
+    """The groups that have counted calls. No path of calls then takes more than `budget` words.
+
+    Within a group, the call that one of the `gates` makes is counted rather than the calls to it.
+    """
     orders = [_callers_first(members, graph) for members in components(graph, graph.__getitem__)]
     for longest in (budget, int(budget * SHORT_CHAIN)):
-        groups = [_group(members, graph, frame_words, longest) for members in orders]
+        groups = [_group(members, graph, frame_words, longest, gates) for members in orders]
         paths = _Paths(groups, graph, frame_words)
         if max(paths.below().values(), default=0) <= budget:
             break
     else:
-        groups = _with_outer_group(groups, paths, graph, frame_words, budget)
+        groups = _with_outer_group(groups, paths, graph, frame_words, budget, gates)
         paths = _Paths(groups, graph, frame_words)
     counting = [group for group in groups if group.counted]
     home = {member: group for group in groups for member in group.members}
@@ -178,7 +184,7 @@ class _Paths:
 
 
 def _with_outer_group(
-    groups: list[RecursionGroup], paths: _Paths, graph: Graph, frame_words: dict[str, int], budget: int
+    groups: list[RecursionGroup], paths: _Paths, graph: Graph, frame_words: dict[str, int], budget: int, gates: Set[str]
 ) -> list[RecursionGroup]:
     """Joins the groups at the start of the long paths into one, whose frames can then leave the stack together."""
     below, inner_words = paths.below(), int(budget * INNER_SHARE)
@@ -194,17 +200,21 @@ def _with_outer_group(
             is_outer.update(group.members)
         else:
             inner.append(group)
-    return [*inner, _group(outer[::-1], graph, frame_words, (budget - inner_words - DRIVER_WORDS) // OUTER_CHAINS)]
+    longest = (budget - inner_words - DRIVER_WORDS) // OUTER_CHAINS
+    return [*inner, _group(outer[::-1], graph, frame_words, longest, gates)]
 
 
-def _group(members: list[str], graph: Graph, frame_words: dict[str, int], longest: int) -> RecursionGroup:
+def _group(
+    members: list[str], graph: Graph, frame_words: dict[str, int], longest: int, gates: Set[str]
+) -> RecursionGroup:
     """Counts the calls that go back in the order of the members, and those that would make a chain too long."""
+    members = sorted(members, key=gates.__contains__)
     group, is_member = RecursionGroup(members), set(members)
     heights: dict[str, int] = {}
     for caller in reversed(members):
         height = frame_words[caller]
         for callee in graph[caller]:
-            if callee in heights and frame_words[caller] + heights[callee] <= longest:
+            if caller not in gates and callee in heights and frame_words[caller] + heights[callee] <= longest:
                 height = max(height, frame_words[caller] + heights[callee])
             elif callee in is_member:
                 group.counted.add((caller, callee))

@@ -8,22 +8,20 @@ stack, and afterwards enters each saved routine again, with its locals, at the p
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Final
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 
 from dgz.codegen.abi import support
 from dgz.codegen.abi.callees import define
 from dgz.codegen.abi.convention import KEEPS_FRAME, MOST_ARGUMENTS, Summary
-from dgz.codegen.abi.symbols import RESUMED_SITE, RESUMED_WITH, SAVED_SITE, UNWINDING
+from dgz.codegen.abi.symbols import CHARGED, RESUMED_SITE, RESUMED_WITH, SAVED_SITE, UNWINDING
 from dgz.codegen.passes.stack_bound import (
     DRIVER_WORDS,
-    Graph,
     RecursionGroup,
     budget_for_rules,
     frame_overhead,
-    plan_recursion_groups,
 )
+from dgz.codegen.passes.stack_gates import Calls, Edge, gate_name, plan_stack
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import (
     LOCALS,
@@ -40,8 +38,6 @@ from dgz.zcode.instructions import (
 )
 from dgz.zcode.liveness import liveness
 
-CHARGED: Final = Global("stack_charged")
-
 
 @dataclass(eq=False, slots=True)
 class Site:
@@ -52,19 +48,56 @@ class Site:
     resume: Label
 
 
-def bound_the_stack(image: Image, summaries: Mapping[str, Summary], stack_words: int) -> list[RecursionGroup]:
-    """`summaries` names the routines that were generated from rules."""
-    callees = _Callees(summaries)
-    graph: Graph = {
-        name: Counter(callee for _, instr in _calls(image.routines[name].code) for callee in callees.of(instr))
-        for name in summaries
-    }
-    frame_words = {name: frame_overhead(stack_words) + image.routines[name].locals for name in summaries}
+def bound_the_stack(
+    image: Image, summaries: Mapping[str, Summary], stack_words: int, fewest_gated: int | None
+) -> list[RecursionGroup]:
+    """`summaries` names the routines that were generated from rules. Without `fewest_gated` there are no gates."""
+    plan = plan_stack(_find_calls(image, summaries, stack_words), budget_for_rules(stack_words), fewest_gated)
+    _rewrite(image, {**summaries, **_add_gates(image, summaries, plan.gated)}, plan.groups)
+    return plan.groups
+
+
+def _find_calls(image: Image, summaries: Mapping[str, Summary], stack_words: int) -> Calls:
+    callees, overhead = _Callees(summaries), frame_overhead(stack_words)
+    calls = Calls(by_name={}, indirect={}, frame_words={}, gate_words={})
     for name in summaries:
+        by_name = calls.by_name[name] = Counter()
+        indirect = calls.indirect[name] = Counter()
+        has_several_callees = False
+        for _, instr in _calls(image.routines[name].code):
+            found = callees.of(instr)
+            has_several_callees |= len(found) > 1
+            if isinstance(instr.note, Symbol):
+                indirect.update(found)
+            elif found:
+                [callee] = found
+                by_name[callee] += 1
+                calls.gate_words[callee] = max(calls.gate_words.get(callee, 0), overhead + len(instr.args) - 1)
+        calls.frame_words[name] = overhead + image.routines[name].locals
         # A call is counted if any of its callees needs that, so the driver may come before the others too.
-        if any(len(callees.of(instr)) > 1 for _, instr in _calls(image.routines[name].code)):
-            frame_words[name] += DRIVER_WORDS
-    groups = plan_recursion_groups(graph, frame_words, budget_for_rules(stack_words))
+        if has_several_callees:
+            calls.frame_words[name] += DRIVER_WORDS
+    return calls
+
+
+def _add_gates(image: Image, summaries: Mapping[str, Summary], gated: Set[Edge]) -> dict[str, Summary]:
+    """Sends the calls through their gates, and describes those."""
+    gates = {}
+    for caller, callee in sorted(gated):
+        name, code, count = gate_name(caller, callee), image.routines[caller].code, 0
+        for position, instr in _calls(code):
+            routine, *args = instr.args
+            if routine == Symbol(callee):
+                code[position] = instr.with_operands((Symbol(name), *args), instr.store)
+                count = max(count, len(args))
+        body: Code = [Instr("call", (Symbol(callee), *LOCALS[:count]), STACK), Instr("ret", (STACK,))]
+        image.routines[name] = Routine(name, body, locals=count)
+        gates[name] = replace(summaries[callee], name=name)
+    return gates
+
+
+def _rewrite(image: Image, summaries: Mapping[str, Summary], groups: list[RecursionGroup]) -> None:
+    callees = _Callees(summaries)
     levels = sorted({group.level for group in groups})
     for group in groups:
         members = set(group.members)
@@ -82,7 +115,6 @@ def bound_the_stack(image: Image, summaries: Mapping[str, Summary], stack_words:
     if any(group.charges for group in groups):
         counters.append(CHARGED)
     define(image, "reset_depths", [Instr("move", (0,), counter) for counter in counters])
-    return groups
 
 
 def _calls(code: Code) -> list[tuple[int, Instr]]:
@@ -183,7 +215,7 @@ class _Rewriter:
         depth = _counter(group.level)
         # `defer` has stored a result too. On the stack, that must be taken off again.
         stale_result = [STACK] if instr.store is STACK else []
-        drive: Code = [support.DRIVE.call(*stale_result, store=instr.store)]
+        words = 0
         opening: Code = [Instr("inc", (depth,))]
         closing: Code = [Instr("dec", (depth,))]
         if group.charges:
@@ -193,7 +225,6 @@ class _Rewriter:
                 depth, opening, closing = CHARGED, [], []
             check = [*opening, _charge("add", words), Instr("jg", (CHARGED, ceiling), target=too_deep)]
             closing.append(_charge("sub", words))
-            drive = [_charge("add", words + DRIVER_WORDS), *drive, _charge("sub", DRIVER_WORDS)]
         else:
             check = [Instr("inc_chk", (depth, group.limit), target=too_deep)]
         cold: Code = [
@@ -203,7 +234,7 @@ class _Rewriter:
             unwound,
             Instr("jz", (depth,), target=save, when=False),
             *opening,
-            *drive,
+            support.DRIVE.call(words, *stale_result, store=instr.store),
             Instr("jump", target=returned),
         ]
         self._cold += _with_origin_of(instr, cold)

@@ -6,46 +6,41 @@ every scan has the same length. What it sees of other buckets cannot match.
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Final, NamedTuple
 
-from dgz.optimise.costs import CYCLES_PER_BYTE, SCANNED_ENTRY_CYCLES
+from dgz.optimise.costs import SCANNED_ENTRY_CYCLES
 
 _BYTES_PER_BUCKET: Final = 2
 
 
 class HashedKeys(NamedTuple):
-    order: list[int]  # the index of the given key that goes in each place; equal keys adjoin, in their old order
+    order: list[int]  # the index of the given key that goes in each place
     starts: list[int]  # by bucket, the place where its scan starts
-    span: int  # how many places a scan covers. It reaches the first of each key in the bucket, and stays in the table.
+    span: int  # how many places a scan covers. It stays inside the table.
 
     @property
     def mask(self) -> int:
         return len(self.starts) - 1
 
 
-def hash_keys(keys: Sequence[int]) -> HashedKeys:
-    """Doubles the buckets for as long as the shorter scan is worth their bytes."""
+def hash_keys(keys: Sequence[int], cycles_per_byte: float) -> HashedKeys:
+    """Takes as many buckets as the shorter scan is worth, if the table is searched once in a turn."""
+
+    def cost(hashed: HashedKeys) -> float:
+        return hashed.span * SCANNED_ENTRY_CYCLES + len(hashed.starts) * _BYTES_PER_BUCKET * cycles_per_byte
+
     best = _arranged(keys, 1)
     buckets = 2
     while buckets <= len(keys):
-        best = min(best, _arranged(keys, buckets), key=_cost)
+        best = min(best, _arranged(keys, buckets), key=cost)
         buckets *= 2
     return best
 
 
-def _cost(hashed: HashedKeys) -> float:
-    return hashed.span * SCANNED_ENTRY_CYCLES + len(hashed.starts) * _BYTES_PER_BUCKET * CYCLES_PER_BYTE
-
-
 def _arranged(keys: Sequence[int], buckets: int) -> HashedKeys:
-    copies = Counter(keys)
-    # A scan need not pass the copies of a bucket's last key, so that is the one with the most.
-    order = sorted(range(len(keys)), key=lambda index: (keys[index] % buckets, copies[keys[index]], keys[index]))
-    place_of_key: dict[int, int] = {}
-    place_of_bucket: dict[int, int] = {}
-    for place, index in enumerate(order):
-        place_of_key.setdefault(keys[index], place)
-        place_of_bucket.setdefault(keys[index] % buckets, place)
-    span = 1 + max(place - place_of_bucket[key % buckets] for key, place in place_of_key.items())
-    starts = [min(place_of_bucket.get(bucket, 0), len(keys) - span) for bucket in range(buckets)]
-    return HashedKeys(order, starts, span)
+    order = sorted(range(len(keys)), key=lambda index: keys[index] % buckets)
+    sizes = Counter(key % buckets for key in keys)
+    span = max(sizes.values())
+    places = accumulate((sizes[bucket] for bucket in range(buckets - 1)), initial=0)
+    return HashedKeys(order, [min(place, len(keys) - span) for place in places], span)

@@ -10,8 +10,9 @@ from dgz.optimise.costs import BYTES_PER_INSTRUCTION, CALL_CYCLES, SUSPENSION_CY
 from dgz.optimise.survey import Survey, VariantFacts
 from dgz.tuning import Tuning
 
-SMALL_GENERATOR: Final = 10  # in line it needs no frame, and its caller no code to resume it
-LARGEST_TAIL_CYCLE: Final = 400
+SMALL_GENERATOR: Final = 8  # in line it needs no frame, and its caller no code to resume it
+LARGEST_TAIL_CYCLE: Final = 100
+SHARE_OF_RESUMPTIONS: Final = 0.4  # among the calls to a generator
 DEEPEST: Final = 12
 DEEPEST_COPY: Final = 2  # of generators within generators, which multiply
 # The budgets of one routine, in operations of the intermediate form. Copies are paid for by the code that is not one.
@@ -68,7 +69,7 @@ def should_inline(builder: Builder, call: nodes.Call, is_tail: bool) -> bool:
         return False
     locals_needed = builder.frame.outer_locals + survey.live_across[call] + facts.width
     copies = sum(each.demand is Demand.EACH and survey.facts[each].sites > 1 for each in enclosing[:-1])
-    may_copy = not only_use and copies < DEEPEST_COPY and locals_needed <= tuning.most_hot_locals
+    may_copy = not only_use and copies < DEEPEST_COPY and locals_needed <= _most_hot_locals(builder)
     if may_copy and _copy_pays(builder, call) and _spend_on_hot_copy(builder, facts):
         return True
     if locals_needed > tuning.most_inlined_locals:
@@ -79,11 +80,20 @@ def should_inline(builder: Builder, call: nodes.Call, is_tail: bool) -> bool:
     return is_worth_it and _spend(builder, facts, only_use)
 
 
+def _most_hot_locals(builder: Builder) -> int:
+    """The frames of a recursion pile up, and if they outgrow the stack that costs far more than a copy saves."""
+    facts, tuning = builder.survey.facts[builder.root.variant], builder.options.tuning
+    if facts.recursive and not facts.is_loop:
+        return min(facts.width, tuning.most_hot_locals)
+    return tuning.most_hot_locals
+
+
 def _copy_pays(builder: Builder, call: nodes.Call) -> bool:
     survey, variant = builder.survey, call.variant
     cycles: float = CALL_CYCLES
     if variant.demand is Demand.EACH and not builder.commits:
-        cycles += SUSPENSION_CYCLES * survey.frequencies.solutions[variant]
+        is_counted = survey.frequencies.counted is not None  # then each resumption is among the calls
+        cycles += SUSPENSION_CYCLES * (SHARE_OF_RESUMPTIONS if is_counted else survey.frequencies.solutions[variant])
     added = survey.facts[variant].size_with_helpers * BYTES_PER_INSTRUCTION
     return builder.pays(call, cycles_saved=cycles, bytes_added=added)
 

@@ -58,7 +58,14 @@ def plan_story(lowered: Lowered, options: Options) -> StoryPlan:
         advice = "Each dictionary word lowers that limit by one."
         raise LimitError("the heap (-H) is too large", "words", options.heap, space.largest_heap, advice=advice)
     _add_heaps(image, space, options, economy)
-    data = StaticData(image, space, module.constants, lowered.vocabulary.value, maps_in_code=economy.saves_memory)
+    data = StaticData(
+        image,
+        space,
+        module.constants,
+        lowered.vocabulary.value,
+        maps_in_code=economy.saves_memory,
+        cycles_per_byte=options.tuning.cycles_per_byte,
+    )
     storage = place_state(
         program, lowered.usage, lowered.survey, module.stored_types, data=data, image=image, tuning=options.tuning
     )

@@ -20,6 +20,7 @@ class StaticData:
         constants: Constants,
         word_value: Callable[[str], int],
         maps_in_code: bool,
+        cycles_per_byte: float,
     ) -> None:
         self.space = space
         self.constants = constants
@@ -27,6 +28,7 @@ class StaticData:
         self.room = space.first_reference - space.first_static
         self._image = image
         self._word_value = word_value
+        self._cycles_per_byte = cycles_per_byte
         self._maps_in_code = maps_in_code
         self._words: list[Datum] = []
         self._pairs: dict[Constant, int] = {}
@@ -109,12 +111,18 @@ class StaticData:
     def _map_table(self, entries: dict[int, tuple[int, ...] | None], always: Constant) -> Symbol:
         """`candidates` in objects.zasm has the layout."""
         rows = list(entries.items()) or [(0, None)]  # not every interpreter can scan an empty table
-        hashed = hash_keys([key for key, _ in rows])
+        hashed = hash_keys([key for key, _ in rows], self._cycles_per_byte)
         rows = [rows[index] for index in hashed.order]
-        lists = [0 if objects is None else self.value(self._objects(objects, always)) for _, objects in rows]
+        lists = [self._candidates(objects, always) for _, objects in rows]
         words = self.words([*(key for key, _ in rows), *lists], "word maps")
         header = [len(rows), self.value(always), hashed.mask, hashed.span]
         return self.words([*header, *_addresses(words, hashed.starts)], "word maps")
+
+    def _candidates(self, objects: tuple[int, ...] | None, always: Constant) -> int:
+        """0 stands for too many. A lone object is not yet put on `always`, which saves its pair."""
+        if objects is None:
+            return 0
+        return objects[0] if len(objects) == 1 else self.value(self._objects(objects, always))
 
     def _objects(self, numbers: Sequence[int], tail: Constant) -> Constant:
         return self.constants.list([self.constants.atom(Object(number)) for number in numbers], tail)

@@ -84,7 +84,8 @@ def _count(stages: Stages, sources: Sequence[Path], scripts: Scripts, report: Re
     program = None if files is None else stages.resolve(files)
     if program is None or stages.report.has_errors:
         return None
-    plain = stages.compile(program)
+    # Empty counts keep the optimiser from copying on a guess, which would hide the calls that are to be counted.
+    plain = Stages(replace(stages.options, counts=Counts(1, events={}, blocks={})), Report()).compile(program)
     turns, blocks = _play(plain.image, scripts, report)
     counts = Counts(turns, _events(plain, blocks), blocks={})
 
