@@ -12,8 +12,8 @@ from __future__ import annotations
 from typing import Final, NamedTuple
 
 from dgz.codegen.abi import support
+from dgz.codegen.abi.selectors import go_by_selector
 from dgz.codegen.abi.symbols import HEAP, STOPPING, TRAIL
-from dgz.codegen.emit.selectors import go_by_selector
 from dgz.ir.effects import ALLOCATES, BINDS, STOPS, SideEffect
 from dgz.zcode.instructions import RETURN_FALSE, Code, Global, Instr, Label, Operand, Symbol, Temp
 

@@ -12,8 +12,8 @@ from typing import Final, NamedTuple
 from dgz.codegen.abi import support
 from dgz.codegen.abi.callees import Callee, made_to_order
 from dgz.codegen.abi.convention import CHOICE, SOLUTION
+from dgz.codegen.abi.selectors import go_by_selector
 from dgz.codegen.abi.symbols import HEAP, HEAP_FLOOR
-from dgz.codegen.emit.selectors import go_by_selector
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import LOCALS, Code, Global, Instr, Label, Operand, Place, Routine, Symbol
 from dgz.zcode.liveness import liveness, locals_in
