@@ -8,7 +8,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: play stories test test-install test-web proof proof-classic transcripts keep-demos lint lint-web bench fuzz clean
+.PHONY: play stories test test-install test-web proof proof-classic transcripts counts keep-demos lint lint-web bench fuzz clean
 
 play: .venv/has-dgz
 	@$(BIN)/dgz demo
@@ -40,7 +40,11 @@ proof-classic: .venv/has-dev
 transcripts: .venv/has-dgz
 	$(BIN)/python -m tests.project.own_stories
 
-# Run for each release: keeps the demos' builds in stories/released, so that their saves outlive an upgrade.
+# Plays those scripts, and stores the counts that the stories are tuned on.
+counts: .venv/has-dgz
+	$(BIN)/python -m tests.project.counts
+
+# Run for each release, after `counts`: keeps the demos' builds in stories/released, so that their saves outlive an upgrade.
 keep-demos: .venv/has-dgz
 	$(BIN)/python -m tests.project.keep_demos
 

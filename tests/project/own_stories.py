@@ -1,14 +1,12 @@
 """The project's own stories, their scripts, and what those cost."""
 
-import argparse
 from pathlib import Path
 from typing import NamedTuple
 
-import dgz
-from dgz.cli.arguments.sources import add_source_arguments, options_from
 from dgz.workbench.project.bundled import build_arguments
 from dgz.workbench.scripts import read_script
 from dgzvm import Machine
+from tests.stories.building import built_with
 
 SCRIPTS = Path(__file__).with_name("scripts")
 
@@ -30,10 +28,7 @@ def dgz_test_arguments(name):
 
 
 def compiled(name):
-    parser = argparse.ArgumentParser()
-    add_source_arguments(parser)
-    args = parser.parse_args(build_arguments()[name])
-    return dgz.compile(args.files, options_from(args)).story
+    return built_with(build_arguments()[name]).file
 
 
 def costs(name, story):

@@ -1,7 +1,11 @@
+from collections import Counter
+
 import pytest
 
 from dgz.cli.main import main
-from dgz.workbench.project.bundled import build_arguments
+from dgz.counts import Counts
+from dgz.workbench.project.bundled import build_arguments, counts_file
+from tests.project.counts import fresh_counts
 from tests.project.own_stories import Costs, compiled, costs, dgz_test_arguments
 
 # A little above what `make bench ARGS=stories` prints. Lower them after a gain.
@@ -21,3 +25,22 @@ def test_the_transcripts(name):
 def test_the_costs_stay_within_budget(name):
     spent = costs(name, compiled(name))._asdict()
     assert {what: cost for what, cost in spent.items() if cost > getattr(BUDGETS[name], what)} == {}
+
+
+def runs_by_block(counts):
+    return Counter(
+        {
+            (routine, number): block.runs
+            for routine, blocks in counts.blocks.items()
+            for number, block in enumerate(blocks)
+        }
+    )
+
+
+@pytest.mark.parametrize("name", build_arguments())
+def test_the_stored_counts_still_describe_the_story(name):
+    """A small change to the compiler or the story is let pass, since stale counts cost only speed."""
+    stored = Counts.from_json(counts_file(name).read_text(encoding="utf-8"))
+    fresh = fresh_counts(name)
+    for old, new in [(Counter(stored.events), Counter(fresh.events)), (runs_by_block(stored), runs_by_block(fresh))]:
+        assert (old & new).total() >= 0.9 * (old | new).total() > 0, "`make counts` renews them"

@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Final
 
+from dgz import counts
 from dgz.base.cache import CacheEntry
 
 PACKAGE: Final = Path(__file__).resolve().parents[2]
@@ -26,13 +27,24 @@ def build_arguments() -> dict[str, list[str]]:
         own = [str(folder() / file) for file in story["files"]]
         return own + files_of(story["then_files_of"]) if "then_files_of" in story else own
 
-    return {name: [*story["flags"], *_SERIAL_FLAGS, *files_of(name)] for name, story in catalogue.items()}
+    return {
+        name: [*story["flags"], *_SERIAL_FLAGS, "--tune", str(counts_file(name)), *files_of(name)]
+        for name, story in catalogue.items()
+    }
+
+
+def counts_file(name: str) -> Path:
+    """The counts are stored, since playing the scripts would hold up the first prompt."""
+    return folder() / "counts" / f"{name}{counts.SUFFIX}"
 
 
 def cached_story(name: str) -> CacheEntry:
     """A demo's story file, which starts at once for as long as neither the compiler nor the stories change."""
     sources = hashlib.sha256(name.encode())
-    for root, suffixes in [(PACKAGE, (".py", ".zasm", ".js", ".css", ".html")), (folder(), (".dg", ".toml"))]:
+    for root, suffixes in [
+        (PACKAGE, (".py", ".zasm", ".js", ".css", ".html")),
+        (folder(), (".dg", ".toml", counts.SUFFIX)),
+    ]:
         for path in sorted(path for path in root.rglob("*.*") if path.suffix in suffixes):
             sources.update(path.read_bytes())
     return CacheEntry(f"{name}.story", sources.digest())
