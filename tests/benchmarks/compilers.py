@@ -1,7 +1,9 @@
 """Runs dgz and dialogc alike, as whole processes, and plays what they build."""
 
 import functools
+import hashlib
 import itertools
+import json
 import os
 import shutil
 import subprocess
@@ -10,7 +12,10 @@ import tempfile
 import time
 from pathlib import Path
 
+from dgz.base.cache import CacheEntry
+from dgz.workbench.measure import c64, c64_costs
 from dgzvm import Machine
+from dgzvm.formats.story import load_story
 from tests.tools import EXTRA_FOLDERS
 
 FIXED_FLAGS = ["-t", "z8", "--no-warn-not-topic", "--override-serial", "2026-01-01"]
@@ -25,6 +30,25 @@ def clock():
 
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
+
+
+def played(story, script):
+    """The transcript, and the interpreter's counters with the cycles and page faults after the first prompt.
+
+    The model takes minutes on dialogc's stories, so its results are cached.
+    """
+    model_source = Path(c64_costs.__file__).read_bytes() + Path(c64.__file__).read_bytes()
+    entry = CacheEntry(f"{hashlib.sha256(story + script.encode()).hexdigest()[:16]}.played", story + model_source)
+    if (cached := entry.load()) is None:
+        model = c64_costs.Model(load_story(story))
+        machine = Machine(story, seed=1, probes=model.probes)
+        machine.start()
+        model.cycles = model.page_faults = 0
+        transcript = machine.play(script)
+        figures = machine.counters._asdict() | {"cycles": model.cycles, "page_faults": model.page_faults}
+        cached = json.dumps([transcript, figures]).encode()
+        entry.store(cached)
+    return json.loads(cached)
 
 
 class Compiler:
@@ -49,9 +73,9 @@ class Compiler:
         return self.timed_build(files, *flags)[0]
 
     def play(self, story, script):
-        """The transcript, less the compiler's name, and the counters."""
-        machine = Machine(story, seed=1)
-        return machine.play(script).replace(self._version, "VERSION"), machine.counters
+        """The transcript, less the compiler's name, and the figures."""
+        transcript, figures = played(story.read_bytes(), script)
+        return transcript.replace(self._version, "VERSION"), figures
 
     @functools.cached_property
     def _version(self):
