@@ -54,3 +54,4 @@ class Image:
     dictionary: Dictionary | None = None  # made with `charset`
     rare: set[str] = field(default_factory=set)  # routines that seldom run, and "@globals" that are nearly always 0
     abbreviations: list[str] = field(default_factory=list)
+    spelt_out: set[str] = field(default_factory=set)  # texts that are printed too often to be worth abbreviating

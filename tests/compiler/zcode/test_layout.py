@@ -2,7 +2,9 @@ from random import Random
 
 import pytest
 
+from dgz.counts import BlockCount, Counts
 from dgz.zcode.heat.assign import assign_heat
+from dgz.zcode.heat.blocks import fingerprint
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Heat, Instr, Label, Routine, Symbol
 from dgz.zcode.link.linker import link
@@ -93,3 +95,14 @@ def test_heat_passes_down_calls_and_round_recursions():
 def test_what_is_said_to_be_rare_is_cold():
     source = "global g / routine main / jz @g ?rtrue / call mark 1 / rtrue"
     assert estimated_shares(source)[1] > 0.5 and estimated_shares(source, rare=["@g"])[1] < 0.001
+
+
+def test_only_a_text_that_is_counted_as_hot_is_spelt_out():
+    texts = [f"{number} is the number of the lighthouse" for number in range(9)]
+    lines = [f'print "{text}"\nnew_line' for text in texts]
+    source = "\n".join(["routine main | x", lines[0], "jz x ?rtrue", *lines[1:], "rtrue"])
+    image = image_of(source)
+    blocks = [BlockCount(runs=1, turns=1, first_turn=0), BlockCount(0, 0, 0)]
+    shrink(image, counts=Counts(1, events={}, blocks={fingerprint(image.routines["main"]): blocks}))
+    assert image.spelt_out and not any(digit in text for text in image.spelt_out for digit in "12345678")
+    assert play(image) == f"{texts[0]}\n"

@@ -73,7 +73,7 @@ class _Linker:
         self.packing = packing
         self.names = reachable(image)
         self.needed = set(self.names)
-        self.text = TextEncoder(image.charset, image.abbreviations)
+        self.text = TextEncoder(image.charset, image.abbreviations, image.spelt_out)
         self.memory = Memory(image, self.names, self.text)
         self.addresses = dict(self.memory.addresses)
         self.sizes = Counter(self.memory.sizes)

@@ -25,7 +25,7 @@ from dgz.zcode.shrink.outline.choose import outline
 from dgz.zcode.shrink.prices import Prices
 from dgz.zcode.shrink.promote import GLOBAL_BYTES, best_constants, promote
 from dgz.zcode.shrink.short_branches import shorten_branches
-from dgz.zcode.shrink.strings.abbreviate import choose_abbreviations
+from dgz.zcode.shrink.strings.abbreviate import choose_abbreviations, hot_texts
 from dgz.zcode.shrink.strings.phrases import share_phrases
 from dgz.zcode.shrink.strings.unalign import unalign_strings
 from dgz.zcode.text.encoder import TextEncoder
@@ -54,15 +54,18 @@ def shrink(image: Image, verify: bool = False, counts: Counts | None = None, tun
     assign_heat(image, counts)
     fold_identical_routines(image)
     check("fold_identical_routines")
-    _share_code(image, Prices(image, counts is not None, tuning.weighs_speed), check)
+    prices = Prices(image, counts is not None, tuning.weighs_speed)
+    _share_code(image, prices, check)
     shared = share_phrases(image)
     check("share_phrases")
     room, spare_globals = _room(image)
+    if prices.are_counted:
+        image.spelt_out = hot_texts(image, prices)
     room -= _abbreviate(image, room)
     spare_globals = min(spare_globals, room // GLOBAL_BYTES)
     unalign_strings(image, shared, room - spare_globals * GLOBAL_BYTES)
     check("unalign_strings")
-    promote(image, best_constants(image, spare_globals))
+    promote(image, best_constants(image, spare_globals, prices))
     check("promote")
     if not tuning.weighs_speed:
         _forget_heat(image)

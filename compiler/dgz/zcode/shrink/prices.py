@@ -19,6 +19,7 @@ class Prices:
     """Every instruction must have its heat."""
 
     def __init__(self, image: Image, counted: bool, weighs_speed: bool) -> None:
+        self.are_counted = counted
         self._price, self._power = ESTIMATED_PRICE, DAMPING
         if not weighs_speed:
             self._price = 0

@@ -2,27 +2,37 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
+from itertools import repeat
 from typing import Final
 
 from dgz.zcode.image import Datum, Image
 from dgz.zcode.instructions import Global, Instr, Operand
 from dgz.zcode.shrink.estimate import form_of, large_operands
+from dgz.zcode.shrink.prices import Prices
 
 GLOBAL_BYTES: Final = 2
+# In instructions, on a 6502: reading the byte of operand types, and reading a variable rather than a large constant.
+TYPE_BYTE_TIME: Final = 0.18
+VARIABLE_TIME: Final = 0.02
 
 
-def best_constants(image: Image, count: int) -> list[Datum]:
-    """Constants must have been folded."""
-    savings: Counter[Datum] = Counter()
+def best_constants(image: Image, count: int, prices: Prices | None = None) -> list[Datum]:
+    """Constants must have been folded. Time is weighed too, if the prices come from counts."""
+    savings: dict[Datum, float] = defaultdict(float)
     for routine in image.routines.values():
-        for instr in routine.code:
+        each_price = prices.of(routine.code) if prices and prices.are_counted else repeat(0)
+        for instr, price in zip(routine.code, each_price, strict=False):
             if type(instr) is Instr and instr.args and (large := large_operands(instr)):
                 # Without a large operand, a 2OP also does without the byte of operand types.
-                saving = 2 if len(large) == 1 and form_of(instr) == "2OP" else 1
+                if len(large) == 1 and form_of(instr) == "2OP":
+                    saving = 2 + price * (TYPE_BYTE_TIME - VARIABLE_TIME)
+                else:
+                    saving = 1 - price * VARIABLE_TIME
                 for constant in large:
                     savings[constant] += saving
-    return [constant for constant, saving in savings.most_common(count) if saving > GLOBAL_BYTES]
+    best = sorted(savings, key=savings.__getitem__, reverse=True)[:count]
+    return [constant for constant in best if savings[constant] > GLOBAL_BYTES]
 
 
 def promote(image: Image, constants: list[Datum]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Final
 
 from dgz.zcode.text.charset import Charset
@@ -25,9 +25,10 @@ def pack(zchars: bytes) -> bytes:
 
 
 class TextEncoder:
-    """Characters that the charset lacks are replaced by their lookalikes."""
+    """Characters that the charset lacks are replaced by their lookalikes. Texts in `spelt_out` are not abbreviated."""
 
-    def __init__(self, charset: Charset, abbreviations: Sequence[str] = ()) -> None:
+    def __init__(self, charset: Charset, abbreviations: Sequence[str] = (), spelt_out: Container[str] = ()) -> None:
+        self._spelt_out = spelt_out
         self._charset = charset
         self._zchars = {ord(character): zchars.decode() for character, zchars in charset.zchars.items()}
         self._references = {text: bytes([1 + number // 32, number % 32]) for number, text in enumerate(abbreviations)}
@@ -47,7 +48,8 @@ class TextEncoder:
         encoded = self._encoded.get(text)
         if encoded is None:
             plain = text if self._charset.can_encode(text) else self._charset.approximate(text)
-            encoded = self._encoded[text] = pack(self._abbreviated(plain) if self._references else self.spell(plain))
+            abbreviates = self._references and text not in self._spelt_out
+            encoded = self._encoded[text] = pack(self._abbreviated(plain) if abbreviates else self.spell(plain))
         return encoded
 
     def spell(self, text: str) -> bytes:

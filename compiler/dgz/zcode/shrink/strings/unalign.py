@@ -9,7 +9,7 @@ from dgz.zcode.text.encoder import TextEncoder
 
 def unalign_strings(image: Image, names: list[str], room: int) -> None:
     """`names` are strings that nothing uses but `print_paddr`. The abbreviations must be final."""
-    encode = TextEncoder(image.charset, image.abbreviations).encode
+    encode = TextEncoder(image.charset, image.abbreviations, image.spelt_out).encode
     moved = set()
     for name in sorted(names, key=lambda name: len(image.strings[name])):
         encoded = encode(image.strings[name])
