@@ -13,6 +13,12 @@ class RandomCounts(Counts):
     def __init__(self, seed):
         super().__init__(TURNS, events={"seed": seed}, blocks={})
 
+    def __eq__(self, other):
+        return repr(self) == repr(other)
+
+    def __hash__(self):
+        return hash(repr(self))
+
     def __repr__(self):
         return f"RandomCounts({self.events['seed']})"
 

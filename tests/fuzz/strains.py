@@ -38,6 +38,7 @@ THRESHOLDS = {
     "fewest_calls_gated": [1],
     "most_comparisons": [1],
     "shortest_recycled": [0],
+    "weighs_speed": [False],
     "other_memory": [65535],  # tables and constant lists move into code
 }
 

@@ -31,6 +31,8 @@ IS_ONE_OF: Final = "$ is one of $"
 UNIFY: Final = "$ = $"
 APPEND: Final = "append $ $ $"
 SPLIT: Final = "split $ by $ into $ and $"
+SPLIT_WORD: Final = "split word $ into $"
+JOIN_WORDS: Final = "join words $ into $"
 OBJECT: Final = "object $"
 PARENT: Final = "$ has parent $"
 
@@ -47,6 +49,11 @@ QUIT: Final = "quit"
 QUIT_WITH_STATUS: Final = "quit $"
 SUPPORTS_COLOR: Final = "interpreter supports color"
 SUPPORTS_COLOUR: Final = "interpreter supports colour"
+SUPPORTS_LINKS: Final = "interpreter supports links"
+BREAKPOINT: Final = "breakpoint"
+CLEAR_LINKS: Final = "clear links"
+CLEAR_DIV: Final = "clear div"
+CLEAR_OLD: Final = "clear old"
 TRACE_ON: Final = "trace on"
 TRACE_OFF: Final = "trace off"
 TRACE_LINE: Final = "trace line"
@@ -193,8 +200,8 @@ _TABLE: Final = (
     _test(APPEND, "???", flow=BindingFlow(sources=(1, 2), targets=(1, 2))),
     _generator(SPLIT, "++??", flow=BindingFlow(sources=(0,), targets=(2, 3))),
     BuiltinPredicate(IS_UNKNOWN_WORD, Role.SYSTEM, "+", "truth"),
-    BuiltinPredicate("split word $ into $", Role.SYSTEM, "+-", "value", "words", Effect.ALLOCATES),
-    BuiltinPredicate("join words $ into $", Role.SYSTEM, "+-", "value", "word", Effect.ALLOCATES),
+    BuiltinPredicate(SPLIT_WORD, Role.SYSTEM, "+-", "value", "words", Effect.ALLOCATES),
+    BuiltinPredicate(JOIN_WORDS, Role.SYSTEM, "+-", "value", "word", Effect.ALLOCATES),
     # Output
     _layout(NO_SPACE),
     _layout("nbsp"),
@@ -211,9 +218,9 @@ _TABLE: Final = (
     _action("uppercase"),
     _action("clear"),
     _action("clear all"),
-    _action("clear div"),
-    _action("clear links"),
-    _action("clear old"),
+    _action(CLEAR_DIV),
+    _action(CLEAR_LINKS),
+    _action(CLEAR_OLD),
     _action("clear status bar"),
     _action("progress bar $ of $", "++"),
     _action("serial number"),
@@ -251,10 +258,10 @@ _TABLE: Final = (
     _request("interpreter supports styling"),
     _request(SUPPORTS_COLOR),
     _request("interpreter supports text alignment"),
-    _request("interpreter supports links"),
+    _request(SUPPORTS_LINKS),
     BuiltinPredicate(SUPPORTS_COLOUR, Role.STATEMENT),  # becomes the other spelling
     # Debugging
-    _action("breakpoint"),
+    _action(BREAKPOINT),
     _action(TRACE_ON),
     _action(TRACE_OFF),
     _action(TRACE_LINE, internal=True),  # ends the line, even while words are being collected

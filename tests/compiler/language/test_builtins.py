@@ -24,7 +24,7 @@ def test_a_system_built_in_takes_its_inputs_and_then_its_value():
 @pytest.mark.parametrize("target", [Z_MACHINE, WEB, DEBUGGER])
 def test_a_target_fixes_only_outcomes_that_are_possible(target):
     for name, succeeds in target.fixed_outcomes.items():
-        assert SYSTEM_BUILTINS[name].result in (("succeeds", "truth") if succeeds else ("truth",))
+        assert BUILTINS[name].result in (("succeeds", "truth") if succeeds else ("truth",))
 
 
 def test_only_multiplication_wraps_around():
@@ -41,7 +41,7 @@ def test_the_front_end_names_built_ins_by_their_constants():
     literals = [
         (path.name, node.value)
         for path in modules
-        if path.parent.name != "evaluation"
+        if path.name not in ("looks.py", "css.py")  # these have CSS keywords, such as bold
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.Constant) and node.value in BUILTINS
     ]

@@ -29,9 +29,9 @@ from dgz.resolve.draft import Body, Call, Goal, Group, Procedure, Prose, Rule, U
 from dgz.syntax.keywords import SELECT_FORMS
 from dgz.syntax.limits import MAX_NESTING
 
-_ON_WORDS: Final = frozenset({"unknown word $", "split word $ into $", "join words $ into $"})
-_FAILING: Final = frozenset({"interpreter supports links"})
-_WITHOUT_EFFECT: Final = frozenset({"breakpoint", "clear links", "clear div", "clear old"})
+_ON_WORDS: Final = frozenset({builtins.IS_UNKNOWN_WORD, builtins.SPLIT_WORD, builtins.JOIN_WORDS})
+_FAILING: Final = frozenset({builtins.SUPPORTS_LINKS})
+_WITHOUT_EFFECT: Final = frozenset({builtins.BREAKPOINT, builtins.CLEAR_LINKS, builtins.CLEAR_DIV, builtins.CLEAR_OLD})
 
 
 class RuleRunner:
