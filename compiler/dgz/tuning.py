@@ -15,7 +15,7 @@ class Tuning:
     # Specialisation. The larger a predicate is, in goals, the fewer ways of calling it get code of their own.
     small_predicate: int = 8
     medium_predicate: int = 40
-    most_variants_by_type: int = 4  # of a small predicate
+    most_variants_by_type: int = 3  # of a small predicate
     most_output_patterns: int = 6  # of one predicate, besides the one without outputs
     most_translations: int = 40  # of one variant, before it assumes the worst of all that it depends on
 
@@ -52,12 +52,12 @@ class Tuning:
 
     # Memory
     attributes: int = 48  # for per-object flags; the Z-machine has no more
-    most_globals: int = 60  # the others serve the support routines, and hold much-used constants
+    most_globals: int = 40  # the others serve the support routines, and hold much-used constants
     largest_spill_table: int = 180  # about as many values as dialogc can keep in registers for one rule
     other_memory: int = 1800  # bytes allowed for the header, the globals, abbreviations and the support tables
 
     # Passes over a routine
-    fewest_calls_gated: int = 5  # counted calls between two routines, which then share the code that counts them
+    fewest_calls_gated: int = 4  # counted calls between two routines, which then share the code that counts them
     most_spacing_sweeps: int = 12  # after these, nothing is assumed at any label
     most_dead_code_sweeps: int = 8  # after these, whatever is read counts as needed, even by dead code
     shortest_recycled: int = 10_000  # instructions; temporaries that share names hide copies from the optimiser
