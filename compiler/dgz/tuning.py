@@ -48,7 +48,7 @@ class Tuning:
     smallest_wrapped: int = 200  # a routine of this size is cleaned up after once, by another around it
     fewest_atoms_scanned: int = 10  # in a table, instead of compared
     fewest_keys_hashed: int = 16  # a shorter table is scanned from its start
-    most_comparisons: int = 5  # in a row; beyond that the cases of a switch are halved first
+    most_comparisons: int = 8  # in a row; beyond that the cases of a switch are halved first
 
     # Memory
     attributes: int = 48  # for per-object flags; the Z-machine has no more

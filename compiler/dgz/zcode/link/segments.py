@@ -22,7 +22,6 @@ LONG_STRETCH: Final = 5000  # from here on, a stretch ends as soon as that takes
 # Moving code away makes a branch longer, and may add two jumps. To move it down from each level is worth that if
 # it is this many times as long as what is added.
 LEAST_RETURNS: Final = (10, 20, 60)
-SHARE_THAT_GROW: Final = 0.3  # of the branches in the code that is moved
 _SHORT_RETURNS: Final = frozenset({"rtrue", "rfalse", "ret", "ret_popped"})
 
 
@@ -113,7 +112,7 @@ def _smoothed(wanted: list[int], sizes: list[int], lasts: list[Instr]) -> list[i
     return levels
 
 
-def _bytes_added(lasts: list[Instr], start: int, end: int) -> float:
+def _bytes_added(lasts: list[Instr], start: int, end: int) -> int:
     """Roughly, by moving the blocks from `start` to `end`. `lasts` has the last instruction of each block."""
     added = 1
     if start and lasts[start - 1].target is None and lasts[start - 1].op not in ENDS_FLOW:
@@ -121,7 +120,7 @@ def _bytes_added(lasts: list[Instr], start: int, end: int) -> float:
     if lasts[end - 1].op not in ENDS_FLOW:
         added += JUMP
     transfers = sum([last.target not in (None, RETURN_FALSE, RETURN_TRUE) for last in lasts[start:end]])
-    return added + SHARE_THAT_GROW * transfers
+    return added + transfers
 
 
 def joined(stretches: Sequence[Stretch]) -> Segment:

@@ -8,7 +8,7 @@ from dgz.zcode.image import Image
 from dgz.zcode.instructions import Code, Instr
 
 # For an instruction that is estimated to run once in a turn. Estimates are rough, so only a power of them counts.
-ESTIMATED_PRICE: Final = 0.5
+ESTIMATED_PRICE: Final = 0.4
 DAMPING: Final = 0.22
 # Counts are exact. With them, a hundredth more instructions must save this many hundredths of the bytes.
 COUNTED_PRICE: Final = 2
