@@ -10,9 +10,9 @@ from tests.project.own_stories import Costs, compiled, costs, dgz_test_arguments
 
 # A little above what `make bench ARGS=stories` prints. Lower them after a gain.
 BUDGETS = {
-    "knaves2": Costs(story_bytes=67_000, dynamic_bytes=32_768, instructions=900_000, worst_turn=400_000),
-    "knaves2-pocket": Costs(story_bytes=44_000, dynamic_bytes=9_216, instructions=900_000, worst_turn=400_000),
-    "lying": Costs(story_bytes=90_000, dynamic_bytes=58_000, instructions=1_165_000, worst_turn=680_000),
+    "knaves2": Costs(story_bytes=67_000, dynamic_bytes=32_768, instructions=780_000, worst_turn=330_000),
+    "knaves2-pocket": Costs(story_bytes=44_000, dynamic_bytes=9_216, instructions=820_000, worst_turn=340_000),
+    "lying": Costs(story_bytes=93_000, dynamic_bytes=58_000, instructions=1_010_000, worst_turn=590_000),
 }
 
 

@@ -9,7 +9,7 @@ from tests.stories.knaves2.player import ARGUMENTS, Player, game
 from tests.stories.knaves2.solving import check_classic
 
 GENERATOR_FILES = "crowd classic new presenter people session help spelling random lists knaves2".split()  # noqa: SIM905
-GENERATOR = [argument for argument in ARGUMENTS if Path(argument).stem in GENERATOR_FILES]
+GENERATOR = [argument for argument in ARGUMENTS if Path(argument).name.removesuffix(".dg") in GENERATOR_FILES]
 
 
 def runs_of(script, seeds):
