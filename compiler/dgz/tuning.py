@@ -63,7 +63,7 @@ class Tuning:
     shortest_recycled: int = 10_000  # instructions; temporaries that share names hide copies from the optimiser
 
     # Shrinking
-    weighs_speed: bool = True  # otherwise code is shared wherever that saves a byte, and hot code is not set apart
+    weighs_speed: bool = True  # otherwise hot code is neither spared from sharing nor set apart, nor are loops rotated
 
     def for_size(self) -> "Tuning":
         """What -Os changes. A threshold that has been moved already stays as it is."""
@@ -76,6 +76,7 @@ class Tuning:
             "cycles_per_byte": inf,
             "fewest_keys_hashed": 200,
             "most_comparisons": 30,
+            "fewest_calls_gated": 2,
             "weighs_speed": False,
         }
         unmoved = {name: value for name, value in for_size.items() if getattr(self, name) == getattr(Tuning, name)}

@@ -5,8 +5,10 @@ import pytest
 from dgz.cli.main import main
 from dgz.counts import Counts
 from dgz.workbench.project.bundled import build_arguments, counts_file
+from dgzvm import Machine
 from tests.project.counts import fresh_counts
 from tests.project.own_stories import Costs, compiled, costs, dgz_test_arguments
+from tests.stories.building import built_with
 
 # A little above what `make bench ARGS=stories` prints. Lower them after a gain.
 BUDGETS = {
@@ -25,6 +27,14 @@ def test_the_transcripts(name):
 def test_the_costs_stay_within_budget(name):
     spent = costs(name, compiled(name))._asdict()
     assert {what: cost for what, cost in spent.items() if cost > getattr(BUDGETS[name], what)} == {}
+
+
+def test_the_smallest_file_is_smaller_and_says_the_same():
+    arguments = build_arguments()["knaves2-pocket"]
+    usual, smallest = built_with(arguments).file, built_with(["-Os", *arguments]).file
+    assert len(smallest) < 0.95 * len(usual)
+    script = "new medium 8 seed 1\nhint\nexplain\nlinks\n"
+    assert Machine(smallest, seed=1).play(script) == Machine(usual, seed=1).play(script)
 
 
 def runs_by_block(counts):

@@ -131,7 +131,8 @@ def _allocate(routines: list[Routine], emitted: Routines) -> None:
     image, options = emitted.plan.image, emitted.plan.options
     spills = Spills(image, emitted)
     for routine in routines:
-        allocate(routine, partial(spills.place, routine), quick=not options.optimise, verify=options.verify)
+        spiller = partial(spills.place, routine)
+        allocate(routine, spiller, quick=not options.optimise, verify=options.verify, tuning=options.tuning)
         routine.code = [item for item in routine.code if not _only_bounds_a_lifetime(item)]
         expand_yields(routine, image)
         image.routines[routine.name] = routine

@@ -41,7 +41,7 @@ def optimise(
         run(return_truth)
 
 
-def optimise_allocated(routine: Routine, verify: bool = False) -> None:
+def optimise_allocated(routine: Routine, verify: bool, tuning: Tuning) -> None:
     """The passes that gain from allocation, which removes most moves."""
     run = partial(_run_pass, routine, verify=verify, allocated=True)
     run(straighten)
@@ -50,7 +50,8 @@ def optimise_allocated(routine: Routine, verify: bool = False) -> None:
         run(straighten)
     run(combine)
     unrotated = routine.code
-    run(rotate_loops)
+    if tuning.weighs_speed:
+        run(rotate_loops)
     if routine.code is not unrotated:
         run(straighten)
         run(order_blocks)

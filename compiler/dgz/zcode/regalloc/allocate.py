@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dgz.tuning import DEFAULT_TUNING, Tuning
 from dgz.zcode.errors import CodeError
 from dgz.zcode.instructions import LOCALS, Code, Instr, Operand, Routine, Temp, Variable
 from dgz.zcode.liveness import first_variables, liveness, loop_depths, number_temps, written
@@ -13,7 +14,13 @@ from dgz.zcode.verify import verify_routine
 MOST_PARAMS = 7
 
 
-def allocate(routine: Routine, spiller: Spiller | None = None, quick: bool = False, verify: bool = False) -> None:
+def allocate(
+    routine: Routine,
+    spiller: Spiller | None = None,
+    quick: bool = False,
+    verify: bool = False,
+    tuning: Tuning = DEFAULT_TUNING,
+) -> None:
     """Replaces every temporary by a local or the stack. Those that do not fit go where `spiller` says.
 
     Unless `quick`, it then lays out the blocks and combines instructions.
@@ -29,7 +36,7 @@ def allocate(routine: Routine, spiller: Spiller | None = None, quick: bool = Fal
     if verify:
         verify_routine(routine, "allocation", allocated=True)
     if not quick:
-        optimise_allocated(routine, verify)
+        optimise_allocated(routine, verify, tuning)
 
 
 class _Group:
