@@ -73,11 +73,16 @@ node_modules/.package-lock.json: package-lock.json
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'dgz needs Python 3.11 or later: try make PYTHON=python3.11')"
 	$(PYTHON) -m venv .venv
 
+# An editable install gets no byte code from pip, and Python may have been told to write none.
+BYTE_COMPILE := $(BIN)/python -m compileall -q compiler runtime
+
 .venv/has-dgz: pyproject.toml | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@$(BYTE_COMPILE)
 	@echo installed > $@
 
 .venv/has-dev: pyproject.toml | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	@$(BYTE_COMPILE)
 	@echo installed > $@
 	@echo installed > .venv/has-dgz
