@@ -23,6 +23,9 @@ INSTRUCTIONS_PER_HEAP_WORD = 60  # more, since some programs fill the heap
 DIALOGC_SLOWER = 2
 MOST_STEPS = 20_000  # of the evaluator
 PATIENCE = 30  # times as many, for a program that another build has finished
+# A story can need far more than the evaluator: a deep recursion of multi-queries takes quadratic time, as does
+# collecting at every safe point.
+SUBJECT_PATIENCE = 500
 
 _LOSES_WORDS = ("(stop)", "(accumulate", "(span", "(div", "status bar")  # inside (collect words)
 _DIALOGC_ERRS = re.compile(
@@ -58,7 +61,7 @@ def try_programs(programs, setting, subject=dgz):
         for index, trial in enumerate(trials):
             compiled, evaluated = run(index, instructions), evaluate(index, MOST_STEPS)
             if (compiled.ending, evaluated.ending) == ("out of time", "finished"):
-                compiled = run(index, instructions * PATIENCE)
+                compiled = run(index, instructions * SUBJECT_PATIENCE)
             elif (compiled.ending, evaluated.ending) == ("finished", "out of time"):
                 evaluated = evaluate(index, MOST_STEPS * PATIENCE)
             trial.results = {SUBJECT: compiled, EVALUATOR: evaluated}
