@@ -104,11 +104,12 @@ class RuleTranslator:
         laters = [later]
         for goal in reversed(body[1:]):
             demand = Demand.EACH
-            if walk.is_builtin(goal, "fail"):
+            builtin = goal.name if isinstance(goal, model.Builtin) else None
+            if builtin == "fail":
                 demand = Demand.ALL
-            elif walk.is_builtin(goal, "just") or (later.demand is Demand.FIRST and walk.surely_succeeds(goal)):
+            elif builtin == "just" or (later.demand is Demand.FIRST and walk.surely_succeeds(goal)):
                 demand = Demand.FIRST
-            is_work = not walk.is_builtin(goal, "just") and not walk.is_builtin(goal, "fail")
+            is_work = builtin not in ("just", "fail")
             later = Later(demand, later.needed | self._uses((goal,)), has_work=later.has_work or is_work)
             laters.append(later)
         return laters[::-1]

@@ -13,6 +13,7 @@ from dgz.ir import nodes, types
 from dgz.ir.effects import ALLOCATES, STOPS, SideEffect
 from dgz.ir.module import Module
 from dgz.ir.nodes import Variant
+from dgz.ir.operands import Operand
 from dgz.optimise.costs import size_of
 from dgz.optimise.frequency import Frequencies, find_frequencies
 from dgz.optimise.liveness import find_liveness
@@ -63,6 +64,16 @@ class Survey:
     uses: Counter[model.Predicate] = field(default_factory=Counter)  # of flags, variables and sets of objects
     enumerated: set[model.Predicate] = field(default_factory=set)  # flags whose objects must be found without a search
     selects: dict[int, int] = field(default_factory=dict)  # the number of branches, by site
+    _readers: dict[Variant, dict[Operand | None, list[nodes.Node]]] = field(default_factory=dict)
+
+    def readers(self, variant: Variant) -> dict[Operand | None, list[nodes.Node]]:
+        """The operations in a variant's body that read each value."""
+        if variant not in self._readers:
+            readers = self._readers[variant] = {}
+            for node in nodes.walk(variant.body):
+                for operand in node.reads():
+                    readers.setdefault(operand, []).append(node)
+        return self._readers[variant]
 
     def printed_kinds(self, block: nodes.Block) -> types.Type:
         """The kinds of value that a block may add to the collection around it, inside (collect words)."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, final
 
 
 class Temp:
@@ -43,6 +43,8 @@ class Symbol(NamedTuple):
     offset: int = 0
 
 
+# Final, so that mypy follows `type(item) is Label`, which the passes' inner loops prefer to the slower isinstance.
+@final
 class Label:
     __slots__ = ()
 
@@ -63,6 +65,7 @@ class Heat(NamedTuple):
     share: float  # of the turns, in which it runs at all
 
 
+@final
 class Instr:
     """One instruction, named as in the Standard, or one of these pseudo-instructions.
 

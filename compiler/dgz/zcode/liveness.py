@@ -57,7 +57,7 @@ def _sweep(code: Code, at_label: dict[Label, int]) -> tuple[list[int], bool]:
     position = len(code)
     for instr in reversed(code):
         position -= 1
-        if isinstance(instr, Label):
+        if type(instr) is Label:
             after[position] = at_label[instr] = live
             passed.add(instr)
             continue
@@ -82,7 +82,7 @@ def _sweep(code: Code, at_label: dict[Label, int]) -> tuple[list[int], bool]:
 
 def _settle(code: Code, at_label: dict[Label, int]) -> None:
     """Carries the sets from label to label. Sweeps would take one round for each link in a chain of choices."""
-    labels = [item for item in code if isinstance(item, Label)]
+    labels = [item for item in code if type(item) is Label]
     predecessors = _predecessors(code)
     for first in range(len(labels)):
         pending, queued = [-first], {first}  # the last label first, so that a set is whole before it is passed on
@@ -103,7 +103,7 @@ def _predecessors(code: Code) -> dict[Label, list[tuple[int, int]]]:
     predecessors: dict[Label, list[tuple[int, int]]] = defaultdict(list)
     source, overwritten, is_reached = -1, 0, False
     for instr in code:
-        if isinstance(instr, Label):
+        if type(instr) is Label:
             if is_reached:
                 predecessors[instr].append((source, overwritten))
             source, overwritten, is_reached = source + 1, 0, True
@@ -126,7 +126,7 @@ def loop_depths(code: Code) -> list[int]:
     positions: dict[Label, int] = {}
     ends: dict[int, int] = {}
     for position, instr in enumerate(code):
-        if isinstance(instr, Label):
+        if type(instr) is Label:
             positions[instr] = position
         elif instr.target in positions:
             ends[positions[instr.target]] = position

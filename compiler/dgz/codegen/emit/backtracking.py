@@ -139,11 +139,11 @@ class Choice:
             effects &= ~ALLOCATES
         self.failed_to |= failing
         self.effects |= effects
-        if STOPS in effects and self._barrier is not None:
-            self._barrier.label(STOPS, failing=False)
         # The steps of `finish` fall through into each other, so a failure enters at the first that it needs.
         if STOPS in effects:
             step = STOPS
+            if self._barrier is not None:
+                self._barrier.label(STOPS, failing=False)
         elif BINDS in effects:
             step = BINDS
         else:

@@ -156,7 +156,7 @@ class Builder:
                 if each is outermost.meeting:
                     outermost = None
                     break
-                if isinstance(each, Instr) and each.store in unwritten:
+                if type(each) is Instr and each.store in unwritten:
                     unwritten.remove(each.store)
                     outermost.start.append(Instr("move", (UNDEFINED,), each.store))
 
@@ -170,7 +170,7 @@ class Builder:
                 code.append(item)
         origin = None
         for instr in code:
-            if isinstance(instr, Instr):
+            if type(instr) is Instr:
                 origin = instr.origin = instr.origin or origin
         return code
 
@@ -238,7 +238,7 @@ class Builder:
 
     def extend(self, code: Sequence[Instr | Label]) -> None:
         for item in code:
-            if isinstance(item, Instr):
+            if type(item) is Instr:
                 item.origin = self.origin
             self._out.append(item)
 

@@ -51,7 +51,7 @@ def _reset_heap(builder: Builder, search: Sequence[nodes.Node], before: State) -
         return
     effects = builder.state.changes_since(before.trail, before.heap)
     may_bind_older_variable = BINDS in effects and before.variables
-    if ALLOCATES not in effects or may_bind_older_variable or _keeps_new_terms(builder.frame.variant, search):
+    if ALLOCATES not in effects or may_bind_older_variable or _keeps_new_terms(builder, search):
         return
     if BINDS in effects:
         builder.extend([before.trail.marked().restore()])
@@ -59,12 +59,12 @@ def _reset_heap(builder: Builder, search: Sequence[nodes.Node], before: State) -
     builder.state = before
 
 
-def _keeps_new_terms(variant: nodes.Variant, search: Sequence[nodes.Node]) -> bool:
+def _keeps_new_terms(builder: Builder, search: Sequence[nodes.Node]) -> bool:
     """Whether anything outside the search reads a value that may lead to what the search has allocated."""
     new: set[Operand | None] = set()
     for node in search:
         only_passes_on = isinstance(node, nodes.Move | nodes.Deref | nodes.Load | nodes.Stem)
         if not only_passes_on or not new.isdisjoint(node.reads()):
             new.update(slot for slot in node.writes() if slot.on_heap)
-    inside = set(search)
-    return any(not new.isdisjoint(node.reads()) for node in nodes.walk(variant.body) if node not in inside)
+    inside, readers = set(search), builder.survey.readers(builder.frame.variant)
+    return any(not inside.issuperset(readers.get(slot, ())) for slot in new)

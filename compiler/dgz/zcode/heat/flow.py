@@ -30,7 +30,7 @@ class FlowGraph:
             block = Block([instr for instr in code[positions.start : positions.stop] if type(instr) is Instr])
             self.blocks.append(block)
             for label in code[done : positions.start]:
-                assert isinstance(label, Label)
+                assert type(label) is Label
                 at_label[label] = block
             done = positions.stop
         for number, block in enumerate(self.blocks):

@@ -72,7 +72,7 @@ def assemble(code: Code, header: bytes, encoder: Encoder, far: Container[Label] 
     origin: object = None if header else origins
     encode = encoder.encode
     for instr in code:
-        if isinstance(instr, Label):
+        if type(instr) is Label:
             places[instr] = len(pieces)
             continue
         if instr.origin is not origin:
@@ -103,7 +103,7 @@ def assemble(code: Code, header: bytes, encoder: Encoder, far: Container[Label] 
     assembly.labels = {label: offsets[piece] for label, piece in places.items()}
     for transfer in transfers:
         piece, anchor = transfer.piece, transfer.anchor
-        if isinstance(anchor, Label):
+        if type(anchor) is Label:
             assembly.exits.append(Exit(piece, offsets[piece + 1], anchor, transfer.when, sizes[piece]))
         else:
             distance = offsets[anchor] + transfer.displacement - offsets[piece + 1] + 2

@@ -82,11 +82,11 @@ def split(routine: Routine, encoder: Encoder) -> list[Stretch]:
 
 def _falls_off(code: Code) -> bool:
     last = code[-1]
-    return not isinstance(last, Instr) or last.op not in ENDS_FLOW
+    return type(last) is not Instr or last.op not in ENDS_FLOW
 
 
 def _size(item: Instr | Label, encoder: Encoder) -> int:
-    if isinstance(item, Label):
+    if type(item) is Label:
         return 0
     if item.target is None:
         return len(encoder.encode(item))
@@ -135,10 +135,10 @@ def joined(stretches: Sequence[Stretch]) -> Segment:
         del unplaced[stretch]
         code += stretch.code
         following, last = stretch.following, code[-1]
-        target = at_label.get(last.target) if isinstance(last, Instr) and last.target else None
+        target = at_label.get(last.target) if type(last) is Instr and last.target else None
         if following in unplaced:
             stretch = following
-        elif target in unplaced and target not in fallen_into and isinstance(last, Instr):
+        elif target in unplaced and target not in fallen_into and type(last) is Instr:
             # The last transfer leads to code that can come next, so control falls there instead.
             code.pop()
             if following is not None:
@@ -154,7 +154,7 @@ def joined(stretches: Sequence[Stretch]) -> Segment:
 def _go_on_at(following: Stretch, code: Code) -> None:
     labels = _opening_labels(following.code)
     last, onward = code[-1], following.code[len(labels)]
-    assert isinstance(last, Instr) and isinstance(onward, Instr)
+    assert type(last) is Instr and type(onward) is Instr
     if onward.op in _SHORT_RETURNS:
         code.append(onward)
     elif last.target in (RETURN_FALSE, RETURN_TRUE):
@@ -167,7 +167,7 @@ def _go_on_at(following: Stretch, code: Code) -> None:
 def _opening_labels(code: Code) -> list[Label]:
     labels = []
     for item in code:
-        if not isinstance(item, Label):
+        if type(item) is not Label:
             break
         labels.append(item)
     return labels

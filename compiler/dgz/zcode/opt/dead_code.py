@@ -34,7 +34,7 @@ def _sweep(code: Code, at_label: dict[Label, int], assumed: dict[Label, int]) ->
     live = 0
     copied: Temp | None = None  # the instruction kept last is a move, and the last use, of this temporary
     for instr in reversed(code):
-        if isinstance(instr, Label):
+        if type(instr) is Label:
             at_label[instr] = live = live | at_label.get(instr, 0)
             passed[instr] = kept
             result.append(instr)
@@ -55,7 +55,7 @@ def _sweep(code: Code, at_label: dict[Label, int], assumed: dict[Label, int]) ->
                 live &= ~store.bit
                 if store is copied and target is None and instr.note is None:
                     move = result.pop()
-                    assert isinstance(move, Instr)
+                    assert type(move) is Instr
                     instr = instr.with_operands(instr.args, move.store)
             elif op in _ONLY_STORES and _is_removable(instr):
                 continue

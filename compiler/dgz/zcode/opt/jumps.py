@@ -56,7 +56,7 @@ def _reachable(code: Code) -> Code:
         position = starts.pop()
         while position < size:
             instr = code[position]
-            if not isinstance(instr, Label):
+            if type(instr) is not Label:
                 if kept[position] is not None:
                     break
                 target = instr.target
@@ -65,7 +65,7 @@ def _reachable(code: Code) -> Code:
                     there = positions.get(onward)
                     if instr.op == "jump" and instr.note is None:
                         ending = go_to(onward, instr.origin) if there is None else code[there + 1]
-                        if isinstance(ending, Instr) and (there is None or _is_short_ending(ending)):
+                        if type(ending) is Instr and (there is None or _is_short_ending(ending)):
                             kept[position] = ending
                             break
                     if there is None and instr.op == "yield":
@@ -97,7 +97,7 @@ def _follow(label: Label, code: Code, positions: dict[Label, int], final: dict[L
         if positions[label] + 1 == len(code):
             raise CodeError("control runs off the end of the routine")
         following = code[positions[label] + 1]
-        label = following if isinstance(following, Label) else destination(following) or label
+        label = following if type(following) is Label else destination(following) or label
     label = final.get(label, label)
     for alias in passed:
         final[alias] = label
@@ -109,14 +109,14 @@ def _shorten(code: Code) -> tuple[Code, bool]:
     result: Code = []
     changed = False
     for item in code:
-        if isinstance(item, Label):
+        if type(item) is Label:
             while result and isinstance(last := result[-1], Instr):
                 if last.target is item and _is_removable(last):
                     result.pop()
                     changed = True
                     continue
                 branch = result[-2] if len(result) > 1 else None
-                if isinstance(branch, Instr) and branch.target is item and branch.op not in ENDS_FLOW:
+                if type(branch) is Instr and branch.target is item and branch.op not in ENDS_FLOW:
                     onward = destination(last)
                     if onward is not None:
                         result[-2:] = [branch.with_target(onward, not branch.when)]

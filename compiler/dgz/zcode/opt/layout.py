@@ -71,7 +71,7 @@ def _blocks(code: Code) -> list[_Block]:
     block = _Block(Label(), 0)
     blocks = [block]
     for item, depth in zip(code, loop_depths(code), strict=False):
-        if isinstance(item, Label):
+        if type(item) is Label:
             previous, block = block, _Block(item, depth)
             blocks.append(block)
             if previous.jump is None and not (previous.body and previous.body[-1].op in ENDS_FLOW):
@@ -137,7 +137,7 @@ def rotate_loops(code: Code) -> Code:
 def _loop_test(code: Code, start: int) -> list[Instr] | None:
     test = []
     for instr in code[start : start + LONGEST_LOOP_TEST]:
-        if isinstance(instr, Label) or instr.note is not None:
+        if type(instr) is Label or instr.note is not None:
             break
         test.append(instr)
         if instr.target is not None:

@@ -44,7 +44,7 @@ def _equality(first: Instr, second: Instr, following: _Next) -> Instr | None:
     args = ours + theirs[1:]
     if not ours or ours[0] != theirs[0] or len(args) > 4 or STACK in args:
         return None
-    fall = destination(following) if isinstance(following, Instr) else following
+    fall = destination(following) if type(following) is Instr else following
     when_equal = second.target if second.when else fall
     return Instr("je", args, target=second.target, when=second.when) if first.target is when_equal else None
 
@@ -131,7 +131,7 @@ def drop_initial_zeros(code: Code, params: int) -> Code:
     touched = first_variables(params)
     result: Code = []
     for position, instr in enumerate(code):
-        if isinstance(instr, Label):
+        if type(instr) is Label:
             return result + code[position:]
         place = written(instr)
         if type(place) is Variable and place is not STACK:

@@ -53,7 +53,7 @@ class _Propagation:
         new_labels = self.new_labels
         for position, instr in enumerate(self.code):
             self.position = position
-            if isinstance(instr, Label):
+            if type(instr) is Label:
                 values = self._join(instr, values)
                 continue
             if position in new_labels:
@@ -133,7 +133,7 @@ class _Propagation:
             return target
         for _ in range(MOST_TESTS_SKIPPED):
             instr = code[position]
-            while isinstance(instr, Label):
+            while type(instr) is Label:
                 position += 1
                 instr = code[position]
             if instr.op == "ret" and instr.note is None:
@@ -158,7 +158,7 @@ class _Propagation:
 
     def _label_at(self, position: int) -> Label:
         item = self.code[position]
-        if isinstance(item, Label):
+        if type(item) is Label:
             return item
         label = self.new_labels.setdefault(position, Label())
         self.positions[label] = position

@@ -47,7 +47,7 @@ def _take_operands(code: Code, position: int, instr: Instr, waiting: list[tuple[
         if dies and args.count(arg) == 1 and instr.op != "move" and not is_by_reference:
             source = waiting[depth][1]
             producer = code[source]
-            assert isinstance(producer, Instr)
+            assert type(producer) is Instr
             code[source] = producer.with_operands(producer.args, STACK)
             taken[index] = STACK
             del waiting[depth:]

@@ -19,7 +19,7 @@ def recycle_temps(code: Code, tuning: Tuning) -> Code:
     free: list[Temp] = []
     result: Code = []
     for position, instr in enumerate(code):
-        if isinstance(instr, Instr):
+        if type(instr) is Instr:
             operands = dict.fromkeys((*instr.args, instr.store))
             if instr.store in ends and instr.store not in names:
                 names[instr.store] = free.pop() if free else Temp()
@@ -37,7 +37,7 @@ def _short_lives(code: Code) -> dict[object, int]:
     last: dict[Temp, int] = {}
     sources: dict[object, tuple[int, int]] = {}  # the first and last branch to each label
     for position, instr in enumerate(code):
-        if isinstance(instr, Instr):
+        if type(instr) is Instr:
             for operand in (*instr.args, instr.store):
                 if type(operand) is Temp:
                     first.setdefault(operand, -LONGEST_LIFE if operand in instr.args else position)

@@ -21,7 +21,7 @@ def spill(code: Code, slots: dict[Temp, int], initial: dict[Temp, Operand], spil
     prologue, epilogue = spiller(base, max(slots.values()) + 1)
     result = [*prologue, *(Instr("storew", (base, slots[temp], value)) for temp, value in initial.items())]
     for instr in _with_epilogue(code, epilogue) if epilogue else code:
-        if isinstance(instr, Label):
+        if type(instr) is Label:
             result.append(instr)
         else:
             result += _through_memory(instr, base, slots)
@@ -63,7 +63,7 @@ def _with_epilogue(code: Code, epilogue: Code) -> Code:
     exits = {RETURN_FALSE: Label(), RETURN_TRUE: Label()}
     result: Code = []
     for instr in code:
-        if isinstance(instr, Label):
+        if type(instr) is Label:
             result.append(instr)
         elif instr.op in RETURNS:
             if instr.op == "print_ret":

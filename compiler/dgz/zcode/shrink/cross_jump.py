@@ -63,7 +63,7 @@ class _Body:
         self.prices: list[float] = []
         self.positions: dict[Label | None, int] = {}
         for item, price in zip(routine.code, prices, strict=True):
-            if isinstance(item, Label):
+            if type(item) is Label:
                 self.positions[item] = len(self.code)
             else:
                 self.code.append(item)

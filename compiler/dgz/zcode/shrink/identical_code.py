@@ -57,7 +57,7 @@ def _shape(routine: Routine, image: Image) -> tuple[Hashable, list[str]]:
     shape: list[Hashable] = []
     callees = []
     for instr in routine.code:
-        if isinstance(instr, Label):
+        if type(instr) is Label:
             shape.append(None)
             continue
         shape += (

@@ -36,7 +36,7 @@ def shorten_branches(code: Code, estimator: SizeEstimator) -> Code:
         while True:
             instr = code[position]
             position += 1
-            if isinstance(instr, Label):
+            if type(instr) is Label:
                 result.append(instr)
                 continue
             target = instr.target
@@ -69,7 +69,7 @@ def _weights(
     for position in reversed(range(len(code))):
         instr = code[position]
         weight = weights[position + 1]
-        if isinstance(instr, Instr):
+        if type(instr) is Instr:
             weight = estimator.size(instr) + (0 if instr.op in ENDS_FLOW else weight)
             if instr.target in movable and branches_to_come[instr.target] == 1:
                 weight += weights[movable[instr.target]]

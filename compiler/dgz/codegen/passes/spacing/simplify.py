@@ -39,7 +39,7 @@ def simplify_spacing(
             continue
         code: Code = []
         for position, (instr, known) in enumerate(zip(routine.code, before, strict=True)):
-            if isinstance(instr, Label):
+            if type(instr) is Label:
                 code.append(instr)
             elif _is_break_between_texts(routine.code, position, known) and not status_bar_code.includes(
                 routine, position
@@ -54,9 +54,9 @@ def simplify_spacing(
 
 def _is_break_between_texts(code: Code, position: int, known: int) -> bool:
     instr, following = code[position], code[position + 1 : position + 2]
-    if known != AUTOMATIC or isinstance(instr, Label) or callee(instr) not in _BREAKS:
+    if known != AUTOMATIC or type(instr) is Label or callee(instr) not in _BREAKS:
         return False
-    return any(isinstance(each, Instr) and callee(each) in _BEGINNINGS for each in following)
+    return any(type(each) is Instr and callee(each) in _BEGINNINGS for each in following)
 
 
 def _simplified(instr: Instr, known: int, characters: dict[int, str]) -> list[Instr]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Final, NamedTuple
 
 from dgz.base.graphs import components
@@ -18,7 +19,7 @@ from dgz.codegen.abi.symbols import CAPITAL_PENDING, COLLECTING_DEPTH, SPACING
 from dgz.tuning import Tuning
 from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, Code, Global, Instr, Label, Routine, Symbol, callee
 from dgz.zcode.liveness import written
-from dgz.zcode.opcodes import ENDS_FLOW
+from dgz.zcode.opcodes import ENDS_FLOW, UPDATES
 
 AUTOMATIC: Final = 1
 TIGHT: Final = 2
@@ -120,7 +121,7 @@ class SpacingStates:
         while self._sweep(code, before, at_label):
             sweeps += 1
             if sweeps == self._tuning.most_spacing_sweeps:
-                at_label.update((label, ANYTHING | _AS_ON_ENTRY) for label in code if isinstance(label, Label))
+                at_label.update((label, ANYTHING | _AS_ON_ENTRY) for label in code if type(label) is Label)
         return Outcome(at_label[RETURN_TRUE], at_label[RETURN_FALSE])
 
     def _sweep(self, code: Code, before: list[int], at_label: dict[Label, int]) -> bool:
@@ -131,7 +132,7 @@ class SpacingStates:
         result: object = None  # where the instruction before stored the result of a call
         if_true = if_false = 0
         for position, instr in enumerate(code):
-            if isinstance(instr, Label):
+            if type(instr) is Label:
                 states = at_label[instr] = at_label[instr] | states
                 passed.add(instr)
                 result = None
@@ -159,7 +160,7 @@ class SpacingStates:
             elif op == "catch":
                 # A throw returns from this routine, from anywhere.
                 at_label[RETURN_TRUE] = at_label[RETURN_FALSE] = ANYTHING
-            if _writes_state(instr):
+            if (type(instr.store) is Global or op in UPDATES) and _writes_state(instr):
                 taken = states = _after_write(instr, states)
             if instr.target is not None and taken & ~at_label[instr.target]:
                 at_label[instr.target] |= taken
@@ -176,8 +177,7 @@ class SpacingStates:
         # Resumed, a routine that prints may go on in one that does not, and leave the state as it is now.
         if name is None or callee(instr) is None:
             return _UNKNOWN
-        true, false = self._outcomes[name]
-        return Outcome(_given(true, states), _given(false, states))
+        return _outcome_given(self._outcomes[name], states)
 
 
 def _after(effect: Spacing, states: int) -> int:
@@ -195,11 +195,17 @@ def _after(effect: Spacing, states: int) -> int:
     return states
 
 
+@cache
 def _given(states: int, on_entry: int) -> int:
     """Fills in those of the states that depend on how the routine was entered."""
     spacing = on_entry & ~_CAPITALS if states & _SPACING_ON_ENTRY else 0
     capital = on_entry & _CAPITALS if states & _CAPITAL_ON_ENTRY else 0
     return (states & ANYTHING) | spacing | capital
+
+
+@cache
+def _outcome_given(outcome: Outcome, on_entry: int) -> Outcome:
+    return Outcome(_given(outcome.true, on_entry), _given(outcome.false, on_entry))
 
 
 def _writes_state(instr: Instr) -> bool:

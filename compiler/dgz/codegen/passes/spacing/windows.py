@@ -27,7 +27,7 @@ class StatusBarCode:
             name: self._inside(code) for name, code in own.items() if not self._openings.isdisjoint(callees[name])
         }
         inside = [own[name][at] for name, positions in self._positions.items() for at in positions]
-        work = [called for instr in inside if isinstance(instr, Instr) and (called := called_or_resumed(instr))]
+        work = [called for instr in inside if type(instr) is Instr and (called := called_or_resumed(instr))]
         self._routines = set(work)
         while work:
             fresh = set(callees[work.pop()]) - self._routines
@@ -38,8 +38,8 @@ class StatusBarCode:
         return routine.name in self._routines or position in self._positions.get(routine.name, ())
 
     def _inside(self, code: Code) -> set[int]:
-        places = {item: at for at, item in enumerate(code) if isinstance(item, Label)}
-        called = [called_or_resumed(item) if isinstance(item, Instr) else None for item in code]
+        places = {item: at for at, item in enumerate(code) if type(item) is Label}
+        called = [called_or_resumed(item) if type(item) is Instr else None for item in code]
         work = [at + 1 for at, name in enumerate(called) if name in self._openings]
         found: set[int] = set()
         while work:
@@ -48,8 +48,8 @@ class StatusBarCode:
                 continue
             found.add(at)
             item = code[at]
-            if isinstance(item, Instr) and item.target in places:
+            if type(item) is Instr and item.target in places:
                 work.append(places[item.target])
-            if isinstance(item, Label) or item.op not in ENDS_FLOW:
+            if type(item) is Label or item.op not in ENDS_FLOW:
                 work.append(at + 1)
         return found

@@ -120,7 +120,7 @@ class Extract(NamedTuple):
     def call(self, name: str, site: Site, code: Fragments) -> Code:
         run = self.run
         first = code.pieces[site.start][0]
-        assert isinstance(first, Instr)
+        assert type(first) is Instr
         store = None
         if self.results and not run.stacked:
             store = site.holder(self.results[0])

@@ -80,7 +80,7 @@ class Fragments:
         while start < len(code):
             first = code[start]
             end, fragment, exit = start + 1, None, None
-            if movable[start] and isinstance(first, Instr):
+            if movable[start] and type(first) is Instr:
                 exit = first.target
                 if exit is not None and (skipped := _skipped(code, start, movable)):
                     end += len(skipped)
@@ -136,13 +136,13 @@ class Fragments:
 def _skipped(code: Code, start: int, movable: list[bool]) -> list[Instr]:
     """The few instructions over which a test branches, if only the last of them can leave."""
     test = code[start]
-    assert isinstance(test, Instr)
+    assert type(test) is Instr
     skipped: list[Instr] = []
     for position in range(start + 1, min(len(code), start + MOST_SKIPPED + 2)):
         instr = code[position]
         if instr is test.target and written(test) is None and STACK not in test.args:
             return skipped
-        if not isinstance(instr, Instr) or not movable[position] or (skipped and skipped[-1].target is not None):
+        if type(instr) is not Instr or not movable[position] or (skipped and skipped[-1].target is not None):
             break
         if instr.text or instr.target is test.target or instr.store is STACK or STACK in instr.args:
             break
