@@ -53,11 +53,16 @@ class Sections:
         if isinstance(predicate, Section) or self._usage.sizes.get(predicate, 0) < self._tuning.long_body_choices:
             return rule.body
         if rule not in self._bodies:
-            divider = _Divider(self._usage, self._variable_sets, self._tuning, owner=predicate, rule=rule)
-            in_head = walk.terms_variables(rule.head)
-            parts = divider.divide(rule.body, in_head, predicate in self._usage.collecting)
-            self._bodies[rule] = _goals(parts)
+            self._bodies[rule] = self._divided(predicate, rule)
         return self._bodies[rule]
+
+    def _divided(self, predicate: model.Predicate, rule: model.Rule) -> Body:
+        goals = sum(1 for _ in walk.walk(rule.body))
+        if goals < min(self._tuning.long_body_goals, self._tuning.long_body_choices):
+            return rule.body
+        divider = _Divider(self._usage, self._variable_sets, self._tuning, owner=predicate, rule=rule)
+        in_head = walk.terms_variables(rule.head)
+        return _goals(divider.divide(rule.body, in_head, predicate in self._usage.collecting))
 
 
 class _Divider:
