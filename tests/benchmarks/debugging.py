@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from dgz.cli.console import columns
+from dgz.cli.debugging.garbage import few_collections
 from dgz.options import Options
 from dgz.workbench.debugger.scripted import Scripted
 from dgz.workbench.debugger.settings import Settings
@@ -38,13 +39,14 @@ def measured(command, folder, script=os.devnull):
 def one_round(home, files, folder):
     """Seconds by what was run, and the most memory that `dgz debug` took."""
     script, story = home / SCRIPT, folder / "story.z8"
+    dated = ["--override-serial", "2026-01-01", *files]  # or the banners differ in a round that passes midnight
     runs = {
         "dgdebug starts": measured([home / "src/dgdebug", *files], folder),
         "starts": measured([*DGZ, "debug", *files], folder),
-        "builds": measured([*DGZ, "build", *files, "-o", story], folder),
+        "builds": measured([*DGZ, "build", *dated, "-o", story], folder),
         "runs": measured([*DGZ, "run", "--seed", "1", story], folder, script),
         "plays": measured([*DGZ, "debug", "--seed", "1", *files], folder, script),
-        "plays like z8": measured([*DGZ, "debug", "--like", "z8", "--seed", "1", *files], folder, script),
+        "plays like z8": measured([*DGZ, "debug", "--like", "z8", "--seed", "1", *dated], folder, script),
     }
     assert runs["plays like z8"][2] == runs["runs"][2], "the transcripts differ"
     return {name: run[0] for name, run in runs.items()}, max(runs["plays"][1], runs["plays like z8"][1])
@@ -76,7 +78,8 @@ def debug_a_large_game():
         files = [shutil.copy(home / file, folder) for file in (STORY, LIBRARY)]
         cold = measured([*DGZ, "debug", *files], folder)[0]
         rounds = [one_round(home, files, folder) for _ in range(ROUNDS)]
-        edit = median(edit_seconds(files))
+        with few_collections():  # as in `dgz debug`
+            edit = median(edit_seconds(files))
     usual = {name: median(seconds[name] for seconds, _ in rounds) for name in rounds[0][0]}
     started, compiled = usual["dgdebug starts"], usual["builds"] + usual["runs"]
     comparisons = [
