@@ -62,7 +62,7 @@ def test_it_plays_and_writes_nothing(dgz):
     assert os.listdir() == ["a.dg"]
 
 
-@pytest.mark.parametrize("level", ["-O1", "-O0 -H 8000"])
+@pytest.mark.parametrize("level", ["-O1", "-O1 --stack 320", "-O1 --stack 1024", "-O0 -H 8000"])
 def test_a_backtrace_includes_the_calls_that_moved_to_the_heap(dgz, level):
     status, _, report = dgz(f"play a.dg --seed 9 {level}", keys="type\n")
     assert status == 1 and "run-time error 3: an object was expected" in report and "seed was 9" in report

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Final
 
 from dgz.workbench.debugmap import DebugMap
 from dgz.workbench.target import Target
 from dgzvm.probes import Call, Probes
+
+_BASE_OF_DRIVE: Final = 1  # the local of `drive` in control.zasm that says where its saved frames begin
 
 
 @dataclass(slots=True)
@@ -35,7 +38,7 @@ class CallChain:
         level, waiting = self._bottom + sum(frame.words for frame in saved), list(saved)
         for call in reversed(calls):
             if self._debug_map.routine_at(call.pc) == "drive":
-                while waiting and level > call.locals[0]:
+                while waiting and level > call.locals[_BASE_OF_DRIVE]:
                     level -= waiting[-1].words
                     chain.append(waiting.pop().address)
             chain.append(call.pc)
