@@ -50,7 +50,8 @@ class Sitting:
 
     @property
     def text(self):
-        return "\n".join(row.rstrip() for row in self.screen.display).rstrip()
+        """Less the terminal's own echo of Ctrl-C, which may reach the screen before or after dgz's answer."""
+        return "\n".join(row.replace("^C", "").rstrip() for row in self.screen.display).rstrip()
 
     def until(self, wanted, keys=""):
         """Types, and waits for the screen to have a text."""
