@@ -104,12 +104,12 @@ class RuleTranslator:
         laters = [later]
         for goal in reversed(body[1:]):
             demand = Demand.EACH
-            builtin = goal.name if isinstance(goal, model.Builtin) else None
-            if builtin == "fail":
+            fails, cuts = walk.is_builtin(goal, "fail"), walk.is_builtin(goal, "just")
+            if fails:
                 demand = Demand.ALL
-            elif builtin == "just" or (later.demand is Demand.FIRST and walk.surely_succeeds(goal)):
+            elif cuts or (later.demand is Demand.FIRST and walk.surely_succeeds(goal)):
                 demand = Demand.FIRST
-            is_work = builtin not in ("just", "fail")
+            is_work = not fails and not cuts
             later = Later(demand, later.needed | self._uses((goal,)), has_work=later.has_work or is_work)
             laters.append(later)
         return laters[::-1]

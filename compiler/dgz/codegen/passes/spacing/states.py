@@ -19,7 +19,7 @@ from dgz.codegen.abi.symbols import CAPITAL_PENDING, COLLECTING_DEPTH, SPACING
 from dgz.tuning import Tuning
 from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, Code, Global, Instr, Label, Routine, Symbol, callee
 from dgz.zcode.liveness import written
-from dgz.zcode.opcodes import ENDS_FLOW, UPDATES
+from dgz.zcode.opcodes import ENDS_FLOW
 
 AUTOMATIC: Final = 1
 TIGHT: Final = 2
@@ -160,7 +160,7 @@ class SpacingStates:
             elif op == "catch":
                 # A throw returns from this routine, from anywhere.
                 at_label[RETURN_TRUE] = at_label[RETURN_FALSE] = ANYTHING
-            if (type(instr.store) is Global or op in UPDATES) and _writes_state(instr):
+            if _writes_state(instr):
                 taken = states = _after_write(instr, states)
             if instr.target is not None and taken & ~at_label[instr.target]:
                 at_label[instr.target] |= taken
