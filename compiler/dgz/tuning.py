@@ -64,6 +64,7 @@ class Tuning:
 
     # Shrinking
     weighs_speed: bool = True  # otherwise hot code is neither spared from sharing nor set apart, nor are loops rotated
+    least_compressed_text: float = inf  # characters; less does not pay for the decoder
 
     def for_size(self) -> "Tuning":
         """What -Os changes. A threshold that has been moved already stays as it is."""
@@ -78,6 +79,7 @@ class Tuning:
             "most_comparisons": 30,
             "fewest_calls_gated": 2,
             "weighs_speed": False,
+            "least_compressed_text": 10_000,
         }
         unmoved = {name: value for name, value in for_size.items() if getattr(self, name) == getattr(Tuning, name)}
         return replace(self, **unmoved)

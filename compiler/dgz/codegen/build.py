@@ -69,6 +69,7 @@ def generate(lowered: Lowered, options: Options) -> Generated | None:
         from dgz.zcode.shrink.passes import shrink
 
         plan.image.rare.update(RARELY_USED)
+        plan.image.prose.update(routine.name for routine in routines)
         shrink(plan.image, options.verify, options.counts, options.tuning)
     return Generated(plan.image, emitted)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import inf
 from typing import Final
 
 from dgz.counts import Counts
@@ -33,6 +34,7 @@ from dgz.zcode.verify import verify_image
 
 # Addressable memory that is left alone, for the first instruction and for alignment.
 RESERVE: Final = 16
+ROOM_FOR_ABBREVIATIONS: Final = 200  # for the text that is not compressed
 # Of the spare globals, this share is expected to go to constants that the code has before it is shared.
 EARLY_SHARE: Final = 0.75
 
@@ -51,7 +53,11 @@ def shrink(image: Image, verify: bool = False, counts: Counts | None = None, tun
     _drop_unreachable(image)
     fold_constants(image)
     check("fold_constants")
-    assign_heat(image, counts)
+    if tuning.weighs_speed:
+        assign_heat(image, counts)
+    if tuning.least_compressed_text < inf:
+        _compress_text(image, tuning)
+        check("compress_text")
     fold_identical_routines(image)
     check("fold_identical_routines")
     prices = Prices(image, counts is not None, tuning.weighs_speed)
@@ -67,14 +73,14 @@ def shrink(image: Image, verify: bool = False, counts: Counts | None = None, tun
     check("unalign_strings")
     promote(image, best_constants(image, spare_globals, prices))
     check("promote")
-    if not tuning.weighs_speed:
-        _forget_heat(image)
 
 
-def _forget_heat(image: Image) -> None:
-    """Then the linker keeps each routine in one piece, which takes fewer jumps."""
-    for routine in image.routines.values():
-        routine.code = [item.with_heat(None) if type(item) is Instr else item for item in routine.code]
+def _compress_text(image: Image, tuning: Tuning) -> None:
+    from dgz.zcode.shrink.compress.rewrite import compress_text
+
+    room, spare_globals = _room(image)
+    compress_text(image, room - spare_globals * GLOBAL_BYTES - ROOM_FOR_ABBREVIATIONS, tuning)
+    fold_constants(image)
 
 
 def _share_code(image: Image, prices: Prices, check: Callable[[str], None]) -> None:
@@ -88,7 +94,8 @@ def _share_code(image: Image, prices: Prices, check: Callable[[str], None]) -> N
     for routine in image.routines.values():
         routine.code = shorten_branches(routine.code, estimator)
     check("shorten_branches")
-    spread_heat(image)
+    if prices.weighs_speed:
+        spread_heat(image)
     order_routines(image)
     cross_jump(image, prices, estimator)
     check("cross_jump")

@@ -20,6 +20,7 @@ class Prices:
 
     def __init__(self, image: Image, counted: bool, weighs_speed: bool) -> None:
         self.are_counted = counted
+        self.weighs_speed = weighs_speed
         self._price, self._power = ESTIMATED_PRICE, DAMPING
         if not weighs_speed:
             self._price = 0

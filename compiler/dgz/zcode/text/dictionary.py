@@ -52,5 +52,10 @@ class Dictionary:
         """The index of one of the words that the dictionary was made from."""
         return self._indexes[self._entry_of[word]]
 
+    def whole_words(self) -> dict[str, int]:
+        """What entries print as, if they are not cut in the middle of a character, with the index of each."""
+        cut = {truncate_word(word, self.charset): entry for word, entry in self._entry_of.items()}
+        return {word: self._indexes[entry] for word, entry in cut.items() if encode_word(word, self.charset) == entry}
+
     def header(self) -> bytes:
         return bytes([len(self.separators)]) + self.separators + struct.pack(">BH", ENTRY_BYTES, len(self) & 0xFFFF)

@@ -1,0 +1,1 @@
+"""Compresses text more tightly than Z-text can, for a decoder in the story."""
