@@ -19,6 +19,7 @@ from dgz.zcode.link.placement import Placement
 from dgz.zcode.link.printing import with_encodable_text
 from dgz.zcode.link.reaching import Reaching
 from dgz.zcode.link.segments import Segment, Stretch, split
+from dgz.zcode.link.tighten import tightened
 from dgz.zcode.reach import reachable
 from dgz.zcode.text.encoder import TextEncoder
 from dgzvm.formats.story import HEADER_SIZE, Header, WideStory
@@ -135,7 +136,10 @@ class _Linker:
 
     def _place_code(self, start: int) -> tuple[Placement, dict[Segment, Assembly]]:
         routines = [routine for name, routine in self.image.routines.items() if name in self.needed]
-        reaching = Reaching(arrange(map(self._split, routines)), self.encoder)
+        groups = arrange(map(self._split, routines))
+        if self.image.is_tight:
+            groups = [tightened(group, self.encoder) for group in groups]
+        reaching = Reaching(groups, self.encoder)
         fillers: list[list[Filler]] = [[] for _ in range(LEVELS)]
         levels = levels_of_data(self.image)
         coldest = max(levels.values(), default=0)

@@ -73,6 +73,7 @@ def shrink(image: Image, verify: bool = False, counts: Counts | None = None, tun
     check("unalign_strings")
     promote(image, best_constants(image, spare_globals, prices))
     check("promote")
+    image.is_tight = not tuning.weighs_speed
 
 
 def _compress_text(image: Image, tuning: Tuning) -> None:
@@ -96,7 +97,7 @@ def _share_code(image: Image, prices: Prices, check: Callable[[str], None]) -> N
     check("shorten_branches")
     if prices.weighs_speed:
         spread_heat(image)
-    order_routines(image)
+        order_routines(image)
     cross_jump(image, prices, estimator)
     check("cross_jump")
 
