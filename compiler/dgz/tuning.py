@@ -58,6 +58,7 @@ class Tuning:
 
     # Passes over a routine
     fewest_calls_gated: int = 4  # counted calls between two routines, which then share the code that counts them
+    counts_calls_in_line: bool = True  # otherwise two routines do that, where the stack is pooled
     most_spacing_sweeps: int = 12  # after these, nothing is assumed at any label
     most_dead_code_sweeps: int = 8  # after these, whatever is read counts as needed, even by dead code
     shortest_recycled: int = 10_000  # instructions; temporaries that share names hide copies from the optimiser
@@ -77,7 +78,8 @@ class Tuning:
             "cycles_per_byte": inf,
             "fewest_keys_hashed": 200,
             "most_comparisons": 30,
-            "fewest_calls_gated": 2,
+            "fewest_calls_gated": 3,
+            "counts_calls_in_line": False,
             "weighs_speed": False,
             "least_compressed_text": 10_000,
         }

@@ -144,8 +144,10 @@ def _complete(emitted: Routines, features: set[Feature]) -> None:
     plan = emitted.plan
     summaries = {summary.name: summary for _, summary in emitted.all}
     options = plan.options
-    fewest_gated = options.tuning.fewest_calls_gated if options.optimise and not options.debug else None
-    for group in bound_the_stack(plan.image, summaries, options.stack, fewest_gated):
+    shares_code = options.optimise and not options.debug
+    fewest_gated = options.tuning.fewest_calls_gated if shares_code else None
+    counts_in_line = options.tuning.counts_calls_in_line or not shares_code
+    for group in bound_the_stack(plan.image, summaries, options.stack, fewest_gated, counts_in_line):
         emitted.remarks.recursive.update(group.members)
     support_library(features).supply(plan.image)
     if plan.options.verify:

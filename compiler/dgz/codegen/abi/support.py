@@ -115,6 +115,7 @@ COLLECT_AROUND_RESULT: Final = _routine(
 
 # Frames that do not fit on the stack
 DEFER: Final = _routine("defer target", Result.VALUE, variadic="a b c d e f")
+CHOOSE_TO_DEFER: Final = _routine("choose_to_defer target", Result.VALUE)
 DRIVE: Final = _routine("drive word", Result.VALUE, optional="base")
 SAVE_FRAME: Final = _routine("save_frame target", variadic="a b c d e f")
 SAVE_LOCALS: Final = _routine("save_locals a", variadic="b c d e f")

@@ -64,7 +64,11 @@ def budget_for_rules(stack_words: int) -> int:
 
 
 def plan_recursion_groups(
-    graph: Graph, frame_words: dict[str, int], budget: int, gates: Set[str] = frozenset()
+    graph: Graph,
+    frame_words: dict[str, int],
+    budget: int,
+    gates: Set[str] = frozenset(),
+    driver_words: int = DRIVER_WORDS,
 ) -> list[RecursionGroup]:
     """The groups that have counted calls. No path of calls then takes more than `budget` words.
 
@@ -73,12 +77,12 @@ def plan_recursion_groups(
     orders = [_callers_first(members, graph) for members in components(graph, graph.__getitem__)]
     for longest in (budget, int(budget * SHORT_CHAIN)):
         groups = [_group(members, graph, frame_words, longest, gates) for members in orders]
-        paths = _Paths(groups, graph, frame_words)
+        paths = _Paths(groups, graph, frame_words, driver_words)
         if max(paths.below().values(), default=0) <= budget:
             break
     else:
         groups = _with_outer_group(groups, paths, graph, frame_words, budget, gates)
-        paths = _Paths(groups, graph, frame_words)
+        paths = _Paths(groups, graph, frame_words, driver_words)
     counting = [group for group in groups if group.counted]
     home = {member: group for group in groups for member in group.members}
     for group in groups:
@@ -139,7 +143,8 @@ class _Paths:
     A group is one step, which stands for all that lies between its first counted call and its last.
     """
 
-    def __init__(self, groups: list[RecursionGroup], graph: Graph, frame_words: dict[str, int]) -> None:
+    def __init__(self, groups: list[RecursionGroup], graph: Graph, frame_words: dict[str, int], driver_words: int) -> None:
+        self.driver_words = driver_words
         self._frame_words = frame_words
         self._next: dict[_Step, list[_Step]] = {}  # each after those that it leads to
         for group in groups:
@@ -160,7 +165,7 @@ class _Paths:
 
     def words(self) -> dict[_Step, int]:
         return {
-            step: DRIVER_WORDS + step.chain * (step.limit - 1)
+            step: self.driver_words + step.chain * (step.limit - 1)
             if isinstance(step, RecursionGroup)
             else self._frame_words[step.routine]
             for step in self._next
@@ -200,7 +205,7 @@ def _with_outer_group(
             is_outer.update(group.members)
         else:
             inner.append(group)
-    longest = (budget - inner_words - DRIVER_WORDS) // OUTER_CHAINS
+    longest = (budget - inner_words - paths.driver_words) // OUTER_CHAINS
     return [*inner, _group(outer[::-1], graph, frame_words, longest, gates)]
 
 

@@ -1,4 +1,4 @@
-"""Lets many counted calls from one routine to another share the code that counts them, which takes some forty bytes.
+"""Lets many counted calls from one routine to another share the code that counts them.
 
 A gate is a routine that only passes its arguments on. The calls go to the gate, and its one call is counted instead.
 Its frame lengthens the chains of calls, which may make others counted, so a few plans are made and the smallest kept.
@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from typing import Final
 
 from dgz.codegen.passes.stack_bound import Graph, RecursionGroup, plan_recursion_groups
+from dgz.codegen.passes.stack_counting import Counting
 
 _ROUNDS: Final = 3
-_COUNTED_CALL_BYTES: Final = 40
 _RESUMABLE_CALL_BYTES: Final = 11
 _RESUMABLE_ROUTINE_BYTES: Final = 25
 _GATE_BYTES: Final = 10
@@ -29,6 +29,7 @@ class Calls:
     indirect: Graph  # these resume a query, and cannot go through a gate
     frame_words: dict[str, int]
     gate_words: dict[str, int]  # the frame that a gate to each routine would have
+    counting: Counting
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,11 +72,11 @@ def _plan(calls: Calls, budget: int, gated: frozenset[Edge]) -> StackPlan:
                 graph[target] = Counter([callee])
                 frame_words[target] = calls.gate_words[callee]
     gates = graph.keys() - calls.by_name.keys()
-    groups = plan_recursion_groups(graph, frame_words, budget, gates)
+    groups = plan_recursion_groups(graph, frame_words, budget, gates, calls.counting.driver_words)
     size = _GATE_BYTES * len(gates)
     for group in groups:
         members = set(group.members)
-        size += _COUNTED_CALL_BYTES * sum(graph[caller][callee] for caller, callee in group.counted)
+        size += calls.counting.call_bytes * sum(graph[caller][callee] for caller, callee in group.counted)
         for caller in members - gates:
             inside = sum(count for callee, count in graph[caller].items() if callee in members)
             size += _RESUMABLE_ROUTINE_BYTES + _RESUMABLE_CALL_BYTES * inside

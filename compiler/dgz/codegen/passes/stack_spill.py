@@ -16,11 +16,12 @@ from dgz.codegen.abi.callees import define
 from dgz.codegen.abi.convention import KEEPS_FRAME, MOST_ARGUMENTS, Summary
 from dgz.codegen.abi.symbols import CHARGED, RESUMED_SITE, RESUMED_WITH, SAVED_SITE, UNWINDING
 from dgz.codegen.passes.stack_bound import (
-    DRIVER_WORDS,
+    Charge,
     RecursionGroup,
     budget_for_rules,
     frame_overhead,
 )
+from dgz.codegen.passes.stack_counting import BY_ROUTINES, IN_LINE, Counting, Level, counted_by_routines, counted_in_line, if_unwinding
 from dgz.codegen.passes.stack_gates import Calls, Edge, gate_name, plan_stack
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import (
@@ -28,7 +29,6 @@ from dgz.zcode.instructions import (
     RETURN_FALSE,
     STACK,
     Code,
-    Global,
     Instr,
     Label,
     Place,
@@ -49,17 +49,18 @@ class Site:
 
 
 def bound_the_stack(
-    image: Image, summaries: Mapping[str, Summary], stack_words: int, fewest_gated: int | None
+    image: Image, summaries: Mapping[str, Summary], stack_words: int, fewest_gated: int | None, counts_in_line: bool
 ) -> list[RecursionGroup]:
     """`summaries` names the routines that were generated from rules. Without `fewest_gated` there are no gates."""
-    plan = plan_stack(_find_calls(image, summaries, stack_words), budget_for_rules(stack_words), fewest_gated)
-    _rewrite(image, {**summaries, **_add_gates(image, summaries, plan.gated)}, plan.groups)
+    calls = _find_calls(image, summaries, stack_words, IN_LINE if counts_in_line else BY_ROUTINES)
+    plan = plan_stack(calls, budget_for_rules(stack_words), fewest_gated)
+    _rewrite(image, {**summaries, **_add_gates(image, summaries, plan.gated)}, plan.groups, counts_in_line)
     return plan.groups
 
 
-def _find_calls(image: Image, summaries: Mapping[str, Summary], stack_words: int) -> Calls:
+def _find_calls(image: Image, summaries: Mapping[str, Summary], stack_words: int, counting: Counting) -> Calls:
     callees, overhead = _Callees(summaries), frame_overhead(stack_words)
-    calls = Calls(by_name={}, indirect={}, frame_words={}, gate_words={})
+    calls = Calls(by_name={}, indirect={}, frame_words={}, gate_words={}, counting=counting)
     for name in summaries:
         by_name = calls.by_name[name] = Counter()
         indirect = calls.indirect[name] = Counter()
@@ -76,7 +77,7 @@ def _find_calls(image: Image, summaries: Mapping[str, Summary], stack_words: int
         calls.frame_words[name] = overhead + image.routines[name].locals
         # A call is counted if any of its callees needs that, so the driver may come before the others too.
         if has_several_callees:
-            calls.frame_words[name] += DRIVER_WORDS
+            calls.frame_words[name] += counting.driver_words
     return calls
 
 
@@ -96,7 +97,7 @@ def _add_gates(image: Image, summaries: Mapping[str, Summary], gated: Set[Edge])
     return gates
 
 
-def _rewrite(image: Image, summaries: Mapping[str, Summary], groups: list[RecursionGroup]) -> None:
+def _rewrite(image: Image, summaries: Mapping[str, Summary], groups: list[RecursionGroup], counts_in_line: bool) -> None:
     callees = _Callees(summaries)
     levels = sorted({group.level for group in groups})
     for group in groups:
@@ -109,9 +110,10 @@ def _rewrite(image: Image, summaries: Mapping[str, Summary], groups: list[Recurs
                 is_outermost=group.level == levels[-1],
                 callees=callees,
                 summaries=summaries,
+                counting_routines_in=None if counts_in_line else image,
             )
             rewriter.rewrite()
-    counters = [_counter(level) for level in levels]
+    counters = [Level(level).counter for level in levels]
     if any(group.charges for group in groups):
         counters.append(CHARGED)
     define(image, "reset_depths", [Instr("move", (0,), counter) for counter in counters])
@@ -119,10 +121,6 @@ def _rewrite(image: Image, summaries: Mapping[str, Summary], groups: list[Recurs
 
 def _calls(code: Code) -> list[tuple[int, Instr]]:
     return [(position, instr) for position, instr in enumerate(code) if type(instr) is Instr and instr.op == "call"]
-
-
-def _counter(level: int) -> Global:
-    return Global(f"depth_{level}")
 
 
 class _Callees:
@@ -149,7 +147,9 @@ class _Rewriter:
         is_outermost: bool,
         callees: _Callees,
         summaries: Mapping[str, Summary],
+        counting_routines_in: Image | None,
     ) -> None:
+        self._counting_routines_in = counting_routines_in
         self._routine = routine
         self._group = group
         self._members = members
@@ -180,7 +180,7 @@ class _Rewriter:
             elif save is RETURN_FALSE:
                 added = [instr]
             else:
-                added = [instr, _if_unwinding(save)]
+                added = [instr, if_unwinding(save)]
             code += [*old[copied:position], *_with_origin_of(instr, added), resume]
             copied = position + 1
         code += old[copied:]
@@ -188,7 +188,7 @@ class _Rewriter:
             reentry = Label()
             results = [site.result for site in self._sites]
             self._sites.sort(key=lambda site: results.index(site.result))
-            code.insert(0, _if_unwinding(reentry))
+            code.insert(0, if_unwinding(reentry))
             saved = LOCALS[: live.bit_length()]  # up to the last that is live
             self._cold += [*self._saving(saved), reentry, *self._resuming(saved)]
         self._routine.code = code + self._cold
@@ -211,34 +211,19 @@ class _Rewriter:
         return False
 
     def _counted(self, instr: Instr, save: Label, calls: list[tuple[str, str]]) -> Code:
-        group, too_deep, returned, unwound = self._group, Label(), Label(), Label()
-        depth = _counter(group.level)
-        # `defer` has stored a result too. On the stack, that must be taken off again.
-        stale_result = [STACK] if instr.store is STACK else []
-        words = 0
-        opening: Code = [Instr("inc", (depth,))]
-        closing: Code = [Instr("dec", (depth,))]
-        if group.charges:
-            charges = [group.charges[each] for each in calls if each in group.counted]
-            words, ceiling = charges[0].words, min(charge.ceiling for charge in charges)
-            if self._is_outermost:  # the total itself then shows whether one of its calls is open
-                depth, opening, closing = CHARGED, [], []
-            check = [*opening, _charge("add", words), Instr("jg", (CHARGED, ceiling), target=too_deep)]
-            closing.append(_charge("sub", words))
+        group = self._group
+        if not group.charges:
+            code, cold = counted_in_line(instr, save, Level(group.level), group.limit)
         else:
-            check = [Instr("inc_chk", (depth, group.limit), target=too_deep)]
-        cold: Code = [
-            too_deep,
-            support.DEFER.call(*instr.args, store=instr.store),
-            Instr("jump", target=returned),
-            unwound,
-            Instr("jz", (depth,), target=save, when=False),
-            *opening,
-            support.DRIVE.call(words, *stale_result, store=instr.store),
-            Instr("jump", target=returned),
-        ]
+            charges = [group.charges[each] for each in calls if each in group.counted]
+            charge = Charge(charges[0].words, min(each.ceiling for each in charges))
+            level = Level(group.level, needs_counter=not self._is_outermost)
+            if self._counting_routines_in is not None:
+                code = counted_by_routines(instr, level, charge, self._counting_routines_in)
+                return code if save is RETURN_FALSE else [*code, if_unwinding(save)]
+            code, cold = counted_in_line(instr, save, level, charge)
         self._cold += _with_origin_of(instr, cold)
-        return [*check, instr, returned, *closing, _if_unwinding(unwound)]
+        return code
 
     def _saving(self, saved: Sequence[Variable]) -> Code:
         code: Code = []
@@ -269,14 +254,6 @@ class _Rewriter:
             code += [Instr("jump", target=self._sites[end - 1].resume), others]
             start = end
         return code[:-1]
-
-
-def _charge(op: str, words: int) -> Instr:
-    return Instr(op, (CHARGED, words), CHARGED)
-
-
-def _if_unwinding(target: Label) -> Instr:
-    return Instr("jz", (UNWINDING,), target=target, when=False)
 
 
 def _with_origin_of(original: Instr, code: Code) -> Code:
