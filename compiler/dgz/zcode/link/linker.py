@@ -19,7 +19,9 @@ from dgz.zcode.link.placement import Placement
 from dgz.zcode.link.printing import with_encodable_text
 from dgz.zcode.link.reaching import Reaching
 from dgz.zcode.link.segments import Segment, Stretch, split
-from dgz.zcode.link.tighten import tightened
+from dgz.zcode.link.tight.gaps import fill_gaps
+from dgz.zcode.link.tight.measured import Measured
+from dgz.zcode.link.tight.relays import with_relays
 from dgz.zcode.reach import reachable
 from dgz.zcode.text.encoder import TextEncoder
 from dgzvm.formats.story import HEADER_SIZE, Header, WideStory
@@ -138,7 +140,7 @@ class _Linker:
         routines = [routine for name, routine in self.image.routines.items() if name in self.needed]
         groups = arrange(map(self._split, routines))
         if self.image.is_tight:
-            groups = [tightened(group, self.encoder) for group in groups]
+            self._tighten([segment for group in groups for segment in group])
         reaching = Reaching(groups, self.encoder)
         fillers: list[list[Filler]] = [[] for _ in range(LEVELS)]
         levels = levels_of_data(self.image)
@@ -152,6 +154,11 @@ class _Linker:
             if segment.is_entry:
                 self.addresses[segment.routine.name] = address
         return placement, reaching.assemblies
+
+    def _tighten(self, segments: list[Segment]) -> None:
+        for segment in segments:
+            segment.code = with_relays(Measured(segment.code, self.encoder))
+        fill_gaps(segments, self.packing, self.encoder)
 
     def _split(self, routine: Routine) -> list[Stretch]:
         try:
