@@ -49,6 +49,7 @@ class Tuning:
     fewest_atoms_scanned: int = 10  # in a table, instead of compared
     fewest_keys_hashed: int = 16  # a shorter table is scanned from its start
     most_comparisons: int = 8  # in a row; beyond that the cases of a switch are halved first
+    overlaps_tables: bool = False  # facts and word maps share the rows that they have in common
 
     # Memory
     attributes: int = 48  # for per-object flags; the Z-machine has no more
@@ -66,6 +67,7 @@ class Tuning:
     # Shrinking
     weighs_speed: bool = True  # otherwise hot code is neither spared from sharing nor set apart, nor are loops rotated
     least_compressed_text: float = inf  # characters; less does not pay for the decoder
+    least_gain_of_a_table: float = inf  # bytes, from turning the cases of a switch into one
 
     def for_size(self) -> "Tuning":
         """What -Os changes. A threshold that has been moved already stays as it is."""
@@ -78,10 +80,12 @@ class Tuning:
             "cycles_per_byte": inf,
             "fewest_keys_hashed": 200,
             "most_comparisons": 30,
+            "overlaps_tables": True,
             "fewest_calls_gated": 3,
             "counts_calls_in_line": False,
             "weighs_speed": False,
             "least_compressed_text": 10_000,
+            "least_gain_of_a_table": 4,
         }
         unmoved = {name: value for name, value in for_size.items() if getattr(self, name) == getattr(Tuning, name)}
         return replace(self, **unmoved)

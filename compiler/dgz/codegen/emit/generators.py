@@ -7,6 +7,7 @@ from dgz.codegen.emit.builder import Builder
 from dgz.codegen.emit.state import load
 from dgz.codegen.emit.switches import KeyTable
 from dgz.codegen.emit.terms import dereference
+from dgz.codegen.plan.overlap import overlapped
 from dgz.ir import nodes
 from dgz.ir.effects import ALLOCATES, BINDS
 from dgz.zcode.instructions import Label, Temp
@@ -72,11 +73,16 @@ def emit_each_match(builder: Builder, node: nodes.EachMatch) -> None:
         for number, target in enumerate(node.targets, 1):
             builder.emit("loadw", place, number * count, store=builder.target(target))
         return
-    # After the keys comes the index of the row before each key's first, and then that of the very last row.
-    place = table.search(key, following=list(accumulate((len(rows_of[each]) for each in table.keys), initial=-1)))
+    runs = [rows_of[each] for each in table.keys]
+    if builder.options.tuning.overlaps_tables and (shared := overlapped(runs)):
+        columns = list(zip(*shared.rows, strict=True))
+        place, op, offset = table.search(key, following=shared.extents), "loadb", 2 * count
+    else:
+        # After the keys comes the index of the row before each key's first, and then that of the very last row.
+        place, op, offset = table.search(key, following=list(accumulate(map(len, runs), initial=-1))), "loadw", count
     index, last = builder.loop_counter(0), builder.loop_counter(1)
-    builder.emit("loadw", place, count, store=index)
-    builder.emit("loadw", place, count + 1, store=last)
+    builder.emit(op, place, offset, store=index)
+    builder.emit(op, place, offset + 1, store=last)
     with builder.loop() as before:
         builder.fail_if("inc_chk", index, last)
         for target, column in zip(node.targets, columns, strict=True):

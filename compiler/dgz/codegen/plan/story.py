@@ -64,7 +64,7 @@ def plan_story(lowered: Lowered, options: Options) -> StoryPlan:
         module.constants,
         lowered.vocabulary.value,
         maps_in_code=economy.saves_memory,
-        cycles_per_byte=options.tuning.cycles_per_byte,
+        tuning=options.tuning,
     )
     storage = place_state(
         program, lowered.usage, lowered.survey, module.stored_types, data=data, image=image, tuning=options.tuning

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 
 from dgz.codegen.abi.values import ZERO, ValueSpace
 from dgz.codegen.plan.hashing import HashedKeys, hash_keys
+from dgz.codegen.plan.overlap import OverlappingWordMaps
 from dgz.codegen.plan.tables_in_code import define_column, define_word_map
 from dgz.ir.operands import Constant, Constants
 from dgz.program.model import Nil, Number, Object, Word, WordMap
+from dgz.tuning import Tuning
 from dgz.zcode.errors import LimitError
 from dgz.zcode.image import Datum, Image, Table
 from dgz.zcode.instructions import Symbol
@@ -20,7 +22,7 @@ class StaticData:
         constants: Constants,
         word_value: Callable[[str], int],
         maps_in_code: bool,
-        cycles_per_byte: float,
+        tuning: Tuning,
     ) -> None:
         self.space = space
         self.constants = constants
@@ -28,7 +30,8 @@ class StaticData:
         self.room = space.first_reference - space.first_static
         self._image = image
         self._word_value = word_value
-        self._cycles_per_byte = cycles_per_byte
+        self._cycles_per_byte = tuning.cycles_per_byte
+        self._overlapping_maps = OverlappingWordMaps(image) if tuning.overlaps_tables else None
         self._maps_in_code = maps_in_code
         self._words: list[Datum] = []
         self._pairs: dict[Constant, int] = {}
@@ -111,6 +114,9 @@ class StaticData:
     def _map_table(self, entries: dict[int, tuple[int, ...] | None], always: Constant) -> Symbol:
         """`candidates` in objects.zasm has the layout."""
         rows = list(entries.items()) or [(0, None)]  # not every interpreter can scan an empty table
+        if self._overlapping_maps is not None:
+            values = [(key, self._candidates(objects, always)) for key, objects in rows]
+            return self._overlapping_maps.add(values, self.value(always))
         hashed = hash_keys([key for key, _ in rows], self._cycles_per_byte)
         rows = [rows[index] for index in hashed.order]
         lists = [self._candidates(objects, always) for _, objects in rows]

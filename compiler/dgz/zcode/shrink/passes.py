@@ -34,7 +34,8 @@ from dgz.zcode.verify import verify_image
 
 # Addressable memory that is left alone, for the first instruction and for alignment.
 RESERVE: Final = 16
-ROOM_FOR_ABBREVIATIONS: Final = 200  # for the text that is not compressed
+ROOM_FOR_ABBREVIATIONS: Final = 560  # for the text that is not compressed
+TEXT_SHARE: Final = 0.94  # of the free memory; case tables gain more from the rest
 # Of the spare globals, this share is expected to go to constants that the code has before it is shared.
 EARLY_SHARE: Final = 0.75
 
@@ -55,9 +56,8 @@ def shrink(image: Image, verify: bool = False, counts: Counts | None = None, tun
     check("fold_constants")
     if tuning.weighs_speed:
         assign_heat(image, counts)
-    if tuning.least_compressed_text < inf:
-        _compress_text(image, tuning)
-        check("compress_text")
+    if tuning.least_compressed_text < inf or tuning.least_gain_of_a_table < inf:
+        _move_into_tables(image, tuning, check)
     fold_identical_routines(image)
     check("fold_identical_routines")
     prices = Prices(image, counts is not None, tuning.weighs_speed)
@@ -76,12 +76,21 @@ def shrink(image: Image, verify: bool = False, counts: Counts | None = None, tun
     image.is_tight = not tuning.weighs_speed
 
 
-def _compress_text(image: Image, tuning: Tuning) -> None:
-    from dgz.zcode.shrink.compress.rewrite import compress_text
+def _move_into_tables(image: Image, tuning: Tuning, check: Callable[[str], None]) -> None:
+    """Text, and the cases of switches, are smaller as data than as code. But only addressable memory can hold data."""
+    from dgz.zcode.shrink.case_tables.rewrite import make_case_tables
+    from dgz.zcode.shrink.compress.rewrite import call_by_page, compress_text
 
-    room, spare_globals = _room(image)
-    compress_text(image, room - spare_globals * GLOBAL_BYTES - ROOM_FOR_ABBREVIATIONS, tuning)
+    def room_for_tables() -> int:
+        room, spare_globals = _room(image)
+        return room - spare_globals * GLOBAL_BYTES - ROOM_FOR_ABBREVIATIONS if spare_globals else 0
+
+    compress_text(image, int(room_for_tables() * TEXT_SHARE), tuning)
     fold_constants(image)
+    check("compress_text")
+    make_case_tables(image, room_for_tables(), tuning.least_gain_of_a_table)
+    call_by_page(image)
+    check("make_case_tables")
 
 
 def _share_code(image: Image, prices: Prices, check: Callable[[str], None]) -> None:

@@ -9,7 +9,7 @@ from typing import Final
 
 from dgz.tuning import Tuning
 from dgz.zcode.image import Image
-from dgz.zcode.instructions import LOCALS, STACK, Code, Instr, Label, Routine, Symbol
+from dgz.zcode.instructions import LOCALS, STACK, Code, Instr, Label, Routine, Symbol, callee
 from dgz.zcode.shrink.compress.grammar import (
     LONG_PER_BYTE,
     MOST_WORDS,
@@ -22,6 +22,7 @@ from dgz.zcode.shrink.compress.tables import MOST_ROW_NIBBLES, PAGE, Tables, let
 from dgz.zcode.shrink.estimate import SizeEstimator
 from dgz.zcode.zasm import Library
 
+PRINT_PASSAGE: Final = Symbol("print_passage")
 CALL_BYTES: Final = 3
 # For choosing the passages: about what English prose comes to, and less than any text is likely to.
 BYTES_PER_CHARACTER: Final = 0.35
@@ -51,7 +52,7 @@ def compress_text(image: Image, room: int, tuning: Tuning) -> None:
             return
 
     tables.add_to(image)
-    _call_the_decoder(image, [each for each in passages.all if each.text in tables.passages], tables.passages)
+    _call_the_decoder([each for each in passages.all if each.text in tables.passages], tables.passages)
     image.routines["perform_action"] = _performer([passages.actions[each] for each in tables.actions])
     decoder = files("dgz.zcode.shrink.compress") / "decoder.zasm"
     Library({decoder.name: decoder.read_text(encoding="utf-8")}).supply(image)
@@ -98,13 +99,11 @@ def _dictionary_words(image: Image) -> dict[str, int]:
     return words
 
 
-def _call_the_decoder(image: Image, passages: list[Passage], numbers: dict[str, int]) -> None:
-    """A call goes to a routine for the passage's page, so that its argument takes one byte."""
+def _call_the_decoder(passages: list[Passage], numbers: dict[str, int]) -> None:
     for routine, extent, text in reversed(passages):
-        page, index = divmod(numbers[text], PAGE)
         first, last = routine.code[extent.start], routine.code[extent.stop - 1]
         assert type(first) is Instr and type(last) is Instr
-        code = [Instr("call", (Symbol(_page_routine(image, page)), index))]
+        code = [Instr("call", (PRINT_PASSAGE, numbers[text]))]
         if last.op == "print_ret":
             code.append(Instr("rtrue"))
         for instr in code:
@@ -112,11 +111,20 @@ def _call_the_decoder(image: Image, passages: list[Passage], numbers: dict[str, 
         routine.code[extent.start : extent.stop] = code
 
 
+def call_by_page(image: Image) -> None:
+    """Sends each call for a known passage to a routine for its page, so that its argument takes one byte."""
+    for routine in list(image.routines.values()):
+        for position, instr in enumerate(routine.code):
+            if type(instr) is Instr and callee(instr) == PRINT_PASSAGE.name and type(number := instr.args[1]) is int:
+                page, index = divmod(number, PAGE)
+                routine.code[position] = instr.with_operands((Symbol(_page_routine(image, page)), index), None)
+
+
 def _page_routine(image: Image, page: int) -> str:
     name = f"print_passage on page {page}"
     code: Code = [
         Instr("add", (LOCALS[0], page * PAGE), STACK),
-        Instr("call", (Symbol("print_passage"), STACK)),
+        Instr("call", (PRINT_PASSAGE, STACK)),
         Instr("rtrue"),
     ]
     image.routines.setdefault(name, Routine(name, code, locals=1))

@@ -1,0 +1,1 @@
+"""Turns the cases of a switch that differ only in their numbers into the rows of a table."""
