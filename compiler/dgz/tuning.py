@@ -67,6 +67,7 @@ class Tuning:
     # Shrinking
     weighs_speed: bool = True  # otherwise hot code is neither spared from sharing nor set apart, nor are loops rotated
     least_compressed_text: float = inf  # characters; less does not pay for the decoder
+    most_room_for_text: int = 0x10000  # bytes of addressable memory; what does not fit lies beyond it
     least_gain_of_a_table: float = inf  # bytes, from turning the cases of a switch into one
 
     def for_size(self) -> "Tuning":

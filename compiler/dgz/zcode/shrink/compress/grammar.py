@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from math import inf
 from typing import Final
@@ -42,41 +42,31 @@ _WORD: Final = re.compile(r" ?\w+|.", re.DOTALL)
 
 
 class Grammar:
-    """Each of `words` begins with a space. `letters` are those that take one Z-character."""
+    """`words` each begin with a space, and have their index in the dictionary. `letters` take one Z-character."""
 
-    def __init__(self, texts: Sequence[str], words: Container[str], letters: str, first_bytes_of_words: int) -> None:
-        self.texts: dict[str, list[str]] = {text: [] for text in texts}  # with their spellings
+    def __init__(self, words: Mapping[str, int], letters: str) -> None:
+        self.texts: dict[str, list[str]] = {}  # with their spellings
         self.phrases: dict[str, list[str]] = {}
         self.uses: Counter[str] = Counter()
         self.short: dict[str, None] = {}
         self._words = words
         self._letters = frozenset(letters + " ")
-        self._first_bytes = FIRST_BYTES - first_bytes_of_words
+        self._first_bytes = FIRST_BYTES - _first_bytes_for(max(words.values(), default=-1) + 1, LONG_PER_BYTE)
+        self._pieces: list[str] = []  # but for the characters and the words
         self._sizes: dict[str, int] = {}  # what it takes to store each piece
         self._otherwise: dict[str, int] = {}  # what a use would take without the piece
         self._short_code_worth = 0  # what the least of them saves
 
-    def search(self, words: Iterable[str]) -> None:
-        """`words` are those of the dictionary to try."""
-        kept = dict.fromkeys(chain(chain.from_iterable(self.texts), words))
-        self.uses = _seeds(list(self.texts))
+    def search(self, texts: Sequence[str], most_pieces: int) -> None:
+        self.uses = _seeds(texts)
         self.short = dict.fromkeys(piece for piece, _ in self.uses.most_common(FIRST_BYTES // 2))
-        pieces = list(self.uses)
+        self._pieces = list(self.uses)
         for number in range(GROWING_ROUNDS + PRUNING_ROUNDS):
             is_growing = number < GROWING_ROUNDS
-            self._spell(chain(kept, pieces), AMORTISED if is_growing else 0)
-            pieces = self._worthwhile()
+            self.spell(texts, AMORTISED if is_growing else 0)
+            self._pieces = self._worthwhile(min(most_pieces, MOST_PIECES))
             if is_growing:
-                pieces += self._promising_runs()
-        self._spell(chain(kept, pieces), amortised=0)
-
-    def drop(self, texts: Iterable[str]) -> None:
-        for text in texts:
-            del self.texts[text]
-        self._spell(list(self.uses), amortised=0)
-
-    def is_word(self, piece: str) -> bool:
-        return piece in self._words
+                self._pieces += self._promising_runs()
 
     def code_size(self, piece: str) -> int:
         if piece in self.short:
@@ -86,11 +76,12 @@ class Grammar:
     def size_of(self, spelling: Iterable[str]) -> int:
         return sum(map(self.code_size, spelling))
 
-    def _spell(self, pieces: Iterable[str], amortised: float) -> None:
+    def spell(self, texts: Sequence[str], amortised: float = 0) -> None:
         """Spells the texts, and the phrases that they use, and then gives out the short codes anew."""
-        pieces = sorted(dict.fromkeys(pieces), key=len, reverse=True)
+        characters = chain.from_iterable(texts)
+        pieces = sorted(dict.fromkeys(chain(self._pieces, self._words, characters)), key=len, reverse=True)
         speller = _Speller({piece: self._price(piece, amortised) for piece in pieces})
-        self.texts = {text: speller.spell(text, longest=len(text)) for text in self.texts}
+        self.texts = {text: speller.spell(text, longest=len(text)) for text in texts}
         self.uses = Counter(chain.from_iterable(self.texts.values()))
         self.phrases, self._sizes, self._otherwise = {}, {}, {}
         for piece in pieces:
@@ -118,7 +109,7 @@ class Grammar:
     def _give_short_codes(self) -> None:
         savings = Counter({p: uses * ((LONG if p in self._words else MEDIUM) - SHORT) for p, uses in self.uses.items()})
         medium = sum(piece not in self._words for piece in self.uses)
-        count = max(0, self._first_bytes - first_bytes_for(medium, MEDIUM_PER_BYTE))
+        count = max(0, self._first_bytes - _first_bytes_for(medium, MEDIUM_PER_BYTE))
         best = [(piece, saving) for piece, saving in savings.most_common(count) if saving > SHORT_CODE_SIZE]
         self.short = dict.fromkeys(piece for piece, _ in best)
         self._short_code_worth = best[-1][1] if best else SHORT_CODE_SIZE
@@ -129,9 +120,9 @@ class Grammar:
         short = uses * (otherwise - SHORT) - self._short_code_worth
         return max(medium, short) - size - (self._short_code_worth - SHORT_CODE_SIZE) / MEDIUM_PER_BYTE
 
-    def _worthwhile(self) -> list[str]:
+    def _worthwhile(self, most: int) -> list[str]:
         gains = Counter({p: self._gain(self.uses[p], size, self._sizes[p]) for p, size in self._otherwise.items()})
-        return [piece for piece, gain in gains.most_common(MOST_PIECES) if gain > 0]
+        return [piece for piece, gain in gains.most_common(most) if gain > 0]
 
     def _promising_runs(self) -> Iterator[str]:
         """Also notes the uses and the size that each is expected to have."""
@@ -151,11 +142,11 @@ class Grammar:
                     yield piece
 
 
-def first_bytes_for(codes: int, per_byte: int) -> int:
+def _first_bytes_for(codes: int, per_byte: int) -> int:
     return (codes + per_byte - 1) // per_byte
 
 
-def _seeds(texts: list[str]) -> Counter[str]:
+def _seeds(texts: Sequence[str]) -> Counter[str]:
     """The words, and the long runs of words, that occur more than once."""
     words: list[str | None] = [None]
     for text in texts:

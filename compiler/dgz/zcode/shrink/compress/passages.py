@@ -21,7 +21,7 @@ PRINT_CAPITAL: Final = Symbol("print_as_capital")
 FEWEST_USES: Final = 4
 MOST_ACTIONS: Final = 24
 # The decoder and an action together may take no more of the stack than the deepest support routine does.
-MOST_ACTION_WORDS: Final = 28
+MOST_ACTION_WORDS: Final = 24
 FRAME_WORDS: Final = 3
 _FIRST_ACTION: Final = 0xF0000  # a code point that no story can encode
 _CAPITAL_OF_A_WORD: Final = re.compile("([A-Z])(?=[a-z])")

@@ -12,12 +12,13 @@ the count of some with one size. For each *page* of 256 numbers, a table has its
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Final, NamedTuple
 
 from dgz.zcode.image import Datum, Image, Table
 from dgz.zcode.instructions import Symbol
+from dgz.zcode.shrink.compress.far import as_text
 from dgz.zcode.shrink.compress.grammar import LONG, MEDIUM, MEDIUM_PER_BYTE, SHORT, Grammar
 from dgz.zcode.shrink.compress.passages import Action, Kind
 from dgz.zcode.text.charset import Charset
@@ -38,7 +39,13 @@ class Tables:
     """`words` has the index of each in the dictionary."""
 
     def __init__(
-        self, grammar: Grammar, actions: Mapping[str, Action], words: Mapping[str, int], charset: Charset
+        self,
+        grammar: Grammar,
+        near: Iterable[str],
+        far_parts: Iterable[str],
+        actions: Mapping[str, Action],
+        words: Mapping[str, int],
+        charset: Charset,
     ) -> None:
         self._grammar = grammar
         self._charset = charset
@@ -51,7 +58,7 @@ class Tables:
         self._bare = [piece for piece in syllables if piece[0] != " "]
         self._spaced = [piece for piece in syllables if piece[0] == " "]
         phrases = self._by_size(grammar.phrases)
-        passages = self._by_size(grammar.texts)
+        passages = self._by_size({text: grammar.texts[text] for text in near})
 
         pieces = [*self.actions, *self._characters, *self._bare, *self._spaced, *phrases]
         self._numbers = {piece: number for number, piece in enumerate(pieces, self._first_medium)}
@@ -66,6 +73,9 @@ class Tables:
             *self._rows_of([grammar.phrases[phrase] for phrase in phrases], self._first_phrase),
             *self._rows_of([grammar.texts[text] for text in passages], first_passage),
         ]
+        self.far_texts = {
+            part: as_text("".join(map(self._code, grammar.texts[part])), letters_of(charset)) for part in far_parts
+        }
         self.tables, self.constants = self._laid_out()
 
     @property
@@ -99,6 +109,7 @@ class Tables:
 
     def _laid_out(self) -> tuple[list[Table], dict[str, Datum]]:
         codes = self._charset.codes
+        letters = [codes[letter] for letter in letters_of(self._charset)]
         encoder = TextEncoder(self._charset)
         first_bare = self._first_medium + len(self.actions) + len(self._characters)
         spellings, rows, pages = _row_tables(self._rows)
@@ -110,11 +121,16 @@ class Tables:
             "TEXT_CHARACTERS": bytes([codes[character] for character in self._characters]),
             "TEXT_SYLLABLES": b"".join([encoder.encode(each.removeprefix(" ")) for each in self._bare + self._spaced]),
             # By Z-character. Those between the space and the letters can only be padding.
-            "TEXT_LETTERS": bytes([codes[" "], 0, 0, 0, 0, 0, *map(codes.__getitem__, letters_of(self._charset))]),
+            "TEXT_LETTERS": bytes([codes[" "], 0, 0, 0, 0, 0, *letters]),
         }
         tables = [Table(name, data, purpose="text") for name, data in contents.items()]
         tables.append(Table("TEXT_OPEN_PHRASES", [0, 0] * self._deepest_nesting(), "dynamic", purpose="text"))
+        if self.far_texts:
+            tables.append(Table("TEXT_DIGITS", bytes([codes[" "], *letters]), purpose="text"))
+            longest = max(map(len, self.far_texts.values()))
+            tables.append(Table("TEXT_BUFFER", bytes(2 + longest), "dynamic", purpose="text"))
         return tables, {
+            "TEXT_SHORT_CODE_COUNT": len(self._short_codes),
             "TEXT_FIRST_MEDIUM": self._first_medium,
             "TEXT_LETTER_ACTIONS": self._letter_actions,
             "TEXT_ACTIONS": len(self.actions),
@@ -123,7 +139,7 @@ class Tables:
             "TEXT_FIRST_PHRASE": self._first_phrase,
             "TEXT_FIRST_WORD": self._first_word,
             # Where the entries for the number 0 would be.
-            "TEXT_PAGE_BASE": Symbol("TEXT_PAGES", -2 * (self._rows[0].first // PAGE)),
+            "TEXT_PAGE_BASE": Symbol("TEXT_PAGES", -2 * (self._first_phrase // PAGE)),
             "TEXT_CHARACTER_BASE": Symbol("TEXT_CHARACTERS", -len(self.actions)),
             "TEXT_SYLLABLE_BASE": Symbol("TEXT_SYLLABLES", -2 * first_bare),
         }
