@@ -80,7 +80,7 @@ class Tuning:
             "most_inlined_locals": 10,
             "cycles_per_byte": inf,
             "fewest_keys_hashed": 200,
-            "most_comparisons": 30,
+            "most_comparisons": 100,
             "overlaps_tables": True,
             "fewest_calls_gated": 3,
             "counts_calls_in_line": False,

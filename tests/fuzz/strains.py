@@ -39,6 +39,11 @@ THRESHOLDS = {
     "most_comparisons": [1],
     "shortest_recycled": [0],
     "weighs_speed": [False],
+    "counts_calls_in_line": [False],
+    "overlaps_tables": [True],
+    "least_compressed_text": [0],
+    "most_room_for_text": [300, 700],
+    "least_gain_of_a_table": [-1000, 0],
     "other_memory": [65535],  # tables and constant lists move into code
 }
 

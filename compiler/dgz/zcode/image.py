@@ -53,7 +53,7 @@ class Image:
     charset: Charset = field(default_factory=Charset)
     dictionary: Dictionary | None = None  # made with `charset`
     rare: set[str] = field(default_factory=set)  # routines that seldom run, and "@globals" that are nearly always 0
-    prose: set[str] = field(default_factory=set)  # routines whose text may be compressed, if the stack has room for that
+    prose: set[str] = field(default_factory=set)  # routines whose text may be compressed; no support routine calls them
     is_tight: bool = False  # the linker may make the story slower to make it smaller
     abbreviations: list[str] = field(default_factory=list)
     spelt_out: set[str] = field(default_factory=set)  # texts that are printed too often to be worth abbreviating

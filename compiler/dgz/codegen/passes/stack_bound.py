@@ -143,7 +143,9 @@ class _Paths:
     A group is one step, which stands for all that lies between its first counted call and its last.
     """
 
-    def __init__(self, groups: list[RecursionGroup], graph: Graph, frame_words: dict[str, int], driver_words: int) -> None:
+    def __init__(
+        self, groups: list[RecursionGroup], graph: Graph, frame_words: dict[str, int], driver_words: int
+    ) -> None:
         self.driver_words = driver_words
         self._frame_words = frame_words
         self._next: dict[_Step, list[_Step]] = {}  # each after those that it leads to

@@ -21,7 +21,15 @@ from dgz.codegen.passes.stack_bound import (
     budget_for_rules,
     frame_overhead,
 )
-from dgz.codegen.passes.stack_counting import BY_ROUTINES, IN_LINE, Counting, Level, counted_by_routines, counted_in_line, if_unwinding
+from dgz.codegen.passes.stack_counting import (
+    BY_ROUTINES,
+    IN_LINE,
+    Counting,
+    Level,
+    counted_by_routines,
+    counted_in_line,
+    if_unwinding,
+)
 from dgz.codegen.passes.stack_gates import Calls, Edge, gate_name, plan_stack
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import (
@@ -97,7 +105,9 @@ def _add_gates(image: Image, summaries: Mapping[str, Summary], gated: Set[Edge])
     return gates
 
 
-def _rewrite(image: Image, summaries: Mapping[str, Summary], groups: list[RecursionGroup], counts_in_line: bool) -> None:
+def _rewrite(
+    image: Image, summaries: Mapping[str, Summary], groups: list[RecursionGroup], counts_in_line: bool
+) -> None:
     callees = _Callees(summaries)
     levels = sorted({group.level for group in groups})
     for group in groups:

@@ -83,7 +83,10 @@ class Switches:
                 tested.update(keys)
             else:
                 border = signed(keys[0]) + (1 if test.op == "jg" else 0)
-                below, above = range(values.start, min(values.stop, border)), range(max(values.start, border), values.stop)
+                below, above = (
+                    range(values.start, min(values.stop, border)),
+                    range(max(values.start, border), values.stop),
+                )
                 pending += [(holds, below), (fails, above)] if test.op == "jl" else [(holds, above), (fails, below)]
 
     def _successors(self, position: int) -> tuple[int | Label, int | Label]:

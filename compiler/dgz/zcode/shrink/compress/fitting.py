@@ -1,4 +1,4 @@
-"""Decides which passages are near, which are far, and which stay Z-text, so that the tables fit in the room there is."""
+"""Decides which passages are near, which are far, and which stay Z-text, so that the tables fit."""
 
 from __future__ import annotations
 

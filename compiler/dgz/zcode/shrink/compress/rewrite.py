@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from importlib.resources import files
-from string import ascii_lowercase
 from typing import Final
 
 from dgz.tuning import Tuning
@@ -50,8 +49,7 @@ def compress_text(image: Image, room: int, tuning: Tuning) -> None:
             _replace(passage, _far_code(fitting.far[passage.text], tables))
     image.routines["perform_action"] = _performer([passages.actions[each] for each in tables.actions])
     decoder = files("dgz.zcode.shrink.compress") / "decoder.zasm"
-    features = ["ENGLISH_ALPHABET"] if letters_of(image.charset) == ascii_lowercase else []
-    Library({decoder.name: decoder.read_text(encoding="utf-8")}, features).supply(image)
+    Library({decoder.name: decoder.read_text(encoding="utf-8")}).supply(image)
 
 
 def _worth_compressing(places: dict[str, list[Passage]], estimator: SizeEstimator) -> list[str]:

@@ -130,7 +130,6 @@ class Tables:
             longest = max(map(len, self.far_texts.values()))
             tables.append(Table("TEXT_BUFFER", bytes(2 + longest), "dynamic", purpose="text"))
         return tables, {
-            "TEXT_SHORT_CODE_COUNT": len(self._short_codes),
             "TEXT_FIRST_MEDIUM": self._first_medium,
             "TEXT_LETTER_ACTIONS": self._letter_actions,
             "TEXT_ACTIONS": len(self.actions),
