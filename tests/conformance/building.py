@@ -12,15 +12,18 @@ from dgz.cli.arguments.sources import add_source_arguments, options_from
 from dgz.diagnostics import Report
 from dgz.pipeline import build, rebuild
 from dgz.resolve.load import load_program
+from dgz.tuning import Tuning
 from tests.tools import ROOT
 
 PROGRAMS = ROOT / "tests/conformance/programs"
 DIALOG_HOME = os.environ.get("DIALOG_HOME")  # a checkout of Dialog with src/dialogc built, to compare with
 FIXED_FLAGS = "--no-warn-not-topic --override-serial 2026-01-01"
+# With these, -Os treats a small story as it does a large one.
+AS_IF_LARGE = Tuning(least_compressed_text=0, most_room_for_text=600, least_gain_of_a_table=-20)
 MODES = {
     "optimised": {},
     "O0": {"optimise": False},
-    "Os": {"smallest": True},
+    "Os": {"smallest": True, "tuning": AS_IF_LARGE},
     "collect_always": {"collect_always": True},
 }
 

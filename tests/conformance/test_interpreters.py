@@ -4,15 +4,19 @@ import os
 import re
 import tempfile
 import time
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise, product
 from pathlib import Path
+from random import Random
 
 import pexpect
 import pyte
 import pytest
 
-from tests.conformance.building import built, built_from_text, story_with
+from dgz.diagnostics import Report
+from dgz.pipeline import rebuild
+from tests.conformance.building import MODES, built, built_from_text, story_with
 from tests.interpreters import ASCII_ONLY, INTERPRETERS, SAVE_SUFFIXES, play_on
 from tests.tools import need
 
@@ -100,6 +104,31 @@ def test_the_smallest_story(interpreter, tmp_path):
     story = tmp_path / "tiny.z8"
     story.write_bytes(built_from_text(tmp_path, "(program entry point) Hello, world.", "-H 23 -A 1 -L 1").file)
     assert "Hello, world." in play_on(interpreter, story, [])
+
+
+@cache
+def wordy_story():
+    """Built by default, and so that it has near and far text and tables of cases."""
+    random = Random(1)
+    words = ["the", "a", "keeper", "Lighthouse", "gate,", "behind.", "it's", "(uppercase)", "(no space)", "(line)"]
+    rules = [f"(tell {number}) {' '.join(random.choices(words, k=random.choice([3, 40])))}" for number in range(60)]
+    numbers = " ".join(map(str, range(320)))
+    entry = f"(program entry point) (exhaust) {{ *($N is one of [{numbers}]) (tell $N) (line) }}"
+    with tempfile.TemporaryDirectory() as folder:
+        ordinary = built_from_text(Path(folder), "\n".join([entry, *rules]))
+    small = rebuild(ordinary, replace(ordinary.options, **MODES["Os"]), Report())
+    assert "case tables" in small.story.sizes and "end_far_passage" in small.story.routines
+    return ordinary.file, small.file
+
+
+@pytest.mark.parametrize("interpreter", INTERPRETERS)
+def test_compressed_text_and_case_tables_show_the_same(interpreter, tmp_path):
+    story, shown = tmp_path / "wordy.z8", []
+    for data in wordy_story():
+        story.write_bytes(data)
+        shown.append(play_on(interpreter, story, []))
+    assert shown[0].count("Lighthouse") > 50
+    assert shown[1] == shown[0]
 
 
 def leave_root():

@@ -7,10 +7,12 @@ from itertools import count, cycle, islice
 
 import pytest
 
+from dgz import pipeline
+from dgz.diagnostics import Report
 from dgz.package.web.bundle import script
 from dgzvm.core.randomness import Generator
 from dgzvm.cpu.opcodes import opcodes
-from tests.conformance.building import PROGRAMS, beside, built
+from tests.conformance.building import MODES, PROGRAMS, beside, options_for
 from tests.fuzz.builds import build
 from tests.fuzz.playing import MOST_INPUTS, Outcome
 from tests.fuzz.programs import MOST_IN_STORY, generate
@@ -43,11 +45,12 @@ def agreed(games):
     return [result.transcript for result, _ in found]
 
 
-def test_the_conformance_programs():
-    games = [
-        Game(built(source, beside(source, ".opts") + " -t web").story.data, beside(source, ".in").splitlines())
-        for source in SOURCES
-    ]
+@pytest.mark.parametrize("mode", ["optimised", "Os"])
+def test_the_conformance_programs(mode):
+    games = []
+    for source in SOURCES:
+        options = replace(options_for(source, beside(source, ".opts")), format="web", **MODES[mode])
+        games.append(Game(pipeline.build([source], options, Report()).story.data, beside(source, ".in").splitlines()))
     for source, transcript in zip(SOURCES, agreed(games), strict=True):
         if not PAGE_FEATURES.search(beside(source, ".dg")):
             assert ASTRAL.sub("?", transcript) == beside(source, ".txt"), source.name

@@ -13,6 +13,8 @@ from dgz.codegen.passes.stack_bound import DRIVER_WORDS, budget_for_rules, frame
 from dgz.options import STACK_SIZES
 from dgz.zcode.image import Image
 from dgz.zcode.instructions import Instr, Symbol
+from dgz.zcode.shrink.compress.passages import FRAME_WORDS, MOST_DIRECTIVE_WORDS
+from dgz.zcode.zasm import Library
 from dgzvm import Machine
 from dgzvm.probes import Probes
 from tests.compiler.codegen.playing import REPORT_ERRORS, each, output
@@ -81,7 +83,14 @@ def peak_of(story, frame_words):
 @pytest.mark.parametrize("layers", [1, 14])
 @pytest.mark.parametrize(
     ("flag", "words", "frame_words"),
-    [("", 512, 3), ("--stack 320", 320, 3), ("--stack 768", 768, 3), ("--stack 1024", 1024, 4)],
+    [
+        ("", 512, 3),
+        ("--stack 320", 320, 3),
+        ("--stack 768", 768, 3),
+        ("--stack 1024", 1024, 4),
+        ("-Os", 512, 3),
+        ("-Os --stack 320", 320, 3),
+    ],
 )
 def test_nested_recursions_use_the_stack_but_stay_within_it(tmp_path, layers, flag, words, frame_words):
     """Many layers pool the stack. An error in the deepest call must leave all of it free for the second descent."""
@@ -124,7 +133,13 @@ def test_the_reserve_holds_the_longest_chain_of_support_routines(stack):
 
     entry = 3 * frame + image.routines["main"].locals + image.routines["evaluate"].locals
     shared_code, made_to_order = 3 * (frame + 14), frame + 7
-    assert entry + shared_code + made_to_order + max(map(words, image.routines)) <= stack - budget_for_rules(stack)
+    longest = made_to_order + max(map(words, image.routines))
+    assert entry + shared_code + longest <= stack - budget_for_rules(stack)
+
+    decoder = Library({"decoder": (files("dgz.zcode.shrink.compress") / "decoder.zasm").read_text("utf-8")})
+    chain = ["end_far_passage", "print_passage", "print_all_but_first"]
+    directive = frame + 2 + MOST_DIRECTIVE_WORDS * frame // FRAME_WORDS
+    assert sum(frame + decoder.routine(name).locals for name in chain) + directive <= longest
 
 
 @st.composite

@@ -19,9 +19,9 @@ from dgz.zcode.link.placement import Placement
 from dgz.zcode.link.printing import with_encodable_text
 from dgz.zcode.link.reaching import Reaching
 from dgz.zcode.link.segments import Segment, Stretch, split
+from dgz.zcode.link.tight.chaining import chained
 from dgz.zcode.link.tight.gaps import fill_gaps
 from dgz.zcode.link.tight.measured import Measured
-from dgz.zcode.link.tight.relays import with_relays
 from dgz.zcode.reach import reachable
 from dgz.zcode.text.encoder import TextEncoder
 from dgzvm.formats.story import HEADER_SIZE, Header, WideStory
@@ -157,7 +157,7 @@ class _Linker:
 
     def _tighten(self, segments: list[Segment]) -> None:
         for segment in segments:
-            segment.code = with_relays(Measured(segment.code, self.encoder))
+            segment.code = chained(Measured(segment.code, self.encoder))
         fill_gaps(segments, self.packing, self.encoder)
 
     def _split(self, routine: Routine) -> list[Stretch]:

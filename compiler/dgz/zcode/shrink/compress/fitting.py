@@ -7,7 +7,7 @@ from typing import Final
 
 from dgz.zcode.shrink.compress import far
 from dgz.zcode.shrink.compress.grammar import Grammar
-from dgz.zcode.shrink.compress.passages import Action, Kind
+from dgz.zcode.shrink.compress.passages import Directive, Kind
 from dgz.zcode.shrink.compress.tables import Tables, letters_of
 from dgz.zcode.text.charset import Charset
 
@@ -20,15 +20,15 @@ class Fitting:
     """`texts` are in order of what they gain from being near. `words` has the index of each in the dictionary."""
 
     def __init__(
-        self, texts: list[str], actions: Mapping[str, Action], words: Mapping[str, int], charset: Charset
+        self, texts: list[str], directives: Mapping[str, Directive], words: Mapping[str, int], charset: Charset
     ) -> None:
         self.near = dict.fromkeys(texts)
         self.far: dict[str, far.FarPassage] = {}
-        self._actions = actions
+        self._directives = directives
         self._words = words
         self._charset = charset
         self._grammar = Grammar(words, letters_of(charset))
-        self._opening = {character for character, action in actions.items() if action.kind is not Kind.PLAIN}
+        self._opening = {character for character, directive in directives.items() if directive.kind is not Kind.PLAIN}
 
     def fit(self, room: int) -> Tables | None:
         texts = list(self.near)
@@ -37,7 +37,7 @@ class Fitting:
             near = [*self.near, *(passage.head for passage in self.far.values() if passage.head)]
             parts = [part for passage in self.far.values() for part in passage.parts]
             self._grammar.spell([*near, *parts])
-            tables = Tables(self._grammar, near, parts, self._actions, self._words, self._charset)
+            tables = Tables(self._grammar, near, parts, self._directives, self._words, self._charset)
             if tables.size <= room:
                 return tables
             self._free(2 * (tables.size - room + MARGIN))

@@ -1,8 +1,8 @@
 """Finds the passages of an image: runs of instructions that print text, with the calls that go around text.
 
-Such a call, or an `inc` or `dec` of a global, is an *action*. In the text of a passage it is one more character.
-An action may *open* the word after it. Then a space is put before that word, which the decoder does not print, so that
-a word is spelt alike wherever it stands.
+Such a call, or an `inc` or `dec` of a global, is a *directive*. In the text of a passage it is one more character.
+A directive may *open* the word after it. Then a space is put before that word, which the decoder does not print,
+so that a word is spelt alike wherever it stands.
 """
 
 from __future__ import annotations
@@ -17,13 +17,13 @@ from dgz.zcode.image import Image
 from dgz.zcode.instructions import STACK, Code, Global, Instr, Operand, Routine, Symbol, callee
 
 PRINT_CAPITAL: Final = Symbol("print_as_capital")
-# An action costs about ten bytes in the decoder, which tries them in turn.
+# A directive costs about ten bytes in the decoder, which tries them in turn.
 FEWEST_USES: Final = 4
-MOST_ACTIONS: Final = 24
-# The decoder and an action together may take no more of the stack than the deepest support routine does.
-MOST_ACTION_WORDS: Final = 24
+MOST_DIRECTIVES: Final = 24
+# The decoder and a directive together may take no more of the stack than the deepest support routine does.
+MOST_DIRECTIVE_WORDS: Final = 24
 FRAME_WORDS: Final = 3
-_FIRST_ACTION: Final = 0xF0000  # a code point that no story can encode
+_FIRST_DIRECTIVE: Final = 0xF0000  # a code point that no story can encode
 _CAPITAL_OF_A_WORD: Final = re.compile("([A-Z])(?=[a-z])")
 
 
@@ -34,14 +34,14 @@ class Kind(IntEnum):
 
 
 class Step(NamedTuple):
-    """An instruction that can be an action. If it takes a letter, that is not among its `args`."""
+    """An instruction that can be a directive. If it takes a letter, that is not among its `args`."""
 
     op: str
     args: tuple[Operand, ...]
     takes_letter: bool = False
 
 
-class Action(NamedTuple):
+class Directive(NamedTuple):
     kind: Kind
     step: Step
 
@@ -56,8 +56,8 @@ class Passages:
     """Those of the routines in `image.prose`. Constants must have been folded."""
 
     def __init__(self, image: Image) -> None:
-        self.actions: dict[str, Action] = {}
-        self._characters: dict[Action, str] = {}
+        self.directives: dict[str, Directive] = {}
+        self._characters: dict[Directive, str] = {}
         self._image = image
         self._stack_words: dict[str | None, int] = {}
         routines = [routine for name, routine in image.routines.items() if name in image.prose]
@@ -68,7 +68,7 @@ class Passages:
             for instr in routine.code[extent.start : extent.stop]
             if type(instr) is Instr and not instr.text
         )
-        allowed = {step for step, count in uses.most_common(MOST_ACTIONS) if count >= FEWEST_USES}
+        allowed = {step for step, count in uses.most_common(MOST_DIRECTIVES) if count >= FEWEST_USES}
         self.all = [
             Passage(routine, extent, self._text_of(routine.code[extent.start : extent.stop]))
             for routine in routines
@@ -95,7 +95,7 @@ class Passages:
             return Step(instr.op, instr.args)
         if instr.op != "call" or instr.store is not None or any(type(arg) is not int for arg in instr.args[1:]):
             return None
-        if self._words_below(callee(instr)) > MOST_ACTION_WORDS:
+        if self._words_below(callee(instr)) > MOST_DIRECTIVE_WORDS:
             return None
         if len(instr.args) == 2 and instr.args[1] in range(ord("a"), ord("z") + 1):
             return Step("call", instr.args[:1], takes_letter=True)
@@ -104,7 +104,7 @@ class Passages:
     def _words_below(self, name: str | None) -> int:
         """The most stack that a call takes. It counts as too much if it may come back to the decoder."""
         if name not in self._stack_words:
-            self._stack_words[name] = MOST_ACTION_WORDS + 1  # as a recursive call will find
+            self._stack_words[name] = MOST_DIRECTIVE_WORDS + 1  # as a recursive call will find
             if name is not None and name in self._image.routines and name not in self._image.prose:
                 routine = self._image.routines[name]
                 instrs = [instr for instr in routine.code if type(instr) is Instr]
@@ -128,16 +128,16 @@ class Passages:
         if isinstance(part, str):
             return part
         if part.takes_letter:
-            return self._character(Action(Kind.TAKES_LETTER, part)) + " "
+            return self._character(Directive(Kind.TAKES_LETTER, part)) + " "
         if isinstance(following, str) and following[:1].isalpha():
-            return self._character(Action(Kind.OPENS, part)) + " "
-        return self._character(Action(Kind.PLAIN, part))
+            return self._character(Directive(Kind.OPENS, part)) + " "
+        return self._character(Directive(Kind.PLAIN, part))
 
-    def _character(self, action: Action) -> str:
-        if action not in self._characters:
-            character = self._characters[action] = chr(_FIRST_ACTION + len(self.actions))
-            self.actions[character] = action
-        return self._characters[action]
+    def _character(self, directive: Directive) -> str:
+        if directive not in self._characters:
+            character = self._characters[directive] = chr(_FIRST_DIRECTIVE + len(self.directives))
+            self.directives[character] = directive
+        return self._characters[directive]
 
 
 def _with_capitals_apart(text: str) -> list[str | Step]:

@@ -13,7 +13,7 @@ from dgz.zcode.instructions import LOCALS, STACK, Code, Instr, Label, Routine, S
 from dgz.zcode.shrink.compress.far import FarPassage
 from dgz.zcode.shrink.compress.fitting import Fitting
 from dgz.zcode.shrink.compress.grammar import MOST_WORDS, SYLLABLE_LETTERS
-from dgz.zcode.shrink.compress.passages import Action, Kind, Passage, Passages
+from dgz.zcode.shrink.compress.passages import Directive, Kind, Passage, Passages
 from dgz.zcode.shrink.compress.tables import MOST_ROW_NIBBLES, PAGE, Tables, letters_of
 from dgz.zcode.shrink.estimate import SizeEstimator
 from dgz.zcode.zasm import Library
@@ -23,7 +23,7 @@ CALL_BYTES: Final = 3
 BYTES_PER_CHARACTER: Final = 0.35  # about what English prose comes to
 LEAST_ROOM: Final = 3000  # bytes; with fewer pieces than fit in that, far text is no smaller than Z-text
 LONGEST_PASSAGE: Final = MOST_ROW_NIBBLES // 4  # characters
-FIRST_ACTION: Final = 2  # the decoder gives 0 and 1 other meanings
+FIRST_DIRECTIVE: Final = 2  # the decoder gives 0 and 1 other meanings
 
 
 def compress_text(image: Image, room: int, tuning: Tuning) -> None:
@@ -36,7 +36,7 @@ def compress_text(image: Image, room: int, tuning: Tuning) -> None:
     texts = _worth_compressing(places, SizeEstimator(image.charset, ()))
     if sum(map(len, texts)) < tuning.least_compressed_text or room < LEAST_ROOM:
         return
-    fitting = Fitting(texts, passages.actions, _dictionary_words(image), image.charset)
+    fitting = Fitting(texts, passages.directives, _dictionary_words(image), image.charset)
     tables = fitting.fit(min(room, tuning.most_room_for_text))
     if tables is None:
         return
@@ -47,7 +47,7 @@ def compress_text(image: Image, room: int, tuning: Tuning) -> None:
             _replace(passage, [Instr("call", (PRINT_PASSAGE, tables.passages[passage.text]))])
         elif passage.text in fitting.far:
             _replace(passage, _far_code(fitting.far[passage.text], tables))
-    image.routines["perform_action"] = _performer([passages.actions[each] for each in tables.actions])
+    image.routines["perform_directive"] = _performer([passages.directives[each] for each in tables.directives])
     decoder = files("dgz.zcode.shrink.compress") / "decoder.zasm"
     Library({decoder.name: decoder.read_text(encoding="utf-8")}).supply(image)
 
@@ -117,11 +117,11 @@ def _page_routine(image: Image, page: int) -> str:
     return name
 
 
-def _performer(actions: Iterable[Action]) -> Routine:
-    """It is given an action's number, and perhaps a letter. It returns whether the action opens a word."""
+def _performer(directives: Iterable[Directive]) -> Routine:
+    """It is given a directive's number, and perhaps a letter. It returns whether the directive opens a word."""
     number, letter = LOCALS[:2]
     code: Code = []
-    for each, (kind, step) in enumerate(actions, FIRST_ACTION):
+    for each, (kind, step) in enumerate(directives, FIRST_DIRECTIVE):
         other = Label()
         code += [
             Instr("je", (number, each), target=other, when=False),
@@ -129,4 +129,4 @@ def _performer(actions: Iterable[Action]) -> Routine:
             Instr("rtrue" if kind is Kind.OPENS else "rfalse"),
             other,
         ]
-    return Routine("perform_action", [*code, Instr("rfalse")], locals=2)
+    return Routine("perform_directive", [*code, Instr("rfalse")], locals=2)

@@ -1,6 +1,6 @@
 """Lays out a grammar as the tables that decoder.zasm reads.
 
-Every piece has a number. They run, from the first medium code upwards, through the actions, the characters, the
+Every piece has a number. They run, from the first medium code upwards, through the directives, the characters, the
 syllables without and with a space before them, and the phrases. Such a number is its own medium code. The words of the
 dictionary come next, in their order, and a long code is the twelve bits that go on from the medium ones, and four more.
 A short code is an index into a table of numbers. The passages follow the phrases, on a new page. They have no codes.
@@ -20,7 +20,7 @@ from dgz.zcode.image import Datum, Image, Table
 from dgz.zcode.instructions import Symbol
 from dgz.zcode.shrink.compress.far import as_text
 from dgz.zcode.shrink.compress.grammar import LONG, MEDIUM, MEDIUM_PER_BYTE, SHORT, Grammar
-from dgz.zcode.shrink.compress.passages import Action, Kind
+from dgz.zcode.shrink.compress.passages import Directive, Kind
 from dgz.zcode.text.charset import Charset
 from dgz.zcode.text.encoder import TextEncoder
 
@@ -43,7 +43,7 @@ class Tables:
         grammar: Grammar,
         near: Iterable[str],
         far_parts: Iterable[str],
-        actions: Mapping[str, Action],
+        directives: Mapping[str, Directive],
         words: Mapping[str, int],
         charset: Charset,
     ) -> None:
@@ -51,16 +51,18 @@ class Tables:
         self._charset = charset
         self._first_medium = len(grammar.short) * MEDIUM_PER_BYTE
         singles = [piece for piece, _ in grammar.uses.most_common() if len(piece) == 1]
-        self.actions = sorted(filter(actions.__contains__, singles), key=lambda each: not _takes_letter(actions[each]))
-        self._letter_actions = sum(_takes_letter(actions[each]) for each in self.actions)
-        self._characters = [piece for piece in singles if piece not in actions]
+        self.directives = sorted(
+            filter(directives.__contains__, singles), key=lambda each: not _takes_letter(directives[each])
+        )
+        self._letter_directives = sum(_takes_letter(directives[each]) for each in self.directives)
+        self._characters = [piece for piece in singles if piece not in directives]
         syllables = [p for p in grammar.uses if len(p) > 1 and p not in words and p not in grammar.phrases]
         self._bare = [piece for piece in syllables if piece[0] != " "]
         self._spaced = [piece for piece in syllables if piece[0] == " "]
         phrases = self._by_size(grammar.phrases)
         passages = self._by_size({text: grammar.texts[text] for text in near})
 
-        pieces = [*self.actions, *self._characters, *self._bare, *self._spaced, *phrases]
+        pieces = [*self.directives, *self._characters, *self._bare, *self._spaced, *phrases]
         self._numbers = {piece: number for number, piece in enumerate(pieces, self._first_medium)}
         self._first_word = self._first_medium + len(pieces)
         self._first_phrase = self._first_word - len(phrases)
@@ -111,7 +113,7 @@ class Tables:
         codes = self._charset.codes
         letters = [codes[letter] for letter in letters_of(self._charset)]
         encoder = TextEncoder(self._charset)
-        first_bare = self._first_medium + len(self.actions) + len(self._characters)
+        first_bare = self._first_medium + len(self.directives) + len(self._characters)
         spellings, rows, pages = _row_tables(self._rows)
         contents: dict[str, bytes | list[Datum]] = {
             "TEXT_SPELLINGS": spellings,
@@ -131,15 +133,15 @@ class Tables:
             tables.append(Table("TEXT_BUFFER", bytes(2 + longest), "dynamic", purpose="text"))
         return tables, {
             "TEXT_FIRST_MEDIUM": self._first_medium,
-            "TEXT_LETTER_ACTIONS": self._letter_actions,
-            "TEXT_ACTIONS": len(self.actions),
+            "TEXT_LETTER_DIRECTIVES": self._letter_directives,
+            "TEXT_DIRECTIVES": len(self.directives),
             "TEXT_FIRST_BARE": first_bare,
             "TEXT_FIRST_SPACED": first_bare + len(self._bare),
             "TEXT_FIRST_PHRASE": self._first_phrase,
             "TEXT_FIRST_WORD": self._first_word,
             # Where the entries for the number 0 would be.
             "TEXT_PAGE_BASE": Symbol("TEXT_PAGES", -2 * (self._first_phrase // PAGE)),
-            "TEXT_CHARACTER_BASE": Symbol("TEXT_CHARACTERS", -len(self.actions)),
+            "TEXT_CHARACTER_BASE": Symbol("TEXT_CHARACTERS", -len(self.directives)),
             "TEXT_SYLLABLE_BASE": Symbol("TEXT_SYLLABLES", -2 * first_bare),
         }
 
@@ -155,8 +157,8 @@ def letters_of(charset: Charset) -> str:
     return charset.alphabet[:LETTERS]
 
 
-def _takes_letter(action: Action) -> bool:
-    return action.kind is Kind.TAKES_LETTER
+def _takes_letter(directive: Directive) -> bool:
+    return directive.kind is Kind.TAKES_LETTER
 
 
 def _row_tables(rows: list[Row]) -> tuple[bytes, bytes, list[Datum]]:
