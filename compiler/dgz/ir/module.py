@@ -39,7 +39,7 @@ def call_graph(roots: list[Variant]) -> CallGraph:
     calls: CallGraph = {root: [] for root in roots}
     found = list(roots)
     for variant in found:
-        calls[variant] = [node for node in nodes.walk(variant.body) if isinstance(node, nodes.Call)]
+        calls[variant] = [node for node in nodes.walk(variant.body) if type(node) is nodes.Call]
         for call in calls[variant]:
             if call.variant not in calls:
                 calls[call.variant] = []

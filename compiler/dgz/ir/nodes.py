@@ -7,10 +7,11 @@ already dereferenced unless an operation says otherwise.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Final, Literal, TypeAlias
+from reprlib import recursive_repr
+from typing import Final, Literal, TypeAlias, get_args
 
 from dgz.diagnostics import Span
 from dgz.ir import types
@@ -33,6 +34,8 @@ class Demand(Enum):
     EACH = "one solution at a time"
     ALL = "all solutions, for their effects"  # such a variant always fails in the end
 
+    __hash__ = object.__hash__  # it is in many keys, and Enum's own is written in Python
+
 
 @dataclass(eq=False, slots=True)
 class Variant:
@@ -54,6 +57,12 @@ class Operation:
     """What every node says of itself. The answers leave out the operations in its blocks."""
 
     __slots__ = ()
+
+    @recursive_repr()
+    def __repr__(self) -> str:
+        """One for all, since a dataclass would compile one for each whenever dgz starts."""
+        values = (f"{name}={getattr(self, name)!r}" for name in getattr(self, "__match_args__", ()))
+        return f"{type(self).__name__}({', '.join(values)})"
 
     def reads(self) -> Sequence[Operand | None]:
         """None stands for an operand that is left out."""
@@ -86,7 +95,7 @@ class Fallible(Operation):
 # Terms
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Move(Operation):
     """The only way in which a slot is written twice: once in each branch that leads to a join."""
 
@@ -100,7 +109,7 @@ class Move(Operation):
         return (self.target,)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Deref(Operation):
     target: Slot
     source: Slot
@@ -112,7 +121,7 @@ class Deref(Operation):
         return (self.target,)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Stem(Operation):
     """Replaces an extended word with the dictionary word that it begins with, if any."""
 
@@ -127,7 +136,7 @@ class Stem(Operation):
         return (self.target,)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Load(Operation):
     target: Slot
     pair: Slot
@@ -140,7 +149,7 @@ class Load(Operation):
         return (self.target,)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class MakePair(Operation):
     target: Slot
     head: Operand  # neither need be dereferenced
@@ -156,7 +165,7 @@ class MakePair(Operation):
         return ALLOCATES
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class MakeList(Operation):
     target: Slot
     items: tuple[Operand | None, ...]  # None: a new variable that nothing else mentions
@@ -172,7 +181,7 @@ class MakeList(Operation):
         return ALLOCATES
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class MakeVariable(Operation):
     target: Slot
 
@@ -183,7 +192,7 @@ class MakeVariable(Operation):
         return ALLOCATES
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Apply(Operation):
     primitive: Primitive
     args: tuple[Operand, ...]
@@ -207,7 +216,7 @@ class Apply(Operation):
 # Tests
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class IsKind(Fallible):
     """Succeeds if the value, which has `type`, is bound to one of `kinds`."""
 
@@ -219,7 +228,7 @@ class IsKind(Fallible):
         return (self.value,)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class OneOf(Fallible):
     value: Slot
     atoms: tuple[Constant, ...]
@@ -228,7 +237,7 @@ class OneOf(Fallible):
         return (self.value,)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Same(Fallible):
     """Succeeds if two values without unbound parts would unify."""
 
@@ -241,7 +250,7 @@ class Same(Fallible):
         return (self.first, self.second)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Less(Fallible):
     first: Operand
     second: Operand
@@ -250,7 +259,7 @@ class Less(Fallible):
         return (self.first, self.second)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Arithmetic(Fallible):
     operator: Literal["plus", "minus", "times", "divided", "modulo", "random"]
     target: Slot
@@ -267,7 +276,7 @@ class Arithmetic(Fallible):
 # The state of the world
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class HasFlag(Fallible):
     """Tests a global flag, or an object's flag; the latter may be a predicate that only lists objects."""
 
@@ -279,7 +288,7 @@ class HasFlag(Fallible):
         return (self.object,)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class HasParent(Fallible):
     object: Operand
     parent: Operand
@@ -288,7 +297,7 @@ class HasParent(Fallible):
         return (self.object, self.parent)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Read(Fallible):
     """Fetches a variable or a parent, and fails if it is unset."""
 
@@ -308,7 +317,7 @@ class Read(Fallible):
         return ALLOCATES if self.type & types.ON_HEAP else SideEffect.NONE
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class SetFlag(Operation):
     predicate: model.Predicate
     object: Operand | None
@@ -318,7 +327,7 @@ class SetFlag(Operation):
         return (self.object,)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Write(Operation):
     predicate: model.Predicate
     object: Operand | None
@@ -329,7 +338,7 @@ class Write(Operation):
         return (self.object, self.value)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class ClearAll(Operation):
     predicate: model.Predicate
 
@@ -337,12 +346,12 @@ class ClearAll(Operation):
 # Generators
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Repeat(Operation):
     pass
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class EachObject(Fallible):
     target: Slot
 
@@ -350,7 +359,7 @@ class EachObject(Fallible):
         return (self.target,)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class EachFlagged(Fallible):
     target: Slot
     predicate: model.Predicate
@@ -359,7 +368,7 @@ class EachFlagged(Fallible):
         return (self.target,)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class EachChild(Fallible):
     target: Slot
     parent: Operand
@@ -371,7 +380,7 @@ class EachChild(Fallible):
         return (self.target,)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class EachRow(Fallible):
     targets: tuple[Slot, ...]
     rows: list[tuple[Constant, ...]]  # at least one
@@ -380,7 +389,7 @@ class EachRow(Fallible):
         return self.targets
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class EachMatch(Fallible):
     """The cells of each row that has the key."""
 
@@ -395,7 +404,7 @@ class EachMatch(Fallible):
         return self.targets
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class EachIfUnbound(Fallible):
     """Binds an unbound value to each atom in turn, with `turn` counting from 1. A bound one passes with turn 0.
 
@@ -417,7 +426,7 @@ class EachIfUnbound(Fallible):
         return BINDS | ALLOCATES
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class OnTurn(Fallible):
     """Succeeds if `turn`, from EachIfUnbound, is 0 or `number`."""
 
@@ -440,7 +449,7 @@ class TailCall:
     heads: dict[int, list[Operand | None]] = field(default_factory=dict)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Call(Operation):
     variant: Variant
     inputs: tuple[Operand, ...]  # dereferenced unless they may be unbound
@@ -461,7 +470,7 @@ class Call(Operation):
         return not self.variant.never_fails
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Exit(Operation):
     outputs: tuple[Operand, ...]
 
@@ -469,28 +478,28 @@ class Exit(Operation):
         return self.outputs
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Fail(Fallible):
     pass
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Just(Operation):
     pass
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Stop(Operation):
     def effects(self) -> SideEffect:
         return STOPS
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Error(Operation):
     code: ErrorCode
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class EnterRule(Operation):
     """Marks what follows as part of a rule; `matched` once its head has matched."""
 
@@ -498,7 +507,7 @@ class EnterRule(Operation):
     matched: bool
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Or(Operation):
     branches: list[Block]
 
@@ -506,7 +515,7 @@ class Or(Operation):
         return self.branches
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class If(Operation):
     condition: Block
     then: Block
@@ -516,7 +525,7 @@ class If(Operation):
         return [self.condition, self.then, self.otherwise]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Switch(Operation):
     """Runs the one case that lists the value, or `pair` for a pair. Fails if there is none."""
 
@@ -538,7 +547,7 @@ class Switch(Operation):
         return not (is_list and has_nil and self.pair is not None)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Select(Operation):
     goal: model.Select
     branches: list[Block]
@@ -547,7 +556,7 @@ class Select(Operation):
         return self.branches
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Enclosure(Operation):
     """An operation around one block."""
 
@@ -557,17 +566,17 @@ class Enclosure(Operation):
         return [self.body]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Once(Enclosure):
     pass
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Stoppable(Enclosure):
     pass
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Area(Enclosure):
     goal: model.Area
     argument: Operand | None  # the height of a status bar, or where a link leads
@@ -576,7 +585,7 @@ class Area(Enclosure):
         return (self.argument,)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Collect(Enclosure):
     """Runs its body until it fails. Each `Keep` in it adds a value."""
 
@@ -598,7 +607,7 @@ class Collect(Enclosure):
         return self.kind in ("sum", "match")
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Keep(Fallible):
     value: Operand
     type: Type
@@ -610,12 +619,12 @@ class Keep(Fallible):
 # Output
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Text(Operation):
     goal: model.Text
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Print(Operation):
     value: Operand  # need not be dereferenced
     type: Type
@@ -624,12 +633,12 @@ class Print(Operation):
         return (self.value,)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class BodyStyle(Operation):
     goal: model.BodyStyle
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class System(Operation):
     """A built-in predicate that does input or output, or controls the interpreter."""
 
@@ -663,6 +672,7 @@ OutputNode: TypeAlias = Text | Print | BodyStyle | System
 # A `match` over this that ends in `assert_never` is checked by mypy to handle every operation.
 Node: TypeAlias = TermNode | TestNode | StateNode | GeneratorNode | ControlNode | CompoundNode | OutputNode
 Block: TypeAlias = list[Node]
+COMPOUND: Final = frozenset(get_args(CompoundNode))  # only these have blocks
 
 
 def slots(node: Node) -> list[Slot]:
@@ -689,8 +699,20 @@ def walk(block: Block) -> list[Node]:
 def _add_operations(block: Block, found: list[Node]) -> None:
     for node in block:
         found.append(node)
+        if type(node) in COMPOUND:
+            for inner in node.blocks():
+                _add_operations(inner, found)
+
+
+def holds_throughout(block: Block, test: Callable[[Node], bool]) -> bool:
+    """Whether every operation in a block passes, at any depth. Unlike `walk`, it stops at the first that does not."""
+    for node in block:
+        if not test(node):
+            return False
         for inner in node.blocks():
-            _add_operations(inner, found)
+            if not holds_throughout(inner, test):
+                return False
+    return True
 
 
 def all_blocks(block: Block) -> list[Block]:
@@ -698,5 +720,6 @@ def all_blocks(block: Block) -> list[Block]:
     found = [block]
     for each in found:
         for node in each:
-            found += node.blocks()
+            if type(node) in COMPOUND:
+                found += node.blocks()
     return found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, final
 
 from dgz.ir import types
 from dgz.program import model
@@ -11,6 +11,7 @@ from dgz.program import model
 Atom = model.Number | model.Object | model.Word | model.Nil
 
 
+@final
 class Slot:
     """A value that is computed at run time."""
 
@@ -21,6 +22,7 @@ class Slot:
         self.on_heap = bool(type & types.ON_HEAP)  # whether it may point there
 
 
+@final
 class Constant:
     """An `atom`, or a pair of constants with its `parts`, or with neither a blank. Equal ones are identical.
 
@@ -51,7 +53,6 @@ class Constant:
 
 
 Operand = Slot | Constant
-_KINDS = {model.Number: types.NUMBER, model.Object: types.OBJECT, model.Nil: types.NIL}
 
 
 class WordCutting(NamedTuple):
@@ -74,21 +75,26 @@ class Constants:
     def __init__(self, cutting: WordCutting = WHOLE_WORDS, uses_tables: bool = True) -> None:
         self.uses_tables = uses_tables
         self._cutting = cutting
-        self._atoms: dict[Atom, Constant] = {}
+        self._objects: dict[int, Constant] = {}
+        self._words: dict[str, Constant] = {}
+        self._numbers: dict[int, Constant] = {}
         self._word_keys: dict[Hashable, Constant] = {}
         self._pairs: dict[tuple[Constant, Constant], Constant] = {}
         # By identity, since hashing a list walks its shared parts again. The list is kept so that its id stays unique.
         self._lists: dict[int, tuple[model.List, Constant]] = {}
-        self.nil = self.atom(model.NIL)
+        self.nil = Constant(types.NIL, model.NIL)
         self.blank = Constant(types.ANY)  # in a constant list, the place for a new variable
         self.zero = self.number(0)
 
     def atom(self, term: Atom) -> Constant:
-        constant = self._atoms.get(term)
-        if constant is None:
-            constant = self._word(term) if isinstance(term, model.Word) else Constant(_KINDS[type(term)], term)
-            self._atoms[term] = constant
-        return constant
+        if type(term) is model.Object:
+            return self._objects.get(term.number) or self._objects.setdefault(term.number, Constant(types.OBJECT, term))
+        if type(term) is model.Word:
+            return self._words.get(term.text) or self._words.setdefault(term.text, self._word(term))
+        if type(term) is model.Number:
+            return self._numbers.get(term.value) or self._numbers.setdefault(term.value, Constant(types.NUMBER, term))
+        assert type(term) is model.Nil
+        return self.nil
 
     def _word(self, word: model.Word) -> Constant:
         """The first word that has a key spells that key."""

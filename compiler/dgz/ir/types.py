@@ -5,8 +5,7 @@ joins two types. A value that may be unbound can later become anything, so FREE 
 """
 
 from collections.abc import Iterable
-from functools import reduce
-from operator import or_
+from functools import cache
 from typing import Final
 
 Type = int
@@ -48,6 +47,7 @@ _WORDS_ANYWHERE: Final = sum(_WORDS_BY_LEVEL)
 _NAMES: Final = {OBJECT: "object", NUMBER: "number", WORDS: "word", NIL: "[]"}
 
 
+@cache
 def element(of: Type) -> Type:
     """The type of any element of a list."""
     if of & INNER_FREE:
@@ -69,6 +69,7 @@ def tail(of: Type) -> Type:
     return result | REFERENCE if of & INNER_REFERENCE else result
 
 
+@cache
 def pair(head: Type, rest: Type) -> Type:
     head_one_level_down = (head & (KINDS | _ELEMENTS)) << _LEVEL | head & _DEEPER
     result = PAIR | head_one_level_down | head & (INNER_REFERENCE | IMPROPER) | rest & CONTENTS
@@ -80,7 +81,10 @@ def pair(head: Type, rest: Type) -> Type:
 
 
 def union(each: Iterable[Type]) -> Type:
-    return reduce(or_, each, NOTHING)
+    result = NOTHING
+    for type in each:
+        result |= type
+    return result
 
 
 def list_of(item: Type) -> Type:
@@ -104,6 +108,7 @@ def only(of: Type, kinds: Type) -> Type:
     return meet(of, kinds | CONTENTS | REFERENCE)
 
 
+@cache
 def unifiable(of: Type) -> Type:
     """The type of whatever has been unified with a value of this type."""
     result = of | (REFERENCES if of & PAIR else REFERENCE)

@@ -41,10 +41,12 @@ _SIZES: Final[dict[type[nodes.Node], int]] = {
 
 def size_of(node: nodes.Node) -> int:
     """Roughly, in instructions, apart from the blocks within it."""
+    if type(node) in _SIZES:
+        return _SIZES[type(node)]
     if isinstance(node, nodes.Text):
         return 2 + len(node.goal.text) // _CHARACTERS_PER_INSTRUCTION
     if isinstance(node, (nodes.Switch, nodes.Select)):
         return len(node.blocks())
     if isinstance(node, nodes.OneOf):
         return (len(node.atoms) + _ATOMS_PER_COMPARISON - 1) // _ATOMS_PER_COMPARISON
-    return _SIZES.get(type(node), _USUAL_SIZE)
+    return _USUAL_SIZE

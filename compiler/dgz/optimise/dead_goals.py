@@ -38,15 +38,23 @@ class _Remover:
 
     def classify(self, variant: Variant) -> None:
         """Its callees must have been classified."""
-        operations = nodes.walk(variant.body)
-        own_calls = [node for node in operations if isinstance(node, nodes.Call) and node.variant is variant]
-        others = (node for node in operations if node not in own_calls and not isinstance(node, nodes.Just))
-        if all(map(self._is_pure_itself, others)) and (not own_calls or _descends(variant, operations, own_calls)):
-            self._pure.add(variant)
+
+        def is_harmless(node: nodes.Node) -> bool:
+            is_own_call = isinstance(node, nodes.Call) and node.variant is variant
+            return is_own_call or self._is_pure_itself(node) or isinstance(node, nodes.Just)
+
+        if nodes.holds_throughout(variant.body, is_harmless):
+            operations = nodes.walk(variant.body)
+            own_calls = [node for node in operations if isinstance(node, nodes.Call) and node.variant is variant]
+            if not own_calls or _descends(variant, operations, own_calls):
+                self._pure.add(variant)
 
     def clean(self, block: nodes.Block, is_recursive: bool) -> None:
         kept: nodes.Block = []
         for node in block:
+            if type(node) not in nodes.COMPOUND and type(node) is not nodes.Fail:
+                kept.append(node)
+                continue
             for inner in node.blocks():
                 self.clean(inner, is_recursive)
             if isinstance(node, nodes.Or) and node.branches:
@@ -70,7 +78,7 @@ class _Remover:
 
     def _is_pure(self, node: nodes.Node) -> bool:
         """Whether it makes no difference if it comes just before failure."""
-        return all(self._is_pure_itself(each) and not isinstance(each, nodes.Exit) for each in nodes.walk([node]))
+        return nodes.holds_throughout([node], lambda each: self._is_pure_itself(each) and type(each) is not nodes.Exit)
 
     def _is_pure_itself(self, node: nodes.Node) -> bool:
         match node:

@@ -32,16 +32,18 @@ class _FailureSearch:
         rest_may_fail = False
         leaves_variant = bool(block) and isinstance(block[-1], (nodes.Exit, nodes.Stop))
         for node in reversed(block):
-            if isinstance(node, nodes.Just):
+            if type(node) is nodes.Just:
                 if rest_may_fail or not leaves_variant:
                     self.fails_after_just = True
-            elif isinstance(node, nodes.Repeat):
+            elif type(node) is nodes.Repeat:
                 rest_may_fail = False
-            elif self._node_may_fail(node):
+            elif type(node) in nodes.COMPOUND:
+                rest_may_fail |= self._compound_may_fail(node)
+            elif not rest_may_fail and node.can_fail():
                 rest_may_fail = True
         return rest_may_fail
 
-    def _node_may_fail(self, node: nodes.Node) -> bool:
+    def _compound_may_fail(self, node: nodes.Node) -> bool:
         blocks = node.blocks()
         if not blocks:
             return node.can_fail()

@@ -110,11 +110,14 @@ class _Flow:
         runs = self._frequencies.runs
         for node in block:
             runs[node] = entries
-            entries = min(self._after(node, entries), _MOST_CALLS)
+            if type(node) is not nodes.EnterRule:
+                entries = self._after(node, entries)
+            if entries > _MOST_CALLS:
+                entries = _MOST_CALLS
         return entries
 
     def _after(self, node: nodes.Node, entries: float) -> float:
-        if node.blocks():
+        if type(node) in nodes.COMPOUND and node.blocks():
             return self._after_compound(node, entries)
         match node:
             case nodes.Exit():

@@ -13,19 +13,19 @@ from dgz.ir.operands import Slot
 def read_lists_in_place(module: Module) -> None:
     for variant in module.variants:
         operations = nodes.walk(variant.body)
-        reads = {node.target: node for node in operations if isinstance(node, nodes.Read) and node.type & types.ON_HEAP}
+        reads = {node.target: node for node in operations if type(node) is nodes.Read and node.type & types.ON_HEAP}
         if not reads:
             continue
         needed_whole = {
             value
             for node in operations
             for value in node.reads()
-            if isinstance(value, Slot) and value in reads and not _rejects_handles(node, value)
+            if value in reads and isinstance(value, Slot) and not _rejects_handles(node, value)
         }
         # No handle gets past a test that follows the read at once, whatever is done with the value later.
         for block in nodes.all_blocks(variant.body):
             for read, test in pairwise(block):
-                if isinstance(read, nodes.Read) and _rejects_handles(test, read.target):
+                if type(read) is nodes.Read and _rejects_handles(test, read.target):
                     needed_whole.discard(read.target)
         for value, read in reads.items():
             if value not in needed_whole:

@@ -90,9 +90,7 @@ def take_survey(module: Module, counts: Counts | None) -> Survey:
     stop_caught: set[nodes.Node] = set()  # the operations inside (stoppable)
     words_collected: set[nodes.Node] = set()
     for variant in module.variants:
-        operations: list[nodes.Node] = [
-            node for node in nodes.walk(variant.body) if not isinstance(node, nodes.EnterRule)
-        ]
+        operations: list[nodes.Node] = [node for node in nodes.walk(variant.body) if type(node) is not nodes.EnterRule]
         _find_enclosed(operations, stop_caught, words_collected)
         _add_up_operations(survey.facts[variant], operations, stop_caught)
         _note_state(survey, operations)
@@ -114,9 +112,9 @@ def _find_enclosed(
     operations: list[nodes.Node], stop_caught: set[nodes.Node], words_collected: set[nodes.Node]
 ) -> None:
     for node in operations:
-        if isinstance(node, nodes.Stoppable) and node not in stop_caught:
+        if type(node) is nodes.Stoppable and node not in stop_caught:
             stop_caught.update(nodes.walk(node.body))
-        elif isinstance(node, nodes.Collect) and node.kind in ("words", "match") and node not in words_collected:
+        elif type(node) is nodes.Collect and node.kind in ("words", "match") and node not in words_collected:
             words_collected.update(nodes.walk(node.body))
 
 
@@ -124,7 +122,8 @@ def _add_up_operations(facts: VariantFacts, operations: list[nodes.Node], stop_c
     facts.operations = len(operations)
     for node in operations:
         facts.size += size_of(node)
-        facts.printed_kinds |= _printed_kinds(node)
+        if type(node) is nodes.Text or type(node) is nodes.Print:
+            facts.printed_kinds |= _printed_kinds(node)
         if effects := node.effects():
             facts.effects |= effects & ~STOPS if node in stop_caught else effects
             if ALLOCATES in effects and not isinstance(node, nodes.MakePair):
@@ -132,9 +131,9 @@ def _add_up_operations(facts: VariantFacts, operations: list[nodes.Node], stop_c
 
 
 def _printed_kinds(node: nodes.Node) -> types.Type:
-    if isinstance(node, nodes.Text) and node.goal.words:
+    if type(node) is nodes.Text and node.goal.words:
         return types.WORD
-    if isinstance(node, nodes.Print):
+    if type(node) is nodes.Print:
         return node.type & types.KINDS
     return types.NOTHING
 
@@ -145,7 +144,7 @@ def _note_state(survey: Survey, operations: list[nodes.Node]) -> None:
             survey.uses[node.predicate] += 1
             if isinstance(node, nodes.EachFlagged | nodes.ClearAll):
                 survey.enumerated.add(node.predicate)
-        elif isinstance(node, nodes.Select):
+        elif type(node) is nodes.Select:
             survey.selects[node.goal.site] = max(len(node.branches), survey.selects.get(node.goal.site, 0))
 
 
@@ -153,7 +152,7 @@ def _note_liveness(survey: Survey, variant: Variant, operations: list[nodes.Node
     live = find_liveness(variant.params, operations)
     survey.facts[variant].width = max(live.slots) + 1
     for position, node in enumerate(operations):
-        if isinstance(node, nodes.Call):
+        if type(node) is nodes.Call:
             survey.live_across[node] = live.slots[position]
             if not live.heap_slots[position]:
                 survey.keep_no_terms.add(node)

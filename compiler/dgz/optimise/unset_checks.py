@@ -10,5 +10,5 @@ def merge_unset_checks(module: Module) -> None:
     for variant in module.variants:
         for block in nodes.all_blocks(variant.body):
             for read, test in pairwise(block):
-                if isinstance(read, nodes.Read) and not read.type & types.ON_HEAP:
+                if type(read) is nodes.Read and not read.type & types.ON_HEAP:
                     read.checks_if_set = not nodes.tests_identity(test, read.target)

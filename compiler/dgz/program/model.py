@@ -11,38 +11,44 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Final, Literal
+from typing import Final, Literal, final
 
 from dgz.diagnostics import Span
 from dgz.language.capabilities import Z_MACHINE, Target
 
 
+@final
 @dataclass(frozen=True, slots=True)
 class Var:
     index: int  # within its rule, from 0; each `$` has its own
 
 
+@final
 @dataclass(frozen=True, slots=True)
 class Number:
     value: int
     names_closure: bool = field(default=False, compare=False, repr=False)  # it heads the list that is a closure
 
 
+@final
 @dataclass(frozen=True, slots=True)
 class Object:
     number: int  # from 1, in dialogc's object order
 
 
+@final
 @dataclass(frozen=True, slots=True)
 class Word:
     text: str  # lower case and not truncated; special keys are the characters in syntax.words.KEY_ESCAPES
 
 
+@final
 @dataclass(frozen=True, slots=True)
 class Nil:
     pass
 
 
+@final
 @dataclass(frozen=True, slots=True)
 class List:
     items: tuple[Term, ...]  # never empty

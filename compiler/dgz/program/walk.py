@@ -1,16 +1,19 @@
 """Questions about goals that their shape alone answers."""
 
 from collections.abc import Iterable, Iterator
+from typing import Final
 
 from dgz.language.builtins import IS_ONE_OF, SYSTEM_BUILTINS, UNIFY
 from dgz.program import bitsets, model
 from dgz.program.model import Body, Goal, Term
 
+_SIMPLE: Final = {model.Text, model.Print, model.Query, model.Builtin, model.Now}  # the commonest without bodies
+
 
 def bodies(goal: Goal) -> tuple[Body, ...]:
+    if type(goal) in _SIMPLE:
+        return ()
     match goal:
-        case model.Text() | model.Query() | model.Builtin():
-            return ()
         case model.If():
             return goal.condition, goal.then, goal.otherwise
         case model.Or() | model.Select():
@@ -42,7 +45,8 @@ def walk(body: Body) -> Iterator[Goal]:
     while pending:
         for goal in pending.pop():
             yield goal
-            pending += bodies(goal)
+            if type(goal) not in _SIMPLE:
+                pending += bodies(goal)
 
 
 def last_queries(body: Body) -> Iterator[model.Query]:
@@ -60,17 +64,16 @@ def last_queries(body: Body) -> Iterator[model.Query]:
 
 def term_variables(term: Term | None) -> int:
     """The variables in a term, as a set of bits."""
-    if isinstance(term, model.Var):
-        return bitsets.only(term.index)
-    if not isinstance(term, model.List):
-        return 0
-    return term_variables(term.tail) | terms_variables(term.items)
+    return terms_variables((term,))
 
 
 def terms_variables(terms: Iterable[Term | None]) -> int:
     found = 0
     for term in terms:
-        found |= term_variables(term)
+        if type(term) is model.Var:
+            found |= 1 << term.index
+        elif type(term) is model.List:
+            found |= terms_variables((*term.items, term.tail))
     return found
 
 
