@@ -5,6 +5,8 @@ from __future__ import annotations
 import heapq
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache
+from operator import or_
 from typing import Final, NamedTuple
 
 from dgz.ir import types
@@ -47,6 +49,7 @@ class Variants:
         self.optimise = options.optimise
         self.tuning = options.tuning
         self._counts = options.counts
+        self._largest_specialised = max(self.tuning.small_predicate, self.tuning.medium_predicate)
         self.prelude = Prelude()
         self.variable_sets = VariableSets()
         self.sections = Sections(usage, self.variable_sets, self.tuning)
@@ -81,7 +84,7 @@ class Variants:
     ) -> Variant:
         """The variant to call, which may give more solutions than are demanded. Its result types hold so far."""
         size = self._size(predicate)
-        if size > max(self.tuning.small_predicate, self.tuning.medium_predicate):
+        if size > self._largest_specialised and types.union(inputs) & types.UNBOUND:
             inputs = [types.coarse(type) if type & types.UNBOUND else type for type in inputs]
         key = self._key(predicate, demand, is_output, inputs)
         # To save space, the variant for one solution at a time also serves the other demands.
@@ -99,18 +102,18 @@ class Variants:
             self._translated.add(predicate)
             self._start(variant)
         else:
-            wider = [old | new for old, new in zip(variant.input_types, inputs, strict=True)]
+            wider = list(map(or_, variant.input_types, inputs))
             if wider != variant.input_types:
                 variant.input_types = wider
                 self._enqueue(variant)
         self._depend_on(variant)
         return variant
 
-    def results_of(self, variant: Variant) -> Results:
+    def results_of(self, variant: Variant) -> Results | Variant:
         if self._assumes_the_worst():
             outputs, inputs = len(variant.output_types), len(variant.input_types)
             return Results(variant.demand is not Demand.ALL, [types.ANY] * outputs, [types.ANY] * inputs)
-        return Results(variant.succeeds, variant.output_types, variant.types_after)
+        return variant
 
     def stored_type(self, variable: Predicate | None) -> Type:
         if self._assumes_the_worst():
@@ -166,7 +169,11 @@ class Variants:
     ) -> Variant | None:
         """A recursive call stays in its variant and can become a loop, unless that would spoil ground inputs."""
         caller = self._in_progress[-1] if self._in_progress else None
-        if caller is None or (caller.predicate, caller.demand, caller.is_output) != (predicate, demand, is_output):
+        if (
+            caller is None
+            or caller.predicate is not predicate
+            or (caller.demand, caller.is_output) != (demand, is_output)
+        ):
             return None
         was_ground = not types.union(caller.input_types) & types.UNBOUND
         return None if was_ground and types.union(inputs) & types.UNBOUND else caller
@@ -176,6 +183,8 @@ class Variants:
     ) -> Hashable:
         """Calls with equal keys share a variant. The larger the predicate, the less the key says of their types."""
         size = self._size(predicate)
+        if size > self._largest_specialised and not self._is_hot(predicate):
+            return predicate, demand, is_output
         # References in one caller's input would otherwise come out to all callers, and spread through the program.
         passes_references = any(is_output) and bool(types.union(inputs) & types.INNER_REFERENCE)
         if size <= self.tuning.small_predicate or self._is_hot(predicate):
@@ -230,6 +239,7 @@ def _widest_stored(variable: Predicate | None) -> Type:
     return types.GROUND & ~types.REFERENCES if variable else types.ANY
 
 
+@cache
 def _type_class(type: Type) -> str:
     if type & types.UNBOUND:
         return "free" if type & types.FREE else "partial"

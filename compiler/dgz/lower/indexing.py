@@ -7,7 +7,6 @@ whose outcome the path already knows fall away.
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Final, NamedTuple
@@ -18,7 +17,7 @@ from dgz.ir.operands import Constant, Constants, Slot
 from dgz.lower import fact_tables
 from dgz.lower.dynamic import each_row
 from dgz.lower.fixpoint import Variants
-from dgz.lower.rules import RuleTranslator, leave
+from dgz.lower.rules import Laters, RuleTranslator, leave
 from dgz.lower.symbolic import DeadEnd, Path, Unknown, Value
 from dgz.lower.unification import as_pair, learn_one_of
 from dgz.program import model, walk
@@ -40,6 +39,7 @@ class Row:
     guards: set[Position] = field(default_factory=set)  # tests that hold only for bound values
     guarding_goals: int = 0  # how many of them come from the start of the body
     is_fact: bool = False  # and may go in a table
+    is_small: bool = False  # enough to be put in several cases
 
 
 @dataclass(eq=False, slots=True)
@@ -59,6 +59,7 @@ class _Run(NamedTuple):
 class Indexer:
     def __init__(self) -> None:
         self._rows: dict[model.Predicate, list[Row]] = {}
+        self._laters: Laters = {}
 
     def translate(self, variants: Variants, variant: Variant) -> None:
         predicate = variant.predicate
@@ -72,19 +73,26 @@ class Indexer:
         slots = iter(variant.params)
         params: list[Value] = [Unknown() if output else next(slots) for output in variant.is_output]
         untested: list[Position] = [(index,) for index, output in enumerate(variant.is_output) if not output]
-        _DecisionTree(variants, variant, params).alternatives(path, self._rows[predicate], untested)
+        _DecisionTree(variants, variant, params, self._laters).alternatives(path, self._rows[predicate], untested)
 
 
 class _DecisionTree:
-    def __init__(self, variants: Variants, variant: Variant, params: list[Value]) -> None:
+    def __init__(self, variants: Variants, variant: Variant, params: list[Value], laters: Laters) -> None:
         self._variants = variants
         self._variant = variant
         self._params = params
         self._tuning = variants.tuning
+        self._rules = RuleTranslator(variants, variant, params, laters)
         self._copies_left = self._tuning.most_rule_copies * len(variant.predicate.rules)
 
     def alternatives(self, path: Path, rows: list[Row], untested: list[Position]) -> None:
-        """`untested` are the parts of the arguments that are known to exist, but have not been switched on."""
+        """`untested` are the parts of the arguments that are known to exist, but have not been switched on.
+
+        Afterwards only the code of the path is of use.
+        """
+        if len(rows) == 1:
+            self._only_rule(path, rows[0].rule)
+            return
         branches: list[nodes.Block] = []
         in_turn_until: dict[Position, int] = {}  # the rows that have been found not to be worth a switch there
         start = 0
@@ -102,6 +110,13 @@ class _DecisionTree:
         else:
             path.code.append(nodes.Or(branches))
 
+    def _only_rule(self, path: Path, rule: model.Rule) -> None:
+        """With nothing to choose between, the path need not fork."""
+        start = len(path.code)
+        self._rules.translate(path, rule)
+        if _merely_fails(path.code[start:]):
+            path.code[start:] = [nodes.Fail()]
+
     def _group(
         self, path: Path, rows: list[Row], start: int, untested: list[Position], in_turn_until: dict[Position, int]
     ) -> int:
@@ -109,7 +124,7 @@ class _DecisionTree:
         run = self._best_run(path, rows, start, untested, in_turn_until)
         facts = 0 if run else self._count_facts(rows, start)
         length = 1
-        with suppress(DeadEnd):
+        try:
             if run:
                 length = run.length
                 switch = self._switch if run.is_bound else self._switch_or_bind
@@ -119,7 +134,9 @@ class _DecisionTree:
                 length = facts
                 self._table(path, rows[start : start + length])
             else:
-                RuleTranslator(self._variants, self._variant, rows[start].rule, self._params).translate(path)
+                self._rules.translate(path, rows[start].rule)
+        except DeadEnd:
+            pass
         return length
 
     def _best_run(
@@ -139,7 +156,7 @@ class _DecisionTree:
                 runs.append(_Run(bound, len(run), position))
             else:
                 in_turn_until[position] = start + _before_last_pairs(run, position)
-        return max(runs, key=lambda each: (each.is_bound, each.length), default=None)
+        return max(runs, key=lambda each: (each.is_bound, each.length)) if runs else None
 
     def _count_facts(self, rows: list[Row], start: int) -> int:
         end = start
@@ -271,20 +288,19 @@ class _DecisionTree:
 
     def _hides_later_rules(self, code: nodes.Block) -> bool:
         for node in code:
-            if isinstance(node, nodes.Exit):
-                return self._variant.demand is Demand.FIRST
-            if not isinstance(node, _HARMLESS):
-                return isinstance(node, nodes.Just)
+            if type(node) not in _HARMLESS:
+                return self._variant.demand is Demand.FIRST if type(node) is nodes.Exit else type(node) is nodes.Just
         return False
 
 
-_HARMLESS: Final = (nodes.EnterRule, nodes.Load, nodes.Deref, nodes.MakePair, nodes.MakeVariable, nodes.Text)
-_PURE: Final = (nodes.EnterRule, nodes.Load, nodes.Deref, nodes.Stem, nodes.IsKind, nodes.OneOf, nodes.Same, nodes.Fail)
+_HARMLESS: Final = {nodes.EnterRule, nodes.Load, nodes.Deref, nodes.MakePair, nodes.MakeVariable, nodes.Text}
+_PURE: Final = {nodes.EnterRule, nodes.Load, nodes.Deref, nodes.Stem, nodes.IsKind, nodes.OneOf, nodes.Same, nodes.Fail}
 
 
 def _merely_fails(code: nodes.Block) -> bool:
-    reached_body = any(isinstance(node, nodes.EnterRule) and node.matched for node in code)
-    return not reached_body and all(isinstance(node, _PURE) for node in code)
+    if not _PURE.issuperset(map(type, code)):
+        return False
+    return not any(isinstance(node, nodes.EnterRule) and node.matched for node in code)
 
 
 def _deeper(untested: list[Position], position: Position, case: Case) -> list[Position]:
@@ -318,6 +334,7 @@ def _row(rule: model.Rule, constants: Constants) -> Row:
             row.tests[position] = tuple(dict.fromkeys(constants.of(atom).key for atom in atoms))
             row.guards.add(position)
             row.guarding_goals += 1
+    row.is_small = _is_small(rule.body[row.guarding_goals :])
     return row
 
 
@@ -329,22 +346,23 @@ def _run_length(rows: list[Row], start: int, position: Position, bound: bool, ma
         keys = row.tests.get(position)
         if keys is None or (position in row.guards and not bound):
             return end - start
-        overlapping = {rows_of[key] for key in keys if key in rows_of}
-        for other in overlapping:
-            theirs = other.tests[position]
-            # A row is copied if it has a key that the other lacks.
-            for copied, left_over in ((other, set(theirs) - set(keys)), (row, set(keys) - set(theirs))):
-                if left_over and not (may_copy and _is_small(copied)):
-                    return end - start
+        compared = set()
         for key in keys:
-            if key not in rows_of or not _is_small(row):
+            other = rows_of.get(key)
+            if other is not None and other not in compared and (theirs := other.tests[position]) != keys:
+                compared.add(other)
+                # A row is copied if it has a key that the other lacks.
+                for copied, left_over in ((other, set(theirs) - set(keys)), (row, set(keys) - set(theirs))):
+                    if left_over and not (may_copy and copied.is_small):
+                        return end - start
+        for key in keys:
+            if key not in rows_of or not row.is_small:
                 rows_of[key] = row
     return len(rows) - start
 
 
-def _is_small(row: Row) -> bool:
-    body = row.rule.body[row.guarding_goals :]
-    return len(body) <= MOST_GOALS_COPIED and all(isinstance(goal, model.Query | model.Builtin) for goal in body)
+def _is_small(body: model.Body) -> bool:
+    return len(body) <= MOST_GOALS_COPIED and {model.Query, model.Builtin}.issuperset(map(type, body))
 
 
 def _worth_binding(rows: list[Row], position: Position, fewest_turns: int) -> bool:

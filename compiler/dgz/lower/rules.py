@@ -6,8 +6,9 @@ of every branch of a rule is a tail call.
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from typing import Final, NamedTuple
 
 from dgz.ir import nodes, primitives, types
@@ -21,7 +22,7 @@ from dgz.lower.intrinsics import builtin
 from dgz.lower.sections import Section
 from dgz.lower.symbolic import DeadEnd, Path, Unknown, Value, instantiate, join, needs_heap_variable
 from dgz.lower.unification import require_one_of, unify
-from dgz.program import model, walk
+from dgz.program import bitsets, model, walk
 from dgz.program.model import Body, Goal, Kind, Term
 from dgz.tuning import Tuning
 
@@ -37,45 +38,65 @@ class Later(NamedTuple):
     has_work: bool = False  # more of the rule is written after it than (just) or (fail)
 
 
-class RuleTranslator:
-    """`params` are the values that the head is to be unified with."""
+Laters = dict[tuple[Body, Later], list[Later]]  # what follows each goal of a body, given what follows the body
 
-    def __init__(self, variants: Variants, variant: nodes.Variant, rule: model.Rule, params: Sequence[Value]) -> None:
+
+class _Variables(dict[int, Unknown]):
+    """Those of one rule, each made when it is first met: a section has few of its rule's."""
+
+    mentioned = 0  # the keys, as bits
+
+    def __missing__(self, index: int) -> Unknown:
+        self.mentioned |= bitsets.only(index)
+        variable = self[index] = Unknown()
+        return variable
+
+
+class RuleTranslator:
+    """For the rules of one variant, one at a time. `params` are the values that each head is to be unified with."""
+
+    def __init__(self, variants: Variants, variant: nodes.Variant, params: Sequence[Value], laters: Laters) -> None:
         self._variants = variants
         self._variant = variant
-        self._rule = rule
+        self._known_laters = laters
         self._params = params
         self._outputs = [param for param in params if isinstance(param, Unknown)]
-        self._variables: dict[int, Unknown] = defaultdict(Unknown)  # a section has few of its rule's
-        self._mentioned = 0  # the variables that have been met so far, as bits
+        self._variables = _Variables()
         self._collecting = variant.predicate in variants.usage.collecting
         self._uses = variants.variable_sets.of
+        self._after_rule = Later(variant.demand)
 
-    def translate(self, path: Path) -> None:
-        path.code.append(nodes.EnterRule(self._rule.span, matched=False))
-        heads = [self._value(term) for term in self._rule.head]
-        try:
+    def translate(self, path: Path, rule: model.Rule) -> None:
+        self._variables = _Variables()
+        path.code.append(nodes.EnterRule(rule.span, False))
+        pairs = list(zip(self._params, map(self._value, rule.head), strict=True))
+        if len(pairs) > 1:
             # Tests come before bindings, which a failure would have to undo.
-            for param, head in sorted(zip(self._params, heads, strict=True), key=lambda pair: _rank(path, pair[0])):
+            pairs.sort(key=lambda pair: _rank(path, pair[0]))
+        try:
+            for param, head in pairs:
                 unify(path, param, head)
         except DeadEnd:
             return
         if not isinstance(self._variant.predicate, Section):
-            path.code.append(nodes.EnterRule(self._rule.span, matched=True))
-        body = self._variants.sections.body_of(self._variant.predicate, self._rule)
-        for end in self._run(path, body, Later(self._variant.demand)):
+            path.code.append(nodes.EnterRule(rule.span, True))
+        body = self._variants.sections.body_of(self._variant.predicate, rule)
+        for end in self._run(path, body, self._after_rule):
             leave(self._variants, self._variant, end, self._params)
 
     def _value(self, term: Term) -> Value:
-        self._mentioned |= walk.term_variables(term)
+        if type(term) is model.Var:
+            return self._variables[term.index]
         return instantiate(term, self._variables, self._variants.constants)
 
     def _run(self, path: Path, body: Body, later: Later) -> list[Path]:
         """Returns the open ends. If they are forks, `path` stays as it was when they forked."""
-        laters = self._laters(body, later)
+        if not body:
+            return [path]
+        laters = self._laters(body, later) if len(body) > 1 else [later]
         ends = [path]
         for index, goal in enumerate(body):
-            if ends != [path]:
+            if ends[0] is not path or len(ends) > 1:
                 unbound = self._open_variables(path, laters[index - 1])
                 if _worth_repeating(body[index:], ends, path.tuning) and needs_heap_variable(ends, unbound):
                     return [last for end in ends for last in self._run(end, body[index:], later)]
@@ -101,7 +122,10 @@ class RuleTranslator:
 
     def _laters(self, body: Body, later: Later) -> list[Later]:
         """What follows each goal of a body."""
-        laters = [later]
+        key = body, later
+        if known := self._known_laters.get(key):
+            return known
+        laters = self._known_laters[key] = [later]
         for goal in reversed(body[1:]):
             demand = Demand.EACH
             fails, cuts = walk.is_builtin(goal, "fail"), walk.is_builtin(goal, "just")
@@ -110,20 +134,21 @@ class RuleTranslator:
             elif cuts or (later.demand is Demand.FIRST and walk.surely_succeeds(goal)):
                 demand = Demand.FIRST
             is_work = not fails and not cuts
-            later = Later(demand, later.needed | self._uses((goal,)), has_work=later.has_work or is_work)
+            later = Later(demand, later.needed | self._uses((goal,)), later.has_work or is_work)
             laters.append(later)
-        return laters[::-1]
+        laters.reverse()
+        return laters
 
     def _open_variables(self, path: Path, later: Later) -> list[Unknown]:
-        needed = [self._variables[index] for index in walk.indices(later.needed & self._mentioned)]
+        needed = [self._variables[index] for index in walk.indices(later.needed & self._variables.mentioned)]
         return path.leaves(needed + self._outputs)
 
     def _goal(self, path: Path, goal: Goal, later: Later) -> list[Path]:
         match goal:
-            case model.Text():
-                path.code.append(nodes.Text(goal))
             case model.Query() | model.Builtin():
                 self._query(path, goal, later.demand if goal.multi else Demand.FIRST, later.has_work)
+            case model.Text():
+                path.code.append(nodes.Text(goal))
             case model.If():
                 return self._if(path, goal, later)
             case model.Or():
@@ -158,14 +183,14 @@ class RuleTranslator:
         return [path]
 
     def _query(self, path: Path, goal: model.Query | model.Builtin, demand: Demand, has_work: bool) -> None:
-        args = [self._value(arg) for arg in goal.args]
+        args = list(map(self._value, goal.args))
         if isinstance(goal, model.Builtin):
             builtin(self._variants, path, goal.name, args, demand)
         elif goal.predicate.kind is not Kind.RULES or goal.predicate in self._variants.usage.object_sets:
             dynamic.query(self._variants, path, goal.predicate, args, demand)
         else:
-            passes_on_solutions = demand is self._variant.demand and demand is not Demand.ALL
-            if passes_on_solutions and goal in self._variants.usage.looping_queries:
+            is_looping = goal in self._variants.usage.looping_queries
+            if is_looping and demand is self._variant.demand and demand is not Demand.ALL:
                 self._line_up_outputs(path, args)
             call(self._variants, path, goal.predicate, args, demand, has_work=has_work)
 
@@ -287,8 +312,7 @@ def leave(variants: Variants, variant: nodes.Variant, path: Path, params: Sequen
     if variant.demand is Demand.ALL:
         path.code.append(nodes.Fail())
         return
-    outputs = [param for param in params if isinstance(param, Unknown)]
-    operands = tuple(map(path.operand, outputs))
+    operands = tuple(map(path.operand, compress(params, variant.is_output))) if variant.output_types else ()
     path.code.append(nodes.Exit(operands))
     variant.succeeds = True
     for index, operand in enumerate(operands):

@@ -57,8 +57,8 @@ class Sections:
         return self._bodies[rule]
 
     def _divided(self, predicate: model.Predicate, rule: model.Rule) -> Body:
-        goals = sum(1 for _ in walk.walk(rule.body))
-        if goals < min(self._tuning.long_body_goals, self._tuning.long_body_choices):
+        goals = list(walk.walk(rule.body))
+        if len(goals) < self._tuning.long_body_goals and sum(map(_may_choose, goals)) < self._tuning.long_body_choices:
             return rule.body
         divider = _Divider(self._usage, self._variable_sets, self._tuning, owner=predicate, rule=rule)
         in_head = walk.terms_variables(rule.head)
@@ -135,6 +135,13 @@ class _Divider:
         if self._usage.gives_words(body):
             self._usage.word_givers.add(section)
         return _Part(model.Query(section, args, leaves_choices, self._rule.span), Bulk(1, leaves_choices), cuts=False)
+
+
+def _may_choose(goal: Goal) -> bool:
+    """Whether it can add to the choices of a `Bulk`."""
+    if isinstance(goal, (model.Query, model.Builtin)):
+        return goal.multi
+    return isinstance(goal, (model.Or, model.DetermineObject))
 
 
 def _goals(parts: Sequence[_Part]) -> Body:

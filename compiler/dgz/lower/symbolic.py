@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import islice
+from typing import final
 
 from dgz.ir import nodes, types
 from dgz.ir.nodes import HEAD, TAIL
@@ -18,12 +19,14 @@ from dgz.program import model
 from dgz.tuning import Tuning
 
 
+@final
 class Unknown:
     """A variable that exists only at compile time so far."""
 
     __slots__ = ()
 
 
+@final
 class Cons:
     """A pair that exists only at compile time so far."""
 
@@ -41,14 +44,14 @@ class DeadEnd(Exception):
 
 
 def instantiate(term: model.Term, variables: Mapping[int, Unknown], constants: Constants) -> Value:
-    if isinstance(term, model.Var):
+    if type(term) is model.Var:
         return variables[term.index]
-    if not isinstance(term, model.List):
+    if type(term) is not model.List:
         return constants.atom(term)
     result = instantiate(term.tail, variables, constants)
     for item in reversed(term.items):
         head = instantiate(item, variables, constants)
-        if isinstance(head, Constant) and isinstance(result, Constant) and constants.uses_tables:
+        if type(head) is Constant and type(result) is Constant and constants.uses_tables:
             result = constants.pair(head, result)
         else:
             result = Cons(head, result)
@@ -58,26 +61,24 @@ def instantiate(term: model.Term, variables: Mapping[int, Unknown], constants: C
 class Path:
     __slots__ = ("among", "bindings", "code", "constants", "made", "pairs_left", "parts", "tuning", "types")
 
-    def __init__(self, constants: Constants, tuning: Tuning, code: nodes.Block) -> None:
+    def __init__(self, constants: Constants, tuning: Tuning, code: nodes.Block, parent: Path | None = None) -> None:
         self.tuning = tuning
         self.constants = constants
         self.code = code
-        self.bindings: dict[Value, Value] = {}  # also from a slot to a better name for its value
-        self.types: dict[Slot, Type] = {}
-        self.made: dict[Value, Slot] = {}  # the heap copy of a Cons, or the stem of a slot
-        self.parts: dict[tuple[Slot, int], Slot] = {}  # the heads and tails that have been loaded
-        self.among: dict[Slot, tuple[Constant, ...]] = {}  # atoms, one of which a slot is known to unify with
+        # Also from a slot to a better name for its value.
+        self.bindings: dict[Value, Value] = parent.bindings.copy() if parent else {}
+        self.types: dict[Slot, Type] = parent.types.copy() if parent else {}
+        # The heap copy of a Cons, or the stem of a slot.
+        self.made: dict[Value, Slot] = parent.made.copy() if parent else {}
+        # The heads and tails that have been loaded.
+        self.parts: dict[tuple[Slot, int], Slot] = parent.parts.copy() if parent else {}
+        # Atoms, one of which a slot is known to unify with.
+        self.among: dict[Slot, tuple[Constant, ...]] = parent.among.copy() if parent else {}
         self.pairs_left = 0  # for the present walk
 
     def fork(self, code: nodes.Block) -> Path:
         """A path that knows what this one does, and writes to another block."""
-        other = Path(self.constants, self.tuning, code)
-        other.bindings = self.bindings.copy()
-        other.types = self.types.copy()
-        other.made = self.made.copy()
-        other.parts = self.parts.copy()
-        other.among = self.among.copy()
-        return other
+        return Path(self.constants, self.tuning, code, self)
 
     def adopt(self, other: Path) -> None:
         self.bindings, self.types, self.made = other.bindings, other.types, other.made
@@ -115,6 +116,12 @@ class Path:
         return value
 
     def type_of(self, value: Value) -> Type:
+        while value in self.bindings:
+            value = self.bindings[value]
+        if type(value) is Slot:
+            return self.types[value]
+        if type(value) is Constant:
+            return value.type
         self.pairs_left = self.tuning.most_pairs_walked
         return self._type_of(value)
 
@@ -133,21 +140,23 @@ class Path:
         return self.pairs_left >= 0
 
     def _type_of(self, value: Value) -> Type:
-        value = self.resolve(value)
-        if isinstance(value, Slot):
+        if value in self.bindings:
+            value = self.resolve(value)
+        if type(value) is Slot:
             return self.types[value]
-        if isinstance(value, Constant):
+        if type(value) is Constant:
             return value.type
-        if isinstance(value, Unknown):
+        if type(value) is not Cons:
             return types.ANY
         if not self._may_enter_pair():
             return self.types[self.made[value]] if value in self.made else types.ANY_PAIR
-        return types.pair(self._type_of(value.parts[HEAD]), self._type_of(value.parts[TAIL]))
+        head, tail = value.parts
+        return types.pair(self._type_of(head), self._type_of(tail))
 
     def _known_type(self, slot: Slot) -> Type:
         type = self.types[slot]
-        name = self.resolve(slot)
-        if name is not slot:
+        if slot in self.bindings:
+            name = self.resolve(slot)
             better = self._known_type(name) if isinstance(name, Slot) else self._type_of(name)
             return types.meet(type, types.unifiable(better))
         if (
@@ -161,7 +170,8 @@ class Path:
         return type
 
     def _narrow(self, value: Value, type: Type) -> None:
-        value = self.resolve(value)
+        if value in self.bindings:
+            value = self.resolve(value)
         if isinstance(value, Slot):
             narrowed = self.types[value] = types.meet(self.types[value], type)
             if not narrowed & types.KINDS:
@@ -189,19 +199,22 @@ class Path:
 
     def operand(self, value: Value) -> Operand:
         """Gives a value a run-time form. It is dereferenced if it is surely bound."""
-        value = self.resolve(value)
-        if isinstance(value, Slot) and self.types[value] & (types.FREE | types.REFERENCE) == types.REFERENCE:
-            return self.dereferenced(value)
-        return self.raw(value)
+        if value in self.bindings:
+            value = self.resolve(value)
+        if type(value) is Slot:
+            is_bound_reference = self.types[value] & (types.FREE | types.REFERENCE) == types.REFERENCE
+            return self.dereferenced(value) if is_bound_reference else value
+        return value if type(value) is Constant else self.raw(value)
 
     def raw(self, value: Value) -> Operand:
         """Gives a value a run-time form, which may be a reference."""
-        value = self.resolve(value)
-        if isinstance(value, Unknown):
+        if value in self.bindings:
+            value = self.resolve(value)
+        if type(value) is Unknown:
             slot = self.bindings[value] = self.slot(types.ANY)
             self.code.append(nodes.MakeVariable(slot))
             return slot
-        return self._built(value) if isinstance(value, Cons) else value
+        return self._built(value) if type(value) is Cons else value
 
     def dereferenced(self, value: Value) -> Operand:
         """A value as it is now. If it is still unbound, it must be dereferenced again before its next use."""
@@ -289,7 +302,10 @@ def join(start: Path, ends: list[Path], open_variables: list[Unknown]) -> None:
     # The ends may share a slot that was made after the fork, but before they parted from each other.
     shared = (operand for operand in merged.values() if isinstance(operand, Slot) and operand not in merged_types)
     for slot in (*islice(reversed(start.types), start.tuning.most_slots_joined), *shared):
-        joined[slot] = types.union(end.known_type(slot) for end in ends)
+        type = types.NOTHING
+        for end in ends:
+            type |= end.known_type(slot)
+        joined[slot] = type
     start.types = start.types | joined | merged_types
     for slot, type in merged_types.items():
         slot.on_heap = bool(type & types.ON_HEAP)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from dgz.ir import nodes, primitives, types
 from dgz.ir.nodes import HEAD, TAIL
 from dgz.ir.operands import Constant, Slot
+from dgz.ir.types import Type
 from dgz.lower.symbolic import Cons, Path, Unknown, Value
 
 
@@ -18,19 +19,21 @@ class _Seen:
 
 
 def unify(path: Path, first: Value, second: Value, seen: _Seen | None = None) -> None:
-    first, second = path.resolve(first), path.resolve(second)
+    if first in path.bindings:
+        first = path.resolve(first)
+    if second in path.bindings:
+        second = path.resolve(second)
     if first is second:
         return
-    if isinstance(second, Unknown) and not isinstance(first, Unknown):
-        first, second = second, first
-    if isinstance(first, Unknown):
+    if type(first) is Unknown:
         _bind(path, first, second)
-    elif isinstance(first, Slot):
+    elif type(second) is Unknown:
+        _bind(path, second, first)
+    elif type(first) is Slot:
         _unify_slot(path, first, second, seen)
-    elif isinstance(second, Slot):
+    elif type(second) is Slot:
         _unify_slot(path, second, first, seen)
     else:
-        assert not isinstance(second, Unknown)
         if isinstance(first, Constant) and isinstance(second, Constant) and first.key is second.key:
             return
         if not first.parts or not second.parts:
@@ -45,7 +48,7 @@ def unify(path: Path, first: Value, second: Value, seen: _Seen | None = None) ->
 def require_one_of(path: Path, value: Value, atoms: tuple[Constant, ...]) -> None:
     """Goes on only if a bound value unifies with one of some atoms."""
     possible = types.unifiable(path.type_of(value))
-    atoms = tuple(dict.fromkeys(atom.key for atom in atoms if atom.type & possible))
+    atoms = tuple(dict.fromkeys([atom.key for atom in atoms if atom.type & possible]))
     resolved = path.resolve(value)
     may_match = isinstance(resolved, Slot) or (isinstance(resolved, Constant) and resolved.key in atoms)
     if not atoms or not may_match:
@@ -64,7 +67,7 @@ def require_one_of(path: Path, value: Value, atoms: tuple[Constant, ...]) -> Non
 
 
 def learn_one_of(path: Path, slot: Slot, atoms: tuple[Constant, ...]) -> None:
-    path.narrow(slot, types.unifiable(types.union(atom.type for atom in atoms)))
+    path.narrow(slot, types.unifiable(types.union([atom.type for atom in atoms])))
     if len(atoms) == 1 and not path.types[slot] & types.EXTENDED:
         path.bindings[slot] = atoms[0]
     else:
@@ -84,7 +87,7 @@ def as_pair(path: Path, value: Value) -> Slot:
 
 
 def _bind(path: Path, variable: Unknown, value: Value) -> None:
-    if isinstance(value, Cons) and variable in path.leaves([value]):
+    if type(value) is Cons and variable in path.leaves([value]):
         # A cyclic term can only exist on the heap.
         path.code.append(nodes.Apply(primitives.UNIFY, (path.raw(variable), path.raw(value))))
     else:
@@ -102,7 +105,9 @@ def _unify_slot(path: Path, slot: Slot, other: Value, seen: _Seen | None) -> Non
             learn_one_of(path, slot, (other.key,))
         else:
             require_one_of(path, slot, (other,))
-    elif isinstance(other, Cons | Constant) and other.parts and _worth_taking_apart(path, slot, other, seen):
+    elif (
+        isinstance(other, (Cons, Constant)) and other.parts and _worth_taking_apart(path, slot, other, other_type, seen)
+    ):
         seen = seen or _Seen()
         seen.patterns.add(other)
         seen.pairs_taken_apart += 1
@@ -116,11 +121,11 @@ def _unify_slot(path: Path, slot: Slot, other: Value, seen: _Seen | None) -> Non
         _unify_at_run_time(path, slot, other)
 
 
-def _worth_taking_apart(path: Path, slot: Slot, pattern: Cons | Constant, seen: _Seen | None) -> bool:
+def _worth_taking_apart(path: Path, slot: Slot, pattern: Cons | Constant, type: Type, seen: _Seen | None) -> bool:
     if seen and pattern in seen.patterns and seen.pairs_taken_apart > path.tuning.most_pairs_walked:
         return False
     if isinstance(pattern, Cons):
-        return bool(path.type_of(pattern) & types.UNBOUND or not path.types[slot] & types.FREE)
+        return bool(type & types.UNBOUND or not path.types[slot] & types.FREE)
     # A switch has been through its head, and all that is left to compare is one more atom.
     return (slot, HEAD) in path.parts and not any(part.parts for part in pattern.parts or ())
 
