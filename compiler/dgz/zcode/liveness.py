@@ -6,8 +6,11 @@ from collections import defaultdict
 from heapq import heappop, heappush
 from itertools import accumulate
 
-from dgz.zcode.instructions import LOCALS, Code, Instr, Label, Temp, Variable
+from dgz.zcode.instructions import LOCALS, RETURN_FALSE, RETURN_TRUE, Code, Instr, Label, Temp, Variable
 from dgz.zcode.opcodes import ENDS_FLOW, UPDATES
+
+# For each label, the numbers of the labels that lead straight to it, and the variables written on the way.
+_Predecessors = dict[Label, list[tuple[int, int]]]
 
 
 def number_temps(code: Code, params: list[Temp]) -> list[Temp]:
@@ -41,80 +44,102 @@ def liveness(code: Code, at_label: dict[Label, int] | None = None) -> list[int]:
     One more set follows them: the variables that are live on entry. `at_label` gains the set at each label.
     """
     at_label = {} if at_label is None else at_label
-    after, is_settled = _sweep(code, at_label)
-    if is_settled:
-        return after
-    _settle(code, at_label)
-    return _sweep(code, at_label)[0]
+    after = _sweep(code, at_label, is_settled=False)
+    if not after:
+        _settle(code, at_label)
+        after = _sweep(code, at_label, is_settled=True)
+    return after
 
 
-def _sweep(code: Code, at_label: dict[Label, int]) -> tuple[list[int], bool]:
-    """Goes backwards through the code. Also says whether what it assumed at each backward branch was right."""
-    after = [0] * (len(code) + 1)
-    assumed: dict[Label, int] = {}
-    passed = set()
+def live_on_entry(code: Code) -> int:
+    """The last set of `liveness`, for less work."""
+    entry = Label()
+    at_label: dict[Label, int] = {}
+    _settle([entry, *code], at_label)
+    return at_label[entry]
+
+
+def _sweep(code: Code, at_label: dict[Label, int], is_settled: bool) -> list[int]:
+    """Goes backwards through the code. Unless `at_label` is settled, it gives up at a backward branch, with no sets."""
+    after = []
+    passed = {RETURN_FALSE, RETURN_TRUE}
     live = 0
-    position = len(code)
     for instr in reversed(code):
-        position -= 1
         if type(instr) is Label:
-            after[position] = at_label[instr] = live
+            at_label[instr] = live
+            after.append(live)
             passed.add(instr)
             continue
         if instr.op in ENDS_FLOW:
             live = 0
         target = instr.target
         if target is not None:
-            there = at_label.get(target, 0)
-            live |= there
-            if target not in passed:
-                assumed[target] = there
-        after[position] = live
+            if not is_settled and target not in passed:
+                return []
+            live |= at_label.get(target, 0)
+        after.append(live)
         store = instr.store
-        if type(store) is Temp or type(store) is Variable:
+        if store is not None and (type(store) is Variable or type(store) is Temp):
             live &= ~store.bit
         for arg in instr.args:
-            if type(arg) is Temp or type(arg) is Variable:
+            if type(arg) is Variable or type(arg) is Temp:
                 live |= arg.bit
-    after[-1] = live
-    return after, all(at_label.get(label, 0) == there for label, there in assumed.items())
+    after.reverse()
+    after.append(live)
+    return after
 
 
 def _settle(code: Code, at_label: dict[Label, int]) -> None:
     """Carries the sets from label to label. Sweeps would take one round for each link in a chain of choices."""
-    labels = [item for item in code if type(item) is Label]
-    predecessors = _predecessors(code)
-    for first in range(len(labels)):
+    labels, live, predecessors = _stretches(code, at_label)
+    stale = set()
+    for index in reversed(range(len(labels))):
+        for source, overwritten in predecessors.get(labels[index], ()):
+            live[source] |= live[index] & ~overwritten
+            if source > index:
+                stale.add(source)
+    # What is left to pass on came by way of a backward branch.
+    for first in sorted(stale):
         pending, queued = [-first], {first}  # the last label first, so that a set is whole before it is passed on
         while pending:
             index = -heappop(pending)
             queued.remove(index)
-            live = at_label[labels[index]]
             for source, overwritten in predecessors.get(labels[index], ()):
-                if new := live & ~overwritten & ~at_label[labels[source]]:
-                    at_label[labels[source]] |= new
+                if new := live[index] & ~overwritten & ~live[source]:
+                    live[source] |= new
                     if source not in queued:
                         queued.add(source)
                         heappush(pending, -source)
+    at_label.update(zip(labels, live, strict=True))
 
 
-def _predecessors(code: Code) -> dict[Label, list[tuple[int, int]]]:
-    """For each label, the numbers of the labels that lead straight to it, and the variables written on the way."""
-    predecessors: dict[Label, list[tuple[int, int]]] = defaultdict(list)
+def _stretches(code: Code, at_label: dict[Label, int]) -> tuple[list[Label], list[int], _Predecessors]:
+    """The labels, the variables known to be live at each from the code up to the next, and their predecessors."""
+    labels: list[Label] = []
+    live: list[int] = []
+    predecessors: _Predecessors = defaultdict(list)
     source, overwritten, is_reached = -1, 0, False
     for instr in code:
         if type(instr) is Label:
             if is_reached:
                 predecessors[instr].append((source, overwritten))
+            labels.append(instr)
+            live.append(0)
             source, overwritten, is_reached = source + 1, 0, True
         elif is_reached:
+            for arg in instr.args:
+                if type(arg) is Variable or type(arg) is Temp:
+                    live[source] |= arg.bit & ~overwritten
             store = instr.store
-            if type(store) is Temp or type(store) is Variable:
+            if store is not None and (type(store) is Variable or type(store) is Temp):
                 overwritten |= store.bit
-            if instr.target is not None:
-                predecessors[instr.target].append((source, overwritten))
+            target = instr.target
+            if target is not None:
+                predecessors[target].append((source, overwritten))
+                if target in at_label:
+                    live[source] |= at_label[target] & ~overwritten
             is_reached = instr.op not in ENDS_FLOW
-    return predecessors
+    return labels, live, predecessors
 
 
 def locals_in(variables: int) -> list[Variable]:
