@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 
 from dgz.ir.effects import SideEffect
 from dgz.zcode.errors import CodeError
@@ -38,6 +39,9 @@ class StatusBar(Enum):
     CLOSES = auto()
 
 
+_symbol = cache(Symbol)  # all calls share one for each routine
+
+
 @dataclass(frozen=True, eq=False, slots=True, kw_only=True)
 class Callee:
     name: str
@@ -51,7 +55,7 @@ class Callee:
             raise CodeError(f"a call to {self.name} has {len(args)} arguments, but it takes {counts}")
         if store is not None and self.result in (Result.NOTHING, Result.NEVER):
             raise CodeError(f"a call to {self.name} wants a result, but it has none")
-        return Instr("call", (Symbol(self.name), *args), store)
+        return Instr("call", (_symbol(self.name), *args), store)
 
 
 @dataclass(frozen=True, eq=False, slots=True, kw_only=True)

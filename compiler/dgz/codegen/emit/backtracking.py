@@ -78,7 +78,9 @@ class State(NamedTuple):
 
     def failure(self, effects: SideEffect = SideEffect.NONE) -> Label:
         """Where to go in order to fail, just after something with these effects."""
-        return self.fail.label(effects | self.changes_since(self.fail.trail, self.fail.heap))
+        fail = self.fail
+        changes = self.changes_since(fail.trail, fail.heap)
+        return fail.label(effects | changes if effects else changes)
 
     def boundary(self) -> Operand:
         """The boundary to bind with here. It is HEAP if every variable is older than the newest choice."""
@@ -138,6 +140,8 @@ class Choice:
         if not self.restores_heap:
             effects &= ~ALLOCATES
         self.failed_to |= failing
+        if not effects:
+            return self._label_of(effects)
         self.effects |= effects
         # The steps of `finish` fall through into each other, so a failure enters at the first that it needs.
         if STOPS in effects:
@@ -148,12 +152,18 @@ class Choice:
             step = BINDS
         else:
             step = effects
-        return self._labels.setdefault(step, Label())
+        return self._label_of(step)
+
+    def _label_of(self, step: SideEffect) -> Label:
+        return self._labels.get(step) or self._labels.setdefault(step, Label())
 
     def finish(self) -> None:
         """Writes the code that restores what the failures to this choice have changed."""
         steps: Code = []
         effects = self.effects
+        if not effects:
+            self.code.append(self._labels.get(effects) or Label())
+            return
         if STOPS in effects:
             steps.append(self._labels[STOPS])
             if self._barrier is not None:

@@ -17,7 +17,7 @@ from dgz.ir.operands import Operand as Value
 from dgz.ir.operands import Slot
 from dgz.optimise.survey import COLLECTING, PRINTING
 from dgz.zcode.instructions import Code, Global, Instr, Label, Operand, Place, Temp
-from dgz.zcode.liveness import liveness, number_temps
+from dgz.zcode.liveness import live_on_entry, number_temps
 from dgz.zcode.regalloc.recycle import recycle_temps
 
 if TYPE_CHECKING:
@@ -120,12 +120,13 @@ class Builder:
         while last > 0 and isinstance(block[last], nodes.Move):
             last -= 1
         origin, runs = self.origin, self.survey.frequencies.runs
+        is_counted = self.survey.frequencies.counted is not None
         for index, node in enumerate(block):
             if not self.reachable:
                 break
             self.commits = commits and index >= last
             if node in runs:
-                self.present_heat = self.heat(node)
+                self.present_heat = self.heat(node) if is_counted else self.frame.heat * runs[node]
             self._emit_node(self, node)
         self.origin = origin
 
@@ -144,7 +145,7 @@ class Builder:
         """
         code = recycle_temps(self._flattened(), self.options.tuning)
         temps = number_temps(code, [])
-        on_entry = liveness(code)[-1]
+        on_entry = live_on_entry(code)
         unwritten: set[object] = {temp for temp in temps if temp.bit & on_entry}
         starts = {id(junction.start): junction for junction in with_selector}
         outermost: Junction | None = None
@@ -164,10 +165,10 @@ class Builder:
         """With the placeholders filled in. An instruction without an origin takes that of the one before."""
         code: Code = []
         for item in self._main + self._cold:
-            if isinstance(item, list):
-                code += item
-            else:
+            if type(item) is Instr or type(item) is Label:
                 code.append(item)
+            else:
+                code += item
         origin = None
         for instr in code:
             if type(instr) is Instr:
@@ -178,11 +179,11 @@ class Builder:
 
     @property
     def printing(self) -> bool:
-        return bool(self.modes & PRINTING)
+        return PRINTING in self.modes
 
     @property
     def collecting(self) -> bool:
-        return bool(self.modes & COLLECTING)
+        return COLLECTING in self.modes
 
     def heat(self, node: nodes.Node) -> float:
         """How often this copy of an operation runs."""
@@ -215,7 +216,7 @@ class Builder:
     # Instructions
 
     def emit(self, op: str, *args: Operand, store: Place | None = None) -> None:
-        self._out.append(Instr(op, args, store, origin=self.origin))
+        self._out.append(Instr(op, args, store, None, True, "", None, self.origin))
 
     def compute(self, op: str, *args: Operand) -> Temp:
         result = Temp()
@@ -234,7 +235,7 @@ class Builder:
         self.changed(routine.effects)
 
     def branch(self, op: str, *args: Operand, to: Label, when: bool = True, store: Place | None = None) -> None:
-        self._out.append(Instr(op, args, store, to, when, origin=self.origin))
+        self._out.append(Instr(op, args, store, to, when, "", None, self.origin))
 
     def extend(self, code: Sequence[Instr | Label]) -> None:
         for item in code:
@@ -296,18 +297,22 @@ class Builder:
         return self.barrier.label(STOPS, failing=False)
 
     def changed(self, effects: SideEffect) -> None:
-        if BINDS in effects:
-            self.state = self.state._replace(trail=Level(Version()))
-        if ALLOCATES in effects:
-            self.state = self.state._replace(heap=Level(Version()))
+        if effects:
+            fail, trail, heap, variables = self.state
+            if BINDS in effects:
+                trail = Level(Version())
+            if ALLOCATES in effects:
+                heap = Level(Version())
+            self.state = State(fail, trail, heap, variables)
 
     def made_variables(self) -> None:
         self.state = self.state._replace(variables=True)
 
     def mark(self) -> State:
         """Makes it possible to come back to the heap and the trail as they are here."""
-        state = self.state
-        self.state = state._replace(trail=self._marked(state.trail, TRAIL), heap=self._marked(state.heap, HEAP))
+        fail, trail, heap, variables = self.state
+        if trail.mark is None or heap.mark is None:
+            self.state = State(fail, self._marked(trail, TRAIL), self._marked(heap, HEAP), variables)
         return self.state
 
     def _marked(self, level: Level, register: Global) -> Level:
@@ -323,7 +328,7 @@ class Builder:
         choice = Choice(before.trail, before.heap, before.variables, None if catches_stop else self.barrier)
         choice.depth = before.fail.depth + 1
         self.track(choice)
-        self.state = before._replace(fail=choice)
+        self.commit(choice)
         return choice, before
 
     def take(self, choice: Choice, state: State) -> None:
@@ -366,7 +371,9 @@ class Builder:
         self._choices.append(choice)
 
     def commit(self, fail: Choice) -> None:
-        self.state = self.state._replace(fail=fail)
+        state = self.state
+        if fail is not state.fail:
+            self.state = State(fail, state.trail, state.heap, state.variables)
 
     # Joins
 

@@ -1,5 +1,6 @@
 """Code that takes terms apart and compares them."""
 
+from functools import lru_cache
 from itertools import pairwise
 from typing import Final, NamedTuple
 
@@ -124,6 +125,7 @@ def require_kinds(builder: Builder, value: Operand, type: types.Type, kinds: typ
     builder.label(passed)
 
 
+@lru_cache(maxsize=1)
 def _ranges(space: ValueSpace) -> list[_Range]:
     return [
         _Range(types.EXTENDED, FIRST_EXTENDED, space.first_word - 1),

@@ -171,15 +171,17 @@ class _Paths:
         weights = self.words() if weights is None else weights
         below: dict[_Step, int] = {}
         for step, following in self._next.items():
-            below[step] = weights.get(step, 0) + max((below[other] for other in following), default=0)
+            below[step] = weights.get(step, 0) + (max(map(below.__getitem__, following)) if following else 0)
         return below
 
     def through(self, weights: dict[_Step, int]) -> dict[_Step, int]:
         """For each step, the most that a path through it can weigh."""
         above = dict.fromkeys(self._next, 0)
         for step, following in reversed(self._next.items()):
+            weight = above[step] + weights.get(step, 0)
             for other in following:
-                above[other] = max(above[other], above[step] + weights.get(step, 0))
+                if weight > above[other]:
+                    above[other] = weight
         return {step: above[step] + below for step, below in self.below(weights).items()}
 
 

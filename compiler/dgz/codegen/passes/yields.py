@@ -38,7 +38,7 @@ class _Frames(NamedTuple):
 
 def expand_yields(routine: Routine, image: Image) -> None:
     code = routine.code
-    yields = {at: instr for at, instr in enumerate(code) if isinstance(instr, Instr) and instr.op == "yield"}
+    yields = {at: instr for at, instr in enumerate(code) if type(instr) is Instr and instr.op == "yield"}
     if not yields:
         return
     frames = _plan_frames(code, yields)

@@ -27,15 +27,11 @@ class HashedKeys(NamedTuple):
 def hash_keys(keys: Sequence[int], cycles_per_byte: float) -> HashedKeys:
     """Takes as many buckets as the shorter scan is worth, if the table is searched once in a turn."""
 
-    def cost(hashed: HashedKeys) -> float:
-        return hashed.span * SCANNED_ENTRY_CYCLES + len(hashed.starts) * _BYTES_PER_BUCKET * cycles_per_byte
+    def cost(buckets: int) -> float:
+        span = max(Counter([key % buckets for key in keys]).values())
+        return span * SCANNED_ENTRY_CYCLES + buckets * _BYTES_PER_BUCKET * cycles_per_byte
 
-    best = _arranged(keys, 1)
-    buckets = 2
-    while buckets <= len(keys):
-        best = min(best, _arranged(keys, buckets), key=cost)
-        buckets *= 2
-    return best
+    return _arranged(keys, min((1 << power for power in range(len(keys).bit_length())), key=cost))
 
 
 def _arranged(keys: Sequence[int], buckets: int) -> HashedKeys:

@@ -1,6 +1,7 @@
 """Constant data in static memory: lists, tables and word maps."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from dgz.codegen.abi.values import ZERO, ValueSpace
 from dgz.codegen.plan.hashing import HashedKeys, hash_keys
@@ -34,6 +35,9 @@ class StaticData:
         self._pairs: dict[Constant, int] = {}
         self._tables: dict[bytes | tuple[Datum, ...], Symbol] = {}
         self._word_maps: dict[WordMap, Symbol] = {}
+        # Word maps have most of their entries in common.
+        self._key_of_word = cache(lambda text: self.key_value(constants.atom(Word(text))))
+        self._object = cache(lambda number: constants.atom(Object(number)))
         image.tables["CONSTANT_LISTS"] = Table("CONSTANT_LISTS", self._words, "first static", "constant lists")
 
     def value(self, constant: Constant) -> int:
@@ -89,7 +93,7 @@ class StaticData:
             always = self._objects(word_map.always or (), self.constants.nil)
             entries: dict[int, tuple[int, ...] | None] = {}
             for word, objects in word_map.objects_of.items():
-                key = self.key_value(self.constants.atom(Word(word)))
+                key = self._key_of_word(word)
                 earlier = entries.get(key, ())  # words that the dictionary cuts short can share a key
                 entries[key] = None if objects is None or earlier is None else tuple(dict.fromkeys(earlier + objects))
             if self._maps_in_code:
@@ -125,7 +129,7 @@ class StaticData:
         return objects[0] if len(objects) == 1 else self.value(self._objects(objects, always))
 
     def _objects(self, numbers: Sequence[int], tail: Constant) -> Constant:
-        return self.constants.list([self.constants.atom(Object(number)) for number in numbers], tail)
+        return self.constants.list(list(map(self._object, numbers)), tail)
 
     def _shared(self, data: bytes | tuple[Datum, ...], purpose: str) -> Symbol:
         if data not in self._tables:

@@ -22,6 +22,7 @@ _BREAKS: Final[dict[str | None, str]] = {
 _WITHOUT_SPACE: Final = {support.BEGIN_TEXT: support.BEGIN_TIGHT, support.BEGIN_LETTER: support.BEGIN_TIGHT_LETTER}
 _WITHOUT_LETTER: Final = {support.BEGIN_LETTER: support.BEGIN_TEXT, support.BEGIN_TIGHT_LETTER: support.BEGIN_TIGHT}
 _END_LINE: Final = (support.END_LINE.name, name_unless_collecting(support.END_LINE.name))
+_ABOUT_SPACING: Final = {*_BEGINNINGS, *_BREAKS, *_END_LINE, support.NO_SPACE.name}
 _JOINED: Final = 128  # in place of the states after a break that has become part of the text: nothing is owed
 
 
@@ -40,6 +41,10 @@ def simplify_spacing(
         code: Code = []
         for position, (instr, known) in enumerate(zip(routine.code, before, strict=True)):
             if type(instr) is Label:
+                code.append(instr)
+            elif instr.op in ("print", "dec"):
+                _append(code, instr)
+            elif instr.op != "call" or callee(instr) not in _ABOUT_SPACING:
                 code.append(instr)
             elif _is_break_between_texts(routine.code, position, known) and not status_bar_code.includes(
                 routine, position
@@ -91,7 +96,11 @@ def _append(code: Code, instr: Instr) -> None:
         code[-1] = _like(last, "print", text=last.text + instr.text)
     elif last.op == "inc" and instr.op == "dec" and last.args == instr.args == (SPACING,):
         code.pop()
-    elif callee(last) == support.NO_SPACE.name and (name := callee(instr)) in _BEGINNINGS:
+    elif (
+        last.op == instr.op == "call"
+        and callee(last) == support.NO_SPACE.name
+        and (name := callee(instr)) in _BEGINNINGS
+    ):
         begin = support.ROUTINES[name]
         code[-1] = instr.with_operands((Symbol(_WITHOUT_SPACE.get(begin, begin).name), *instr.args[1:]), None)
     else:

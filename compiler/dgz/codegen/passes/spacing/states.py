@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import repeat
 from typing import Final, NamedTuple
 
 from dgz.base.graphs import components
@@ -17,9 +18,9 @@ from dgz.codegen.abi import support
 from dgz.codegen.abi.callees import Spacing
 from dgz.codegen.abi.symbols import CAPITAL_PENDING, COLLECTING_DEPTH, SPACING
 from dgz.tuning import Tuning
-from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, Code, Global, Instr, Label, Routine, Symbol, callee
+from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, Code, Global, Instr, Label, Routine, Symbol
 from dgz.zcode.liveness import written
-from dgz.zcode.opcodes import ENDS_FLOW
+from dgz.zcode.opcodes import ENDS_FLOW, UPDATES
 
 AUTOMATIC: Final = 1
 TIGHT: Final = 2
@@ -56,7 +57,11 @@ _SILENT: Final = Outcome(_AS_ON_ENTRY, _AS_ON_ENTRY)
 
 def called_or_resumed(instr: Instr) -> str | None:
     """A query that is resumed goes on in the routine that was called, or in one that it called."""
-    return callee(instr) or (instr.note.name if instr.op == "call" and type(instr.note) is Symbol else None)
+    if instr.op != "call":
+        return None
+    if type(instr.args[0]) is Symbol:
+        return instr.args[0].name
+    return instr.note.name if type(instr.note) is Symbol else None
 
 
 class SpacingStates:
@@ -76,7 +81,7 @@ class SpacingStates:
     def before(self, name: str) -> list[int] | None:
         """The states before each position in a routine's code, or None if it leaves them alone."""
         states = self._before.get(name)
-        return None if states is None else [_given(each, ANYTHING) for each in states]
+        return None if states is None else list(map(_given, states, repeat(ANYTHING)))
 
     def _explore(self, names: list[str], find: Callable[[str], Routine | None]) -> set[str]:
         """Returns the routines that may change the state by themselves."""
@@ -85,7 +90,8 @@ class SpacingStates:
         for name in names:
             routine = None if name in _DESCRIBED else find(name)
             instrs = [instr for instr in routine.code if type(instr) is Instr] if routine else []
-            self.callees[name] = list(dict.fromkeys(filter(None, map(called_or_resumed, instrs))))
+            calls = [instr for instr in instrs if instr.op == "call"]
+            self.callees[name] = list(dict.fromkeys(filter(None, map(called_or_resumed, calls))))
             names += (called for called in self.callees[name] if called not in seen)
             seen.update(self.callees[name])
             if routine is not None:
@@ -118,16 +124,20 @@ class SpacingStates:
         at_label: dict[Label, int] = defaultdict(int)
         before = self._before[name] = [0] * len(code)
         sweeps = 0
-        while self._sweep(code, before, at_label):
+        swept: dict[Label, int] = {}
+        while self._sweep(code, before, at_label, swept):
             sweeps += 1
             if sweeps == self._tuning.most_spacing_sweeps:
                 at_label.update((label, ANYTHING | _AS_ON_ENTRY) for label in code if type(label) is Label)
         return Outcome(at_label[RETURN_TRUE], at_label[RETURN_FALSE])
 
-    def _sweep(self, code: Code, before: list[int], at_label: dict[Label, int]) -> bool:
-        """Goes through the code once. Returns whether a backward branch brought anything new."""
+    def _sweep(self, code: Code, before: list[int], at_label: dict[Label, int], swept: dict[Label, int]) -> bool:
+        """Goes through the code once. Returns whether a backward branch brought anything new.
+
+        `swept` has the states in which it went on from each label before. In the same ones it would find nothing new.
+        """
         passed = set()
-        again = False
+        again = is_old = False
         states = _AS_ON_ENTRY
         result: object = None  # where the instruction before stored the result of a call
         if_true = if_false = 0
@@ -136,11 +146,18 @@ class SpacingStates:
                 states = at_label[instr] = at_label[instr] | states
                 passed.add(instr)
                 result = None
+                is_old = swept.get(instr) == states
+                swept[instr] = states
+                if is_old:
+                    states = 0
+                continue
+            if is_old:
                 continue
             before[position] = taken = states
-            if not states and written(instr) != COLLECTING_DEPTH:
-                continue
             op = instr.op
+            place = instr.args[0] if op in UPDATES else instr.store
+            if not states and place != COLLECTING_DEPTH:
+                continue
             if result is None or instr.args != (result,):
                 if_true = if_false = states
             result = None
@@ -160,28 +177,31 @@ class SpacingStates:
             elif op == "catch":
                 # A throw returns from this routine, from anywhere.
                 at_label[RETURN_TRUE] = at_label[RETURN_FALSE] = ANYTHING
-            if _writes_state(instr):
+                swept.clear()  # since that replaces what was found
+            if type(place) is Global and place in _STATE:
                 taken = states = _after_write(instr, states)
             if instr.target is not None and taken & ~at_label[instr.target]:
                 at_label[instr.target] |= taken
                 again = again or instr.target in passed
         return again
 
-    def _after_call(self, instr: Instr, states: int) -> Outcome:
+    def _after_call(self, instr: Instr, states: int) -> tuple[int, int]:
+        """As in an `Outcome`."""
         name = called_or_resumed(instr)
         if name in _DESCRIBED:
-            after = _after(_DESCRIBED[name], states)
-            return Outcome(after, after)
+            after = _after_described(name, states)
+            return after, after
         if name is not None and name not in self._outcomes:
-            return Outcome(states, states)
+            return states, states
         # Resumed, a routine that prints may go on in one that does not, and leave the state as it is now.
-        if name is None or callee(instr) is None:
+        if name is None or type(instr.args[0]) is not Symbol:
             return _UNKNOWN
         return _outcome_given(self._outcomes[name], states)
 
 
-def _after(effect: Spacing, states: int) -> int:
-    match effect:
+@cache
+def _after_described(name: str, states: int) -> int:
+    match _DESCRIBED[name]:
         case Spacing.BEGINS_TEXT | Spacing.PRINTS_TEXT:
             return AUTOMATIC
         case Spacing.PRINTS_VALUE:
@@ -208,15 +228,12 @@ def _outcome_given(outcome: Outcome, on_entry: int) -> Outcome:
     return Outcome(_given(outcome.true, on_entry), _given(outcome.false, on_entry))
 
 
-def _writes_state(instr: Instr) -> bool:
-    place = written(instr)
-    return type(place) is Global and place in _STATE
-
-
 def _may_change_state(instr: Instr) -> bool:
     """Whether the instruction may change the state, other than through a routine that it names."""
     op = instr.op
-    return op == "catch" or (op == "call" and called_or_resumed(instr) is None) or _writes_state(instr)
+    if op == "catch" or (op == "call" and called_or_resumed(instr) is None):
+        return True
+    return (instr.args[0] if op in UPDATES else instr.store) in _STATE
 
 
 def _after_write(instr: Instr, states: int) -> int:
