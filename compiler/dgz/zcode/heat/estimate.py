@@ -39,7 +39,7 @@ class Estimate:
         self._successes = successes
         self._rare = rare
         self._least_text = self._find_least_text(graph)
-        self._constants = sum(_compares_with_constant(block.code[-1]) for block in graph.blocks)
+        self._constants = sum([_compares_with_constant(block.code[-1]) for block in graph.blocks])
 
         arriving = dict.fromkeys(graph.order, 0.0)
         arriving[graph.order[0]] = 1
@@ -61,9 +61,12 @@ class Estimate:
         """The fewest characters printed on a path from each block. Errors and rare calls count as endless text."""
         least: dict[Block, float] = {}
         for block in reversed(graph.order):
-            text = min([least.get(successor, 0) for successor in block.successors], default=0)
+            text = inf if block.successors else 0
+            for successor in block.successors:
+                if (onward := least.get(successor, 0)) < text:
+                    text = onward
+            text += block.characters
             for instr in block.code:
-                text += len(instr.text)
                 if instr.op == "unreachable" or (instr.op == "call" and callee(instr) in self._rare):
                     text = inf
             least[block] = text
@@ -104,9 +107,9 @@ class Estimate:
 
     def _success_of_call(self, block: Block) -> float:
         """Of the call whose result the block tests or returns, or 1 if there is none."""
-        match block.code[-2:]:
-            case [call, last] if last.args == (call.store,):
-                return self._successes.get(callee(call) or "", 1)
+        code = block.code
+        if len(code) > 1 and code[-1].args == (code[-2].store,):
+            return self._successes.get(callee(code[-2]) or "", 1)
         return 1
 
 

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+from typing import Final, cast
+
 from dgz.zcode.heat.blocks import basic_blocks
-from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, Code, Instr, Label
+from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, Code, Instr
 from dgz.zcode.opcodes import ENDS_FLOW
+
+_RETURNS: Final = {RETURN_FALSE: Instr("rfalse"), RETURN_TRUE: Instr("rtrue")}
 
 
 class Block:
-    __slots__ = ("code", "dominator", "in_loop", "rank", "sources", "successors")
+    __slots__ = ("characters", "code", "dominator", "in_loop", "rank", "sources", "successors")
 
     def __init__(self, code: list[Instr]) -> None:
         self.code = code
+        self.characters = 0  # that it prints
+        for instr in code:
+            if instr.text:
+                self.characters += len(instr.text)
         self.successors: list[Block] = []  # where it branches, and then where it falls
         self.sources: list[Block] = []  # without the edges that go back
         self.rank = -1  # its place in reverse postorder, in which only loops lead backwards
@@ -23,26 +31,32 @@ class FlowGraph:
     """A branch that returns leads to a block of its own, which is in `order` but not in `blocks`."""
 
     def __init__(self, code: Code) -> None:
+        self.extents = basic_blocks(code)
         self.blocks: list[Block] = []  # in the order of the code
-        at_label: dict[Label, Block] = {}
+        at_label: dict[object, Block] = {}
+        instrs = cast("list[Instr]", code)  # within the blocks
         done = 0
-        for positions in basic_blocks(code):
-            block = Block([instr for instr in code[positions.start : positions.stop] if type(instr) is Instr])
+        for positions in self.extents:
+            block = Block(instrs[positions.start : positions.stop])
             self.blocks.append(block)
             for label in code[done : positions.start]:
-                assert type(label) is Label
                 at_label[label] = block
             done = positions.stop
         for number, block in enumerate(self.blocks):
             last = block.code[-1]
             if last.target is RETURN_FALSE or last.target is RETURN_TRUE:
-                block.successors.append(Block([Instr("rtrue" if last.target is RETURN_TRUE else "rfalse")]))
+                block.successors.append(Block([_RETURNS[last.target]]))
             elif last.target is not None:
                 block.successors.append(at_label[last.target])
             if last.op not in ENDS_FLOW:
                 block.successors.append(self.blocks[number + 1])
         self.order = _reverse_postorder(self.blocks[0])  # of those that can be reached
         self._find_dominators_and_loops()
+
+    def discard(self) -> None:
+        """Breaks its cycles, so that its memory serves the next graph. A build runs without the cycle collector."""
+        for block in self.blocks:
+            del block.successors, block.dominator
 
     def _find_dominators_and_loops(self) -> None:
         for rank, block in enumerate(self.order):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
 from typing import Final
 
@@ -10,6 +11,7 @@ from dgz.zcode.instructions import Global, Heat, Instr, Symbol
 
 LEAST_SHARES: Final = (0.1, 0.01, 0.001)  # of each level but the last
 LEVELS: Final = len(LEAST_SHARES) + 1
+_RISING_SHARES: Final = LEAST_SHARES[::-1]
 
 
 def level_of(heat: Heat | None) -> int:
@@ -18,10 +20,7 @@ def level_of(heat: Heat | None) -> int:
 
 
 def level_of_share(share: float) -> int:
-    for level, least in enumerate(LEAST_SHARES):
-        if share >= least:
-            return level
-    return LEVELS - 1
+    return LEVELS - 1 - bisect_right(_RISING_SHARES, share)
 
 
 def levels_of_data(image: Image) -> dict[str, int]:
