@@ -78,7 +78,7 @@ class Instr:
       Optimisation and allocation treat it as an opaque jump; its producer expands it before linking.
     - "unreachable" takes no bytes. It follows a call that never returns.
 
-    Passes never change an instruction in place, so one may stand in several places.
+    Passes never change what an instruction says in place, so one may stand in several places.
 
     A branch is taken when the condition equals `when`. `note` belongs to the producer. Passes keep it, and
     never merge instructions whose notes differ. `origin` is the producer's too: passes keep it where they

@@ -5,9 +5,9 @@ A position's continuation is all that may run from there to a return. Two positi
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable
-from typing import Final, NamedTuple
+from typing import Final
 
 from dgz.zcode.heat.levels import level_of
 from dgz.zcode.image import Image
@@ -23,11 +23,7 @@ JUMP_REACH: Final = (0x8000 - MOST_FILLER_BYTES) // 2
 BRANCH_REACH: Final = 7000
 HEADER_AND_PADDING: Final = 4
 
-
-class _Copy(NamedTuple):
-    owner: _Body
-    position: int
-    address: int
+_Copy = tuple["_Body", int, int]  # a position in a body, and its address
 
 
 def cross_jump(image: Image, prices: Prices, estimator: SizeEstimator) -> None:
@@ -37,14 +33,14 @@ def cross_jump(image: Image, prices: Prices, estimator: SizeEstimator) -> None:
     bodies = []
     address = 0
     for routine in image.routines.values():
-        body = _Body(routine, prices.of(routine.code), continuations, estimator)
+        body = _Body(routine, prices, continuations, estimator)
         bodies.append(body)
         body.merge(latest, address)
         address += HEADER_AND_PADDING
         for position, size in enumerate(body.sizes):
-            if body.is_kept(position):
+            if position not in body.dead:
                 if position in body.continuations:
-                    latest[body.continuations[position]] = _Copy(body, position, address)
+                    latest[body.continuations[position]] = body, position, address
                 address += size
             elif position in body.replaced:
                 address += JUMP_BYTES
@@ -56,19 +52,18 @@ class _Body:
     """One routine as a list of instructions, in which a position stands for the labels before it too."""
 
     def __init__(
-        self, routine: Routine, prices: list[float], continuations: dict[Hashable, int], estimator: SizeEstimator
+        self, routine: Routine, prices: Prices, continuations: dict[Hashable, int], estimator: SizeEstimator
     ) -> None:
         self.routine = routine
         self.code: list[Instr] = []
-        self.prices: list[float] = []
+        self.prices = prices
         self.positions: dict[Label | None, int] = {}
-        for item, price in zip(routine.code, prices, strict=True):
+        for item in routine.code:
             if type(item) is Label:
                 self.positions[item] = len(self.code)
             else:
                 self.code.append(item)
-                self.prices.append(price)
-        self.sizes = list(map(estimator.size, self.code))
+        self.sizes = estimator.sizes(self.code)
         self.incoming = Counter([self.positions[i.target] for i in self.code if i.target in self.positions])
         self.labels: dict[int, Label] = {}
         self.hosts: dict[str, None] = {}
@@ -105,17 +100,20 @@ class _Body:
     def merge(self, elsewhere: dict[int, _Copy], address: int) -> None:
         end = address + sum(self.sizes)
         places: dict[int, list[int]] = {}
+        counts = Counter(self.continuations.values())
         for position, continuation in self.continuations.items():
-            places[continuation] = places.pop(continuation, [])  # moves it to the end
-            places[continuation].append(position)
+            if counts[continuation] > 1 or continuation in elsewhere:
+                places[continuation] = places.pop(continuation, [])  # moves it to the end
+                places[continuation].append(position)
         # In the order of their last places, so that each comes before those that it leads to.
         for continuation, positions in places.items():
-            copy = elsewhere.get(continuation)
-            if copy is not None and end - copy.address < JUMP_REACH:
-                far = (address + end) // 2 - copy.address > BRANCH_REACH
-                for position in positions:
-                    if self._replace(position, copy.owner, copy.position, branch_growth=3 if far else 1):
-                        self.hosts[copy.owner.routine.name] = None
+            if continuation in elsewhere:
+                owner, other, other_address = elsewhere[continuation]
+                if end - other_address < JUMP_REACH:
+                    far = (address + end) // 2 - other_address > BRANCH_REACH
+                    for position in positions:
+                        if self._replace(position, owner, other, branch_growth=3 if far else 1):
+                            self.hosts[owner.routine.name] = None
             if len(positions) > 1 and (positions := list(filter(self.is_kept, positions))):
                 best = min(reversed(positions), key=self._drawbacks)
                 self.incoming[best] += 1  # so that it stays
@@ -144,18 +142,22 @@ class _Body:
         elif falls:
             cost += JUMP_BYTES
             extra_jumps += 1
-        if sum(self.sizes[position:end]) <= cost + extra_jumps * self.prices[position]:
+        if sum(self.sizes[position:end]) <= cost + extra_jumps * self.prices.at(self.code[position]):
             return False
         self.dead.update(range(position, end))
         self.incoming.subtract(released)
         self.replaced[position] = owner.label_at(other)
         return True
 
-    def _run_from(self, start: int) -> tuple[int, Counter[int]]:
+    def _run_from(self, start: int) -> tuple[int, dict[int, int]]:
         """The end of the code that only `start` leads to, and where that code branches."""
-        released: Counter[int] = Counter()
+        released: dict[int, int] = defaultdict(int)
         end = start
-        while end < len(self.code) and (end == start or self.incoming[end] == released[end]) and end not in self.dead:
+        while (
+            end < len(self.code)
+            and (end == start or self.incoming.get(end, 0) == released[end])
+            and end not in self.dead
+        ):
             if (there := self.positions.get(self.code[end].target)) is not None:
                 released[there] += 1
             end += 1
@@ -184,10 +186,11 @@ class _Body:
 
 def _append_label(code: Code, label: Label) -> None:
     """Drops a jump to the label, or inverts a branch to it over a jump."""
-    match code[-2:]:
-        case [*_, Instr(op="jump") as jump] if jump.target is label:
+    jump = code[-1] if code else None
+    if type(jump) is Instr and jump.op == "jump" and jump.target is not None:
+        branch = code[-2] if len(code) > 1 else None
+        if jump.target is label:
             code.pop()
-        case [Instr() as branch, Instr(op="jump", target=Label() as onward)] if branch.target is label:
-            if branch.op != "jump":
-                code[-2:] = [branch.with_target(onward, not branch.when)]
+        elif type(branch) is Instr and branch.target is label and branch.op != "jump":
+            code[-2:] = [branch.with_target(jump.target, not branch.when)]
     code.append(label)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from typing import Final
 
-from dgz.zcode.instructions import STACK, Instr, Operand, Symbol
+from dgz.zcode.instructions import STACK, Instr, Label, Operand, Symbol
 from dgz.zcode.opcodes import OPCODES
 from dgz.zcode.text.charset import Charset
 from dgz.zcode.text.encoder import TextEncoder
@@ -48,6 +48,11 @@ class SizeEstimator:
         if size is None:
             size = self._sizes[key] = self._size(instr)
         return size
+
+    def sizes(self, code: Iterable[Instr | Label]) -> list[int]:
+        """For each position."""
+        known = self._sizes.get
+        return [(known((i.op, i.args, i.store, i.text)) or self.size(i)) if type(i) is Instr else 0 for i in code]
 
     def _size(self, instr: Instr) -> int:
         if instr.text:

@@ -28,6 +28,9 @@ class Prices:
             runs = max(1, sum([heat.runs for heat in heats]))
             self._price, self._power = COUNTED_PRICE * BYTES_PER_INSTRUCTION * len(heats) / runs, 1
 
+    def at(self, instr: Instr) -> float:
+        return self._price * instr.heat.runs**self._power if instr.heat else 0
+
     def of(self, code: Code) -> list[float]:
         """For each position."""
         price, power = self._price, self._power

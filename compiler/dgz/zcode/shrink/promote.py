@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from itertools import repeat
+from functools import cache
 from typing import Final
 
 from dgz.zcode.image import Datum, Image
-from dgz.zcode.instructions import Global, Instr, Operand
+from dgz.zcode.instructions import Global, Instr, Operand, Symbol
 from dgz.zcode.shrink.estimate import form_of, large_operands
 from dgz.zcode.shrink.prices import Prices
 
@@ -20,19 +20,22 @@ VARIABLE_TIME: Final = 0.02
 def best_constants(image: Image, count: int, prices: Prices | None = None) -> list[Datum]:
     """Constants must have been folded. Time is weighed too, if the prices come from counts."""
     savings: dict[Datum, float] = defaultdict(float)
+    counted = prices if prices and prices.are_counted else None
     for routine in image.routines.values():
-        each_price = prices.of(routine.code) if prices and prices.are_counted else repeat(0)
-        for instr, price in zip(routine.code, each_price, strict=False):
-            if type(instr) is Instr and instr.args and (large := large_operands(instr)):
-                # Without a large operand, a 2OP also does without the byte of operand types.
-                if len(large) == 1 and form_of(instr) == "2OP":
-                    saving = 2 + price * (TYPE_BYTE_TIME - VARIABLE_TIME)
-                else:
-                    saving = 1 - price * VARIABLE_TIME
-                for constant in large:
-                    savings[constant] += saving
+        for instr in routine.code:
+            if type(instr) is Instr:
+                for arg in instr.args:
+                    if type(arg) is Symbol or (type(arg) is int and arg > 255):
+                        savings[arg] += _saving(instr, counted.at(instr) if counted else 0)
     best = sorted(savings, key=savings.__getitem__, reverse=True)[:count]
     return [constant for constant in best if savings[constant] > GLOBAL_BYTES]
+
+
+def _saving(instr: Instr, price: float) -> float:
+    """For each of its large operands. Without any, a 2OP also does without the byte of operand types."""
+    if len(instr.args) <= 2 and form_of(instr) == "2OP" and len(large_operands(instr)) == 1:
+        return 2 + price * (TYPE_BYTE_TIME - VARIABLE_TIME)
+    return 1 - price * VARIABLE_TIME
 
 
 def promote(image: Image, constants: list[Datum]) -> None:
@@ -41,10 +44,15 @@ def promote(image: Image, constants: list[Datum]) -> None:
         name = "=" + _spelled(constant)
         image.globals[name] = constant
         homes[constant] = Global(name)
+
+    @cache
+    def promoted(args: tuple[Operand, ...]) -> tuple[Operand, ...]:
+        return tuple(map(homes.get, args, args))
+
     unaffected = homes.keys().isdisjoint
     for routine in image.routines.values():
         routine.code = [
-            instr.with_operands(tuple([homes.get(arg, arg) for arg in instr.args]), instr.store)
+            instr.with_operands(promoted(instr.args), instr.store)
             if type(instr) is Instr and not unaffected(instr.args)
             else instr
             for instr in routine.code

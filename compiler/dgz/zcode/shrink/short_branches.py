@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 from dgz.zcode.instructions import Code, Instr, Label
 from dgz.zcode.opcodes import ENDS_FLOW
 from dgz.zcode.shrink.estimate import SizeEstimator
@@ -19,7 +17,7 @@ def shorten_branches(code: Code, estimator: SizeEstimator) -> Code:
     }
     if not movable:
         return code
-    branches_to_come: Counter[Label] = Counter()
+    branches_to_come = dict.fromkeys(movable, 0)
     for position, instr in enumerate(code):
         if type(instr) is Instr and instr.target in movable and movable[instr.target] > position:
             branches_to_come[instr.target] += 1
@@ -62,15 +60,16 @@ def shorten_branches(code: Code, estimator: SizeEstimator) -> Code:
 
 
 def _weights(
-    code: Code, movable: dict[Label, int], branches_to_come: Counter[Label], estimator: SizeEstimator
+    code: Code, movable: dict[Label, int], branches_to_come: dict[Label, int], estimator: SizeEstimator
 ) -> list[int]:
     """For each position, the bytes that would be placed with it: the rest of its run, and what only that leads to."""
+    sizes = estimator.sizes(code)
     weights = [0] * (len(code) + 1)
     for position in reversed(range(len(code))):
         instr = code[position]
         weight = weights[position + 1]
         if type(instr) is Instr:
-            weight = estimator.size(instr) + (0 if instr.op in ENDS_FLOW else weight)
+            weight = sizes[position] + (0 if instr.op in ENDS_FLOW else weight)
             if instr.target in movable and branches_to_come[instr.target] == 1:
                 weight += weights[movable[instr.target]]
         weights[position] = weight

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
+from operator import itemgetter
 from typing import Final
 
 from dgz.zcode.calls import CallGraph
@@ -14,7 +15,7 @@ from dgz.zcode.instructions import Code, Routine, Variable
 from dgz.zcode.shrink.estimate import SizeEstimator
 from dgz.zcode.shrink.outline.extract import Extract, Site
 from dgz.zcode.shrink.outline.fragments import Fragments
-from dgz.zcode.shrink.outline.runs import Occurrence, Run, repeated_runs
+from dgz.zcode.shrink.outline.runs import LONGEST_RUN, Occurrence, Run, repeated_runs
 from dgz.zcode.shrink.prices import Prices
 
 MOST_ARGUMENTS: Final = 7
@@ -29,6 +30,7 @@ class _Candidate:
     extract: Extract
     sites: dict[int, Site]
     gains: dict[int, float]  # by start: the bytes saved, less the price of the time lost
+    saved: int  # bytes at each site
     cost: int
     used: list[int] = field(default_factory=list)
 
@@ -77,13 +79,12 @@ class _Chooser:
         while queue:
             _, _, entry = heapq.heappop(queue)
             if isinstance(entry, _Candidate):
-                length, gains, cost = entry.extract.run.length, entry.gains, entry.cost
+                length, cost = entry.extract.run.length, entry.cost
+                gain, starts = self._improvement(entry.gains, length, entry.saved, entry.extract.extra_instructions())
             else:
                 run, occurrences = entry
-                most, prices = _most_gain(run), self.code.prices
-                gains = {start: most - 2 * prices[start] for start, _, _ in occurrences}
                 length, cost = run.length, run.size + ROUTINE_BYTES
-            gain, starts = self._improvement(gains, length)
+                gain, starts = self._improvement(map(itemgetter(0), occurrences), length, _most_gain(run), slower=2)
             if gain <= cost:
                 continue
             if queue and cost - gain > queue[0][0]:
@@ -91,19 +92,20 @@ class _Chooser:
             elif isinstance(entry, _Candidate):
                 chosen.append(entry)
                 for start in starts:
-                    self._take(start, length, gains[start])
+                    self._take(start, length, entry.gains[start])
             else:
                 for candidate in self._candidates(*entry):
                     if (bound := sum(candidate.gains.values()) - candidate.cost) > 0:
                         heapq.heappush(queue, (-bound, next(serial), candidate))
         return chosen
 
-    def _improvement(self, gains: dict[int, float], length: int) -> tuple[float, list[int]]:
-        gain_at, covered_from = self.gain_at, self.covered_from
+    def _improvement(self, places: Iterable[int], length: int, saved: float, slower: int) -> tuple[float, list[int]]:
+        """For a run that saves so many bytes at each place, and takes so many more instructions."""
+        gain_at, covered_from, prices = self.gain_at, self.covered_from, self.code.prices
         total, starts, end = 0.0, [], 0
-        for start, gain in gains.items():
+        for start in places:
             if start >= end:
-                gain -= sum(gain_at[covered_from[start] : start + length])
+                gain = saved - slower * prices[start] - sum(gain_at[covered_from[start] : start + length])
                 if gain > 0:
                     total += gain
                     starts.append(start)
@@ -139,7 +141,7 @@ class _Chooser:
                 if len(group) > 1:
                     extract = Extract(run, results).specialised(group)
                     arguments = len(run.inputs) - len(extract.fixed)
-                    if arguments <= MOST_ARGUMENTS and arguments + len(run.changed) <= MOST_VALUES:
+                    if arguments <= MOST_ARGUMENTS and arguments + run.changed.bit_count() <= MOST_VALUES:
                         yield self._candidate(extract, group)
 
     def _candidate(self, extract: Extract, sites: list[Site]) -> _Candidate:
@@ -149,7 +151,7 @@ class _Chooser:
         slower, prices = extract.extra_instructions(), self.code.prices
         gains = {site.start: gain for site in sites if (gain := saved - slower * prices[site.start]) > 0}
         cost = size + ROUTINE_BYTES + extract.extra_bytes()
-        return _Candidate(extract, {site.start: site for site in sites}, gains, cost)
+        return _Candidate(extract, {site.start: site for site in sites}, gains, saved, cost)
 
 
 def _most_gain(run: Run) -> float:
@@ -183,13 +185,16 @@ def _cover(candidates: list[_Candidate]) -> None:
         candidate.used = []
         for start in candidate.gains:
             starting.setdefault(start, []).append(candidate)
-    best_from: dict[int, float] = {}
+    known = max(starting, default=0) + LONGEST_RUN + 1
+    best_from = [0.0] * known  # from `known` on
     best = 0.0
     taken = []
-    for start in range(max(starting, default=-1), -1, -1):
+    for start in sorted(starting, reverse=True):
+        best_from[start:known] = [best] * (known - start)
+        known = start
         choice = None
-        for candidate in starting.get(start, ()):
-            gain = candidate.gains[start] + best_from.get(start + candidate.extract.run.length, 0)
+        for candidate in starting[start]:
+            gain = candidate.gains[start] + best_from[start + candidate.extract.run.length]
             if gain > best:
                 best, choice = gain, candidate
         best_from[start] = best

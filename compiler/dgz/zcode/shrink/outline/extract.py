@@ -52,7 +52,7 @@ class Site(NamedTuple):
         live = code.live[start + run.length - 1]
         at_exit = code.live_at.get(exit, 0) if exit else 0
         results = []
-        for slot in run.changed:
+        for slot in runs.slots_in(run.changed):
             index = len(holders) - 1 - slot
             bit = _LOCAL_OF[holders[index]].bit
             if bit & at_exit:
@@ -61,7 +61,8 @@ class Site(NamedTuple):
                 results.append(slot)
         fragments = code.fragments
         inputs = [fragment.reads[index] for offset, index in run.inputs if (fragment := fragments[start + offset])]
-        results.sort(key=lambda slot: (slot not in run.nonzero, slot))
+        if len(results) > 1:
+            results.sort(key=lambda slot: (run.may_be_zero(slot), slot))
         return cls(start, holders, exit, tuple(inputs), tuple(results))
 
     def holder(self, slot: int) -> Variable:
@@ -84,7 +85,7 @@ class Extract(NamedTuple):
 
     @property
     def needs_flag(self) -> bool:
-        return bool(self.run.branches and self.results and self.results[0] not in self.run.nonzero)
+        return bool(self.run.branches and self.results and self.run.may_be_zero(self.results[0]))
 
     def call_bytes(self, sites: int) -> int:
         run = self.run

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable
-from typing import Final, NamedTuple
+from dataclasses import dataclass
+from typing import Final
 
 from dgz.zcode.calls import CallGraph
 from dgz.zcode.image import Image
@@ -21,14 +22,16 @@ PASSED: Final = "#"
 _TIED_TO_FRAME: Final = ENDS_FLOW | {"catch", "check_arg_count", "save", "restore", "save_undo", "restore_undo"}
 
 
-class Fragment(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Fragment:
     """Fragments with one `pattern` differ only in their locals, their uncommon constants and their exit."""
 
     code: list[Instr]  # of the first fragment that was found like this
     pattern: int
     reads: tuple[Operand, ...]  # those locals and constants, in order; a local that it may change counts too
+    letters: str  # one for each of those
     write: Variable | None  # the local that it always writes
-    spelling: str  # all of the above but the constants: a letter for each local
+    spelling: str  # all of the above but the constants
     size: int  # with each of `reads` as one byte
 
 
@@ -52,7 +55,10 @@ class Fragments:
         self._known: dict[Hashable, Fragment] = {}
         everything = [instr for routine in image.routines.values() for instr in routine.code if type(instr) is Instr]
         self._incoming = Counter([instr.target for instr in everything])
-        roles = Counter([(instr.op, index, arg) for instr in everything for index, arg in enumerate(instr.args)])
+        roles: dict[Hashable, int] = defaultdict(int)
+        for (op, args), count in Counter([(instr.op, instr.args) for instr in everything]).items():
+            for index, arg in enumerate(args):
+                roles[op, index, arg] += count
         self._common = {role for role, count in roles.items() if count >= COMMON}
         for name, routine in image.routines.items():
             start = len(self.pieces)
@@ -84,11 +90,12 @@ class Fragments:
                 exit = first.target
                 if exit is not None and (skipped := _skipped(code, start, movable)):
                     end += len(skipped)
-                    fragment, exit = self._fragment([first, *skipped], exit), skipped[-1].target
+                    fragment, exit = self._skipping([first, *skipped], exit), skipped[-1].target
                     if self._incoming[first.target] == 1:
                         end += 1  # The label goes with it.
                 else:
-                    fragment = self._fragment([first], None)
+                    key = first.op, first.args, first.store, first.when, first.text
+                    fragment = self._known.get(key) or self._known.setdefault(key, self._new_fragment([first], None))
             self.pieces.append(code[start:end])
             self.fragments.append(fragment)
             self.exits.append(exit)
@@ -96,7 +103,7 @@ class Fragments:
             self.live.append(live[end - 1])
             start = end
 
-    def _fragment(self, code: list[Instr], skip: Label | None) -> Fragment:
+    def _skipping(self, code: list[Instr], skip: Label) -> Fragment:
         key = tuple([(i.op, i.args, i.store, i.when, i.text) for i in code])
         fragment = self._known.get(key)
         if fragment is None:
@@ -129,8 +136,8 @@ class Fragments:
             else:
                 reads.append(store)
         pattern = self._patterns.setdefault(tuple(shape), len(self._patterns))
-        spelling = f"{pattern}{''.join(map(letter, reads))}>{letter(write)}"
-        return Fragment(code, pattern, tuple(reads), write, spelling, size)
+        letters = "".join(map(letter, reads))
+        return Fragment(code, pattern, tuple(reads), letters, write, f"{pattern}{letters}>{letter(write)}", size)
 
 
 def _skipped(code: Code, start: int, movable: list[bool]) -> list[Instr]:

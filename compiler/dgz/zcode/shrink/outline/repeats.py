@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
 
@@ -13,13 +14,9 @@ def repeats(items: Sequence[Hashable], longest: int, fewest: int = 2) -> Iterato
     pending: list[tuple[int, Sequence[int]]] = [(0, range(len(items)))]
     while pending:
         length, starts = pending.pop()
-        by_next: dict[Hashable, list[int]] = {}
+        by_next: dict[Hashable, list[int]] = defaultdict(list)
         for start in starts:
-            item = items[start + length]
-            if item in by_next:
-                by_next[item].append(start)
-            else:
-                by_next[item] = [start]
+            by_next[items[start + length]].append(start)
         if length and (len(by_next) > 1 or None in by_next or length == longest):
             yield length, list(starts)
         if length < longest:
@@ -30,7 +27,9 @@ def repeats(items: Sequence[Hashable], longest: int, fewest: int = 2) -> Iterato
 
 def _grows_leftwards(items: Sequence[Hashable], starts: list[int]) -> bool:
     before = items[starts[0] - 1]
-    return before is not None and all(items[start - 1] == before for start in starts)
+    if before is None or items[starts[-1] - 1] != before:
+        return False
+    return len(starts) <= 2 or all(items[start - 1] == before for start in starts)
 
 
 def unclaimed(starts: list[int], length: int, claimed: bytearray) -> list[int]:
@@ -38,7 +37,7 @@ def unclaimed(starts: list[int], length: int, claimed: bytearray) -> list[int]:
     free = []
     end = 0
     for start in starts:
-        if start >= end and claimed.find(1, start, start + length) < 0:
+        if start >= end and not claimed[start] and claimed.find(1, start, start + length) < 0:
             free.append(start)
             end = start + length
     return free

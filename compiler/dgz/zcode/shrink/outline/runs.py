@@ -6,7 +6,9 @@ slot, newest first.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from functools import cache
 from typing import Final, NamedTuple
 
 from dgz.zcode.instructions import STACK, Instr, Label, Variable
@@ -20,27 +22,36 @@ Occurrence = tuple[int, str, Label | None]  # the first fragment, the holders of
 
 
 class Run(NamedTuple):
-    """Slots are numbered from the oldest."""
+    """Slots are numbered from the oldest. A set of them has a bit for each."""
 
     length: int = 0
     size: int = 0
     inputs: tuple[tuple[int, int], ...] = ()  # each is a fragment of the run and one of its reads
-    changed: frozenset[int] = frozenset()
-    nonzero: frozenset[int] = frozenset()  # the slots that cannot be 0 at its end
+    changed: int = 0
+    nonzero: int = 0  # the slots that cannot be 0 at its end
     stacked: int = 0  # the words that it leaves on the stack
     branches: int = 0  # how many of its branches leave it
+
+    def may_be_zero(self, slot: int) -> bool:
+        return not self.nonzero >> slot & 1
+
+
+@cache
+def slots_in(slots: int) -> tuple[int, ...]:
+    return tuple(slot for slot in range(slots.bit_length()) if slots >> slot & 1)
 
 
 def repeated_runs(code: Fragments) -> Iterator[tuple[Run, list[Occurrence]]]:
     fragments, exits = code.fragments, code.exits
-    steps: dict[tuple[str, str], tuple[Hashable, str]] = {}
+    keys: dict[Hashable, int] = {}  # a number for each pattern with the slots that it reads
+    steps: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)  # by spelling and holders: a key, and new holders
     everywhere: list[Occurrence] = [(start, "", None) for start, fragment in enumerate(fragments) if fragment]
     pending = [(Run(), everywhere)]
     while pending:
         run, occurrences = pending.pop()
         length = run.length
-        longer: dict[Hashable, list[Occurrence]] = {}
-        before: dict[Hashable, str] = {}
+        longer: dict[int, list[Occurrence]] = {}
+        before: dict[int, str] = {}
         for start, holders, exit in occurrences:
             fragment = fragments[start + length]
             if fragment is None:
@@ -49,15 +60,16 @@ def repeated_runs(code: Fragments) -> Iterator[tuple[Run, list[Occurrence]]]:
                 if exit is not None and exit is not way_out:
                     continue
                 exit = way_out
-            step = steps.get((holders, fragment.spelling))
+            step = steps[fragment.spelling].get(holders)
             if step is None:
                 slots, after = slots_of(fragment, holders)
-                step = steps[holders, fragment.spelling] = (fragment.pattern, *slots), after
-            key = step[0]
+                key = keys.setdefault((fragment.pattern, *slots), len(keys))
+                step = steps[fragment.spelling][holders] = key, after
+            key, after = step
             if key in longer:
-                longer[key].append((start, step[1], exit))
+                longer[key].append((start, after, exit))
             else:
-                longer[key] = [(start, step[1], exit)]
+                longer[key] = [(start, after, exit)]
                 before[key] = holders
         for key, group in longer.items():
             if len(group) > 1:
@@ -73,7 +85,7 @@ def repeated_runs(code: Fragments) -> Iterator[tuple[Run, list[Occurrence]]]:
 def slots_of(fragment: Fragment, holders: str) -> tuple[list[int], str]:
     """The slots that a fragment reads, and the holders after it."""
     slots = []
-    for holder in map(letter, fragment.reads):
+    for holder in fragment.letters:
         if holder == PASSED or holder not in holders:
             holders = holder + holders
         slots.append(len(holders) - 1 - holders.index(holder))
@@ -101,9 +113,9 @@ def _grown(run: Run, fragment: Fragment, holders: str, leaves: bool) -> Run | No
         place = written(instr)
         if type(place) is Variable and place is not STACK:
             slot = len(after) - 1 - after.index(letter(place))
-            changed, nonzero = changed | {slot}, nonzero - {slot}
+            changed, nonzero = changed | 1 << slot, nonzero & ~(1 << slot)
     if len(fragment.code) == 1 and len(slots) == 1 and _lets_only_nonzero_pass(last):
-        nonzero |= {slots[0]}
+        nonzero |= 1 << slots[0]
     branches = run.branches + 1 if leaves else run.branches
     return Run(run.length + 1, run.size + fragment.size, inputs, changed, nonzero, stacked, branches)
 
