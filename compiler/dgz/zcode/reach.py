@@ -18,13 +18,17 @@ def _names(operands: Iterable[object]) -> list[str]:
 
 
 def routine_references(routine: Routine) -> list[str]:
-    operands: list[object] = []
+    names = []
     for instr in routine.code:
         if type(instr) is Instr:
-            operands += instr.args
+            for arg in instr.args:
+                if type(arg) is Symbol:
+                    names.append(arg.name)
+                elif type(arg) is Global:
+                    names.append("@" + arg.name)
             if type(instr.store) is Global:
-                operands.append(instr.store)
-    return _names(operands) + routine.hosts
+                names.append("@" + instr.store.name)
+    return names + routine.hosts
 
 
 def references(image: Image, name: str) -> list[str] | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Final
 
 from dgz.zcode.errors import CodeError
@@ -16,7 +17,6 @@ from dgzvm.formats.opcodes import (
     SMALL_CONSTANT,
     VARIABLE_OPERAND,
     WIDE_CALLS,
-    Opcode,
 )
 
 # By the number of operands, the routine included. An "s" follows if the result is stored, and an "n" if not.
@@ -36,7 +36,7 @@ class Encoder:
     def __init__(
         self, value_of: Callable[[Symbol], int | None], global_numbers: Mapping[str, int], text: TextEncoder
     ) -> None:
-        self._value_of = value_of
+        self._value_of = cache(value_of)
         self._global_numbers = global_numbers
         self._text = text
         self._buffers: dict[object, bytearray] = {}
@@ -54,7 +54,7 @@ class Encoder:
             buffer[at : at + 2] = value_of(symbol).to_bytes(2)
 
     def _encode(self, instr: Instr) -> bytearray:
-        op, args, store = _select(instr.op, [self._resolve(arg) for arg in instr.args], instr.store)
+        op, args, store = _select(instr.op, list(map(self._resolve, instr.args)), instr.store)
         if op == "unreachable":
             return bytearray()
         opcode = OPCODES.get(op)
@@ -64,8 +64,8 @@ class Encoder:
             raise CodeError(f"{op} {'needs a' if opcode.branches else 'takes no'} target")
         if op in BY_REFERENCE:
             args[0] = self._variable(args[0])
-        kinds = [_operand_type(arg) for arg in args]
-        buffer = _opcode_bytes(opcode, kinds)
+        kinds = tuple(map(_operand_type, args))
+        buffer = bytearray(_opcode_bytes(op, kinds))
         for arg, kind in zip(args, kinds, strict=True):
             if isinstance(arg, Symbol):
                 self._patches.append((buffer, len(buffer), arg))
@@ -81,7 +81,7 @@ class Encoder:
         return buffer
 
     def _resolve(self, arg: Operand) -> Operand:
-        if isinstance(arg, Symbol):
+        if type(arg) is Symbol:
             value = self._value_of(arg)
             return arg if value is None else value
         return arg & 0xFFFF if isinstance(arg, int) else arg
@@ -123,21 +123,23 @@ def _operand_type(arg: Operand) -> int:
     return LARGE_CONSTANT if isinstance(arg, Symbol) else VARIABLE_OPERAND
 
 
-def _opcode_bytes(opcode: Opcode, kinds: list[int]) -> bytearray:
+@cache
+def _opcode_bytes(op: str, kinds: tuple[int, ...]) -> bytes:
     """The opcode and the types of its operands."""
+    opcode = OPCODES[op]
     number = opcode.number
     if opcode.form == "0OP":
-        return bytearray([_FORM_BITS["0OP"] | number])
+        return bytes([_FORM_BITS["0OP"] | number])
     if opcode.form == "1OP":
-        return bytearray([_FORM_BITS["1OP"] | kinds[0] << 4 | number])
+        return bytes([_FORM_BITS["1OP"] | kinds[0] << 4 | number])
     if opcode.form == "2OP" and len(kinds) == 2 and LARGE_CONSTANT not in kinds:
         # The long form has one bit for each operand, which is set for a variable.
         left = 0x40 if kinds[0] == VARIABLE_OPERAND else 0
         right = 0x20 if kinds[1] == VARIABLE_OPERAND else 0
-        return bytearray([left | right | number])
+        return bytes([left | right | number])
     type_bytes = 2 if opcode.name in WIDE_CALLS else 1
     types = 0
-    for kind in kinds + [OMITTED] * (4 * type_bytes - len(kinds)):
+    for kind in kinds + (OMITTED,) * (4 * type_bytes - len(kinds)):
         types = types << 2 | kind
     first = [EXTENDED_PREFIX, number] if opcode.form == "EXT" else [_FORM_BITS[opcode.form] | number]
-    return bytearray(first) + types.to_bytes(type_bytes)
+    return bytes(first) + types.to_bytes(type_bytes)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, repeat
 from typing import Final
 
 from dgz.zcode.heat.blocks import basic_blocks
@@ -48,7 +49,8 @@ class Segment:
 def split(routine: Routine, encoder: Encoder) -> list[Stretch]:
     code = routine.code
     blocks = basic_blocks(code)
-    sizes = [sum([_size(instr, encoder) for instr in code[block.start : block.stop]]) for block in blocks]
+    offsets = list(accumulate(map(_size, code, repeat(encoder)), initial=0))
+    sizes = [offsets[block.stop] - offsets[block.start] for block in blocks]
     firsts = [instr for block in blocks if isinstance(instr := code[block.start], Instr)]
     lasts = [instr for block in blocks if isinstance(instr := code[block.stop - 1], Instr)]
     levels = _smoothed([level_of(instr.heat) for instr in firsts], sizes, lasts)

@@ -48,8 +48,14 @@ def straighten(code: Code) -> Code:
 def _reachable(code: Code) -> Code:
     """Walks the code from its entry, sending each transfer to its final destination."""
     positions = label_positions(code)
-    final = {RETURN_FALSE: RETURN_FALSE, RETURN_TRUE: RETURN_TRUE}
     size = len(code)
+    # Most labels are their own final destination.
+    final = {
+        label: label
+        for label, at in positions.items()
+        if at + 1 < size and type(first := code[at + 1]) is Instr and first.op not in _BRANCH_LIKE
+    }
+    final[RETURN_FALSE], final[RETURN_TRUE] = RETURN_FALSE, RETURN_TRUE
     kept: list[Instr | Label | None] = [None] * size
     starts = [0]
     while starts:
@@ -80,7 +86,7 @@ def _reachable(code: Code) -> Code:
                 if instr.op in ENDS_FLOW:
                     break
             position += 1
-    return [item for item in kept if item is not None]
+    return list(filter(None, kept))
 
 
 def _is_short_ending(instr: Instr) -> bool:
@@ -110,12 +116,12 @@ def _shorten(code: Code) -> tuple[Code, bool]:
     changed = False
     for item in code:
         if type(item) is Label:
-            while result and isinstance(last := result[-1], Instr):
+            while result and type(last := result[-1]) is Instr:
                 if last.target is item and _is_removable(last):
                     result.pop()
                     changed = True
                     continue
-                branch = result[-2] if len(result) > 1 else None
+                branch = result[-2] if last.op in _BRANCH_LIKE and len(result) > 1 else None
                 if type(branch) is Instr and branch.target is item and branch.op not in ENDS_FLOW:
                     onward = destination(last)
                     if onward is not None:

@@ -8,7 +8,6 @@ from __future__ import annotations
 from typing import Final
 
 from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, STACK, Code, Global, Instr, Label, Operand, Symbol, Temp
-from dgz.zcode.liveness import written
 from dgz.zcode.opcodes import (
     ARITHMETIC,
     BY_REFERENCE,
@@ -61,7 +60,8 @@ class _Propagation:
             if values is None:
                 continue
             op = instr.op
-            instr = _substitute(instr, values)
+            if instr.args:
+                instr = _substitute(instr, values)
             if instr.note is not None:
                 values = self._keep(instr, values)
             elif op in TESTS and STACK not in instr.args:
@@ -242,7 +242,8 @@ def _forget_effects(instr: Instr, values: KnownValues) -> None:
         values.memory = {}
         if op in RUNS_CODE:
             values.globals = {}
-    if (place := written(instr)) is not None:
+    place = instr.args[0] if op in UPDATES else instr.store
+    if place is not None:
         values.forget(place)
 
 

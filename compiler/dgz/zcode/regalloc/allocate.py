@@ -5,7 +5,8 @@ from __future__ import annotations
 from dgz.tuning import DEFAULT_TUNING, Tuning
 from dgz.zcode.errors import CodeError
 from dgz.zcode.instructions import LOCALS, Code, Instr, Operand, Routine, Temp, Variable
-from dgz.zcode.liveness import first_variables, liveness, loop_depths, number_temps, written
+from dgz.zcode.liveness import first_variables, liveness, loop_depths, number_temps
+from dgz.zcode.opcodes import UPDATES
 from dgz.zcode.opt.passes import optimise_allocated
 from dgz.zcode.opt.stack import use_stack
 from dgz.zcode.regalloc.spill import Spiller, spill
@@ -76,7 +77,7 @@ class _InterferenceGraph:
             for arg in instr.args:
                 if type(arg) is Temp and arg not in conflicts:
                     conflicts[arg] = 0
-            changed = written(instr)
+            changed = instr.args[0] if instr.op in UPDATES else instr.store
             if type(changed) is Temp:
                 live = live_after[position]
                 if instr.op == "move" and type(source := instr.args[0]) is Temp:
@@ -156,7 +157,11 @@ def _rewrite(code: Code, homes: dict[Temp, Variable]) -> Code:
     result: Code = []
     for instr in code:
         if type(instr) is Instr and (instr.args or instr.store is not None):
-            args = tuple([homes[arg] if type(arg) is Temp else arg for arg in instr.args])
+            args = instr.args
+            for arg in args:
+                if type(arg) is Temp:
+                    args = tuple([homes[arg] if type(arg) is Temp else arg for arg in args])
+                    break
             store = homes[instr.store] if type(instr.store) is Temp else instr.store
             if instr.op == "move" and args[0] is store and instr.note is None:
                 continue

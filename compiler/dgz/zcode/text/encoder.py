@@ -13,6 +13,7 @@ PADDING: Final = b"\5"
 END_OF_TEXT: Final = 0x8000
 MOST_ABBREVIATIONS: Final = 96
 REFERENCE_ZCHARS: Final = 2
+_FIRST_STAND_IN: Final = 0xD800  # an abbreviation is spelt by way of a surrogate, which no charset has
 
 
 def pack(zchars: bytes) -> bytes:
@@ -31,7 +32,9 @@ class TextEncoder:
         self._spelt_out = spelt_out
         self._charset = charset
         self._zchars = {ord(character): zchars.decode() for character, zchars in charset.zchars.items()}
-        self._references = {text: bytes([1 + number // 32, number % 32]) for number, text in enumerate(abbreviations)}
+        self._references = {text: chr(_FIRST_STAND_IN + number) for number, text in enumerate(abbreviations)}
+        for number in range(len(abbreviations)):
+            self._zchars[_FIRST_STAND_IN + number] = chr(1 + number // 32) + chr(number % 32)
         self._pattern = re.compile(f"(?=({_longest_of(abbreviations)}))")
         # Where one abbreviation matches, so do those that it begins with.
         self._choices = {
@@ -73,13 +76,13 @@ class TextEncoder:
             if choice is not None:
                 saved[start] = best
                 taken.append((start, choice))
-        parts = []
+        parts: list[str] = []
         done = 0
         for start, abbreviation in reversed(taken):
             if start >= done:
-                parts += [self.spell(text[done:start]), self._references[abbreviation]]
+                parts += text[done:start], self._references[abbreviation]
                 done = start + len(abbreviation)
-        return b"".join(parts) + self.spell(text[done:])
+        return self.spell("".join(parts) + text[done:])
 
 
 def _longest_of(texts: Sequence[str]) -> str:
