@@ -4,20 +4,17 @@ import json
 import unicodedata
 from typing import Final, Literal
 
-from rich.cells import cell_len
-from rich.style import Style
-
 from dgz.diagnostics import Diagnostic, Report, Span
 
 Form = Literal["human", "json", "dialogc"]
 
 _STYLES: Final = {
-    "error": Style(bold=True, color="red"),
-    "warning": Style(bold=True, color="yellow"),
-    "note": Style(bold=True, color="cyan"),
-    "help": Style(bold=True, color="green"),
-    "gutter": Style(bold=True, color="blue"),
-    "bold": Style(bold=True),
+    "error": "bold red",
+    "warning": "bold yellow",
+    "note": "bold cyan",
+    "help": "bold green",
+    "gutter": "bold blue",
+    "bold": "bold",
 }
 _WIDTH: Final = 100  # of the part of a long source line that is shown
 _LONGEST_MESSAGE: Final = 600
@@ -100,16 +97,20 @@ class _Printer:
         return "\n".join(lines) + "\n"
 
     def _paint(self, text: str, style: str) -> str:
-        return _STYLES[style].render(text) if self._colour else text
+        if not self._colour:
+            return text
+        from rich.style import Style
+
+        return Style.parse(_STYLES[style]).render(text)
 
     def _entry(self, span: Span | None, severity: str, message: str, gutter: int) -> list[str]:
         place = self._paint(printable(f"{span}: "), "bold") if span else ""
         lines = [f"{place}{self._paint(severity + ':', severity)} {self._paint(printable(_shorten(message)), 'bold')}"]
         if span and (line := self._line(span)) is not None:
             before, marked, after = _excerpt(line, span)
-            marker = self._paint(("-" if severity == "note" else "^") * max(1, cell_len(marked)), severity)
+            marker = self._paint(("-" if severity == "note" else "^") * max(1, _width(marked)), severity)
             lines.append(f"{self._paint(f'{span.line:>{gutter}} |', 'gutter')} {before}{marked}{after}".rstrip())
-            lines.append(f"{self._paint(' ' * gutter + ' |', 'gutter')} {' ' * cell_len(before)}{marker}")
+            lines.append(f"{self._paint(' ' * gutter + ' |', 'gutter')} {' ' * _width(before)}{marker}")
         return lines
 
     def _line(self, span: Span) -> str | None:
@@ -117,6 +118,15 @@ class _Printer:
             self._lines[span.path] = self._sources[span.path].split("\n") if span.path in self._sources else []
         lines = self._lines[span.path]
         return lines[span.line - 1] if span.line <= len(lines) else None
+
+
+def _width(text: str) -> int:
+    """Of printable text, in the cells of a terminal."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len  # rich is slow to import
+
+    return cell_len(text)
 
 
 def _excerpt(line: str, span: Span) -> list[str]:
