@@ -85,14 +85,14 @@ class _PointsTo:
 
     def _body(self, body: Body, owner: Hashable, output: Output) -> None:
         for goal in body:
-            if isinstance(goal, Call) and goal.live:
+            if type(goal) is Call and goal.live:
                 self._call(goal, owner, output)
-            elif isinstance(goal, Update):
+            elif type(goal) is Update:
                 self._pass(goal.args, owner, goal.procedure, output)
-            elif isinstance(goal, Prose) and output == Output.COLLECTED:
+            elif type(goal) is Prose and output == Output.COLLECTED:
                 for item in goal.items:
                     self._merge(self._collected, self._class_of(item, owner))
-            elif isinstance(goal, Group):
+            elif type(goal) is Group:
                 self._group(goal, owner, output)
 
     def _call(self, call: Call, owner: Hashable, output: Output) -> None:
@@ -143,11 +143,11 @@ class _PointsTo:
 
     def _class_of(self, term: Term | str | None, owner: Hashable) -> _Class | None:
         """None for a constant with no closure in it."""
-        if isinstance(term, Var):
+        if type(term) is Var:
             return self._classes[owner, term.index]
-        if isinstance(term, Number) and term.names_closure:
+        if type(term) is Number and term.names_closure:
             return self._by_number[term]
-        if not isinstance(term, List):
+        if type(term) is not List:
             return None
         rest = self._class_of(term.tail, owner)
         for item in reversed(term.items):
@@ -159,7 +159,8 @@ class _PointsTo:
     def _merge(self, first: _Class, second: _Class | None) -> None:
         pairs = [(first, second)] if second else []
         while pairs:
-            kept, merged = (each.root() for each in pairs.pop())
+            one, other = pairs.pop()
+            kept, merged = one.root(), other.root()
             if kept is merged:
                 continue
             if kept.size < merged.size:

@@ -28,6 +28,8 @@ class Output(Enum):
     PRINTED = auto()
     COLLECTED = auto()  # by (collect words) or (determine object $)
 
+    __hash__ = object.__hash__  # it is in many keys, and Enum's own is written in Python
+
 
 @dataclass(eq=False, slots=True)
 class Procedure:

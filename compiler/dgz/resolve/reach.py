@@ -107,7 +107,8 @@ class _Mentions:
         """Returns whether the end of the body is live."""
         for goal in body:
             if type(goal) is Call:
-                self._terms(goal.args)
+                if goal.args:
+                    self._terms(goal.args)
                 if live:
                     procedure = goal.procedure
                     self._call(goal, collected)

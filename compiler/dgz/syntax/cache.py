@@ -70,6 +70,8 @@ _REDUCERS: Final[dict[type, Callable[[Any], Any]]] = {
     tree.Compound: lambda node: (tree.Compound, (node.kind, node.args, node.bodies, node.span)),
     tree.Clause: lambda node: (tree.Clause, (node.kind, node.head, node.body)),
     tree.Word: lambda node: (tree.Word, (node.text,)),
+    tree.Mention: lambda node: (tree.Mention, (node.name, node.span)),
+    tree.Extent: lambda extent: (tree.Extent, tuple(extent)),
 }
 
 

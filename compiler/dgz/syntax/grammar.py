@@ -22,7 +22,7 @@ class Rejected(Exception):
 
 def parse_clause(tokens: list[Token]) -> tuple[Query, Body]:
     """Returns the head and the body, or raises Rejected."""
-    if tokens[0].type == "QUERY" and all(token.type in ("QUERY", "PROSE") for token in tokens):
+    if tokens[0].type == "QUERY" and {token.type for token in tokens} <= {"QUERY", "PROSE"}:
         return tokens[0].value, tuple([token.value for token in tokens[1:]])  # half of all clauses are this simple
     clause: tuple[Query, Body] = _parser().parse(lexer=tokens, tokenfunc=partial(next, iter(tokens), None))
     return clause
@@ -88,7 +88,8 @@ class _Grammar:
 
     @_rule("statement : query | PROSE | compound \n query : QUERY | bracketed_query")
     def p_same(self, p: Any) -> None:
-        p[0] = p[1]
+        result, only = p.slice
+        result.value = only.value
 
     @_rule("compound : list")
     def p_printed_list(self, p: Any) -> None:
@@ -150,7 +151,8 @@ class _Grammar:
         start, end = _span(p, 1), _span(p, 3)
         if start.line == end.line:
             start = Span(start.path, start.line, start.column, end.column + 1 - start.column)
-        p[0] = Query(*signature(p[2]), p[1][0] == "*", p[1][0] == "~", start)
+        mark = p[1][0]
+        p[0] = Query(*signature(p[2]), mark == "*", mark == "~", start)
 
     @_rule("list : BRACKET items END_BRACKET")
     def p_list(self, p: Any) -> None:

@@ -115,7 +115,7 @@ class Lexer:
                 self._out.append(Token("QUERY", Query(name, args, False, False, span), span))
             self._note_prefix(name)
         else:
-            query = Query(name, args, multi=text[0] == "*", negated=text[0] == "~", span=span)
+            query = Query(name, args, text[0] == "*", text[0] == "~", span)
             self._out.append(Token("QUERY", query, span))
             if self._context == "phrase":
                 self._open[-1].words.append(query)

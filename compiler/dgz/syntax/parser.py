@@ -71,7 +71,7 @@ class _FileParser:
                 tokens_before = self._lexer.count
                 if earlier is None or not self._keep(extent, earlier):
                     self._clause(start, extent)
-                self._extents.append(extent._replace(tokens=self._lexer.count - tokens_before))
+                self._extents.append(Extent(*extent[:-1], self._lexer.count - tokens_before))
         except LimitExceeded as limit:
             self._report.error(*limit.args)
             complete = False

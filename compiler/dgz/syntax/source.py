@@ -19,7 +19,7 @@ class Source:
 
     def __init__(self, path: str, original: str, report: Report) -> None:
         self.path = path
-        self._line_starts = [0, *accumulate(len(line) + 1 for line in original.split("\n"))]
+        self._line_starts = [0, *accumulate([len(line) + 1 for line in original.split("\n")])]
         self._edits: list[int] = []  # offsets in `text`, each just after a replacement
         self._shifts = [0]  # how far the original is ahead, before the first edit and after each
         self._report = report

@@ -70,7 +70,8 @@ class Splitter:
             items += found
             if len(items) > MAX_WORDS:
                 break
-        self._spend(len(items) - len(chunks), offset)
+        if len(items) != len(chunks):
+            self._spend(len(items) - len(chunks), offset)
         return tuple(items)
 
     def _spend(self, count: int, offset: int) -> None:
@@ -199,7 +200,15 @@ class LocatingSplitter(Splitter):
 
 
 def _locate(chunk: str, run: str, position: int) -> tuple[int, int]:
-    return next(match.span() for match in CHUNK.finditer(run, position) if match[0] == chunk)
+    """Its first place as a whole chunk. `position` must lie between chunks."""
+    if "\\" in run:  # then a space may be escaped
+        return next(match.span() for match in CHUNK.finditer(run, position) if match[0] == chunk)
+    while True:
+        start = run.index(chunk, position)
+        end = start + len(chunk)
+        if (start == 0 or run[start - 1] in SPACE) and (end == len(run) or run[end] in SPACE):
+            return start, end
+        position = end
 
 
 def _number(text: str, context: Context) -> Number | None:
@@ -221,8 +230,14 @@ def unescape(text: str) -> str:
 
 def signature(items: Items | list[str | Value]) -> tuple[str, tuple[Value, ...]]:
     """The name and the arguments of a phrase."""
-    words = [escape_word(item) if isinstance(item, str) else "$" for item in items]
-    return " ".join(words), tuple([item for item in items if not isinstance(item, str)])
+    words, args = [], []
+    for item in items:
+        if isinstance(item, str):
+            words.append(item if item.isalnum() else escape_word(item))
+        else:
+            words.append("$")
+            args.append(item)
+    return " ".join(words), tuple(args)
 
 
 def escape_word(word: str) -> str:

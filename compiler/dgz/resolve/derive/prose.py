@@ -24,6 +24,11 @@ class _Space(Enum):
     FORCED = auto()
 
 
+_NONE: Final = _Space.NONE
+_AUTOMATIC: Final = _Space.AUTOMATIC
+_FORCED: Final = _Space.FORCED
+
+
 class TextRuns:
     """Gathers what is printed in a row into one Text, and appends that to `goals` when the run ends."""
 
@@ -34,17 +39,17 @@ class TextRuns:
         self._collecting = collecting
         self._parts: list[str] = []
         self._words: list[str] = []
-        self._space = _Space.NONE
+        self._space: _Space = _NONE
         self._start: Span | None = None  # of the run
         self._forced_at: Span | None = None  # the (space) that is pending
 
     def add(self, prose: Prose) -> None:
         for item in prose.items:
-            if item == GLUE:
-                if not self.no_space():
+            if isinstance(item, str):
+                if item != GLUE:
+                    self._add_word(item, prose)
+                elif not self.no_space():
                     self._goals.append(model.Builtin(builtins.NO_SPACE, (), False, prose.span))
-            elif isinstance(item, str):
-                self._add_word(item, prose)
             elif isinstance(item, model.Number) and self._parts and not self._collecting:
                 self._add_word(str(item.value), prose)
             else:
@@ -54,22 +59,22 @@ class TextRuns:
     def _add_word(self, word: str, prose: Prose) -> None:
         if not self._parts:
             self._start = prose.span
-        elif self._space is _Space.FORCED or (self._space is _Space.AUTOMATIC and word[0] not in NO_SPACE_BEFORE):
+        elif self._space is _FORCED or (self._space is _AUTOMATIC and word[0] not in NO_SPACE_BEFORE):
             self._parts.append(" ")
         self._parts.append(word)
-        self._space = _Space.NONE if word[-1] in NO_SPACE_AFTER else _Space.AUTOMATIC
+        self._space = _NONE if word[-1] in NO_SPACE_AFTER else _AUTOMATIC
         if self._collecting and prose.collectable:
             self._words.append(lower_case(word))
 
     def no_space(self) -> bool:
         """Returns whether there is a run to take it."""
-        if self._space is _Space.AUTOMATIC:
-            self._space = _Space.NONE
+        if self._space is _AUTOMATIC:
+            self._space = _NONE
         return bool(self._parts)
 
     def space(self, span: Span) -> bool:
         """Returns whether there is a run to take it."""
-        self._space, self._forced_at = _Space.FORCED, span
+        self._space, self._forced_at = _FORCED, span
         return bool(self._parts)
 
     def end(self) -> None:
@@ -79,11 +84,11 @@ class TextRuns:
             text="".join(self._parts),
             words=tuple(self._words),
             space_before=self._parts[0][0] not in NO_SPACE_BEFORE,
-            space_after=self._space is not _Space.NONE,
+            space_after=self._space is not _NONE,
             span=self._start,
         )
         self._goals.append(text)
-        if self._space is _Space.FORCED and self._forced_at:
+        if self._space is _FORCED and self._forced_at:
             self._goals.append(model.Builtin(builtins.SPACE, (), False, self._forced_at))
         self._parts.clear()
         self._words.clear()

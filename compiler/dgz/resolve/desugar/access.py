@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
+from itertools import repeat
 from typing import Final
 
 from dgz.diagnostics import Diagnostic, Label, Span
@@ -39,7 +40,7 @@ class Expander:
             self._limit = min(self._steps + MAX_STEPS, MAX_PROGRAM_STEPS)
         for definition in procedure.access:
             bindings: dict[int, Term] = {}
-            if all(_match(formal, actual, bindings) for formal, actual in zip(definition.head, call.args, strict=True)):
+            if all(map(_match, definition.head, call.args, repeat(bindings))):
                 break
         else:
             raise ExpansionFailed(_no_match(procedure, call.span))
@@ -98,16 +99,16 @@ def _count_uses(definition: Rule) -> Counter[int]:
 
 
 def _match(formal: Term, actual: Term, bindings: dict[int, Term]) -> bool:
-    if isinstance(formal, Var):
+    if type(formal) is Var:
         bindings[formal.index] = actual
         return True
-    if not isinstance(formal, List):
+    if type(formal) is not List:
         return formal == actual
     count = len(formal.items)
     return (
         isinstance(actual, List)
         and len(actual.items) >= count
-        and all(_match(part, item, bindings) for part, item in zip(formal.items, actual.items, strict=False))
+        and all(map(_match, formal.items, actual.items, repeat(bindings)))
         and _match(formal.tail, make_list(actual.items[count:], actual.tail), bindings)
     )
 

@@ -157,10 +157,10 @@ class _Literals:
                         self._add(argument, goal.span)
 
     def _add(self, term: Term | None, span: Span) -> None:
-        if isinstance(term, Word):
+        if type(term) is Word:
             self.words[term] = None
             self._loose_words.add(term)
-        elif isinstance(term, List):
+        elif type(term) is List:
             first = term.items[0]
             if isinstance(first, Word):
                 self.words[first] = None

@@ -45,9 +45,9 @@ def _substitute(term: Term, bindings: dict[int, Term]) -> Term:
 def covers(general: Head, special: Head, bindings: dict[int, Term]) -> bool:
     """Whether all that matches `special` matches `general`. `bindings` gets the values of its variables."""
     for ours, theirs in zip(general, special, strict=True):
-        if isinstance(ours, Var):
+        if type(ours) is Var:
             is_covered = bindings.setdefault(ours.index, theirs) == theirs
-        elif isinstance(ours, List) and isinstance(theirs, List) and len(ours.items) <= len(theirs.items):
+        elif type(ours) is List and type(theirs) is List and len(ours.items) <= len(theirs.items):
             count = len(ours.items)
             rest = make_list(theirs.items[count:], theirs.tail)
             is_covered = covers((*ours.items, ours.tail), (*theirs.items[:count], rest), bindings)
@@ -60,10 +60,11 @@ def covers(general: Head, special: Head, bindings: dict[int, Term]) -> bool:
 
 def may_unify(first: Term, second: Term) -> bool:
     """It takes each use of a variable for a new one."""
-    if isinstance(first, Var) or isinstance(second, Var):
+    if type(first) is Var or type(second) is Var:
         return True
-    if not isinstance(first, List) or not isinstance(second, List):
+    if type(first) is not List or type(second) is not List:
         return first == second
     count = min(len(first.items), len(second.items))
-    rests = (make_list(each.items[count:], each.tail) for each in (first, second))
-    return all(map(may_unify, first.items, second.items)) and may_unify(*rests)
+    return all(map(may_unify, first.items, second.items)) and may_unify(
+        make_list(first.items[count:], first.tail), make_list(second.items[count:], second.tail)
+    )
