@@ -18,6 +18,7 @@ KEY_ESCAPES: Final = {"n": "\r", "s": " ", "b": "\b", "u": "\x10", "d": "\x11", 
 Context = Literal["body", "phrase", "list"]
 Items = tuple[str | Value, ...]
 
+_SPACES_TO_PYTHON: Final = "\x0b\x1c\x1d\x1e\x1f"  # `str.split` cuts at these too
 _ESCAPE: Final = r"\\[^\x00-\x1f]"
 NAME: Final = rf"(?:[^\x00-*,./:;=?@\[-^`{{-\x7f\xa0]|{_ESCAPE})*+"
 # A chunk runs from one space to the next. It is made of pieces: `$X,` is a variable and then a bare comma.
@@ -44,6 +45,7 @@ class Splitter:
         self.errors: list[Diagnostic] = []
         self._source = source
         self._count = 0
+        self._has_plain_spaces = not any(control in source.text for control in _SPACES_TO_PYTHON)
         self._separators = frozenset(separators)
         self._around_separators = re.compile(f"([{re.escape(separators)}])" if separators else "(?!)")
         self._known: dict[Context, dict[str, Items]] = {"body": {}, "phrase": {}, "list": {}}
@@ -52,7 +54,8 @@ class Splitter:
         known = self._known[context]
         items: list[str | Value] = []
         position = 0
-        chunks = CHUNK.findall(run)
+        is_plain = self._has_plain_spaces and run.isascii() and "\\" not in run
+        chunks = run.split() if is_plain else CHUNK.findall(run)
         self._spend(len(chunks), offset)
         for chunk in chunks:
             found = known.get(chunk)
