@@ -701,7 +701,8 @@ def _add_operations(block: Block, found: list[Node]) -> None:
         found.append(node)
         if type(node) in COMPOUND:
             for inner in node.blocks():
-                _add_operations(inner, found)
+                if inner:
+                    _add_operations(inner, found)
 
 
 def holds_throughout(block: Block, test: Callable[[Node], bool]) -> bool:

@@ -69,7 +69,7 @@ class _Body:
         self.hosts: dict[str, None] = {}
         self.dead: set[int] = set()
         self.replaced: dict[int, Label] = {}
-        self.continuations: dict[int, int] = {}  # equal numbers mean equal behaviour; jumps have none
+        self.continuations: dict[int, int] = {}  # last first. Equal numbers mean equal behaviour; jumps have none.
         self.jumps = [0] * (len(self.code) + 1)  # how many are executed from here on, if no branch is taken
         self._number(continuations)
 
@@ -86,10 +86,10 @@ class _Body:
             onward = None
             if instr.op not in ENDS_FLOW:
                 onward, jumps[position] = continuations[position + 1], jumps[position + 1]
-            outcomes = (taken, onward) if instr.when else (onward, taken)
-            key = (instr.op, instr.args, instr.store, instr.text, outcomes)
+            if not instr.when:
+                taken, onward = onward, taken
+            key = (instr.op, instr.args, instr.store, instr.text, taken, onward)
             continuations[position] = self.continuations[position] = numbers.setdefault(key, len(numbers))
-        self.continuations = dict(reversed(self.continuations.items()))
 
     def is_kept(self, position: int) -> bool:
         return position not in self.dead
@@ -101,7 +101,7 @@ class _Body:
         end = address + sum(self.sizes)
         places: dict[int, list[int]] = {}
         counts = Counter(self.continuations.values())
-        for position, continuation in self.continuations.items():
+        for position, continuation in reversed(self.continuations.items()):
             if counts[continuation] > 1 or continuation in elsewhere:
                 places[continuation] = places.pop(continuation, [])  # moves it to the end
                 places[continuation].append(position)

@@ -105,8 +105,8 @@ class _Chooser:
         total, starts, end = 0.0, [], 0
         for start in places:
             if start >= end:
-                gain = saved - slower * prices[start] - sum(gain_at[covered_from[start] : start + length])
-                if gain > 0:
+                gain, first = saved - slower * prices[start], covered_from[start]
+                if gain > gain_at[first] and (gain := gain - sum(gain_at[first : start + length])) > 0:
                     total += gain
                     starts.append(start)
                     end = start + length
