@@ -18,6 +18,7 @@ KEY_ESCAPES: Final = {"n": "\r", "s": " ", "b": "\b", "u": "\x10", "d": "\x11", 
 Context = Literal["body", "phrase", "list"]
 Items = tuple[str | Value, ...]
 
+_SPACES_TO_PYTHON: Final = "\x0b\x1c\x1d\x1e\x1f"  # `str.split` cuts at these too
 _ESCAPE: Final = r"\\[^\x00-\x1f]"
 NAME: Final = rf"(?:[^\x00-*,./:;=?@\[-^`{{-\x7f\xa0]|{_ESCAPE})*+"
 # A chunk runs from one space to the next. It is made of pieces: `$X,` is a variable and then a bare comma.
@@ -44,6 +45,7 @@ class Splitter:
         self.errors: list[Diagnostic] = []
         self._source = source
         self._count = 0
+        self._has_plain_spaces = not any(control in source.text for control in _SPACES_TO_PYTHON)
         self._separators = frozenset(separators)
         self._around_separators = re.compile(f"([{re.escape(separators)}])" if separators else "(?!)")
         self._known: dict[Context, dict[str, Items]] = {"body": {}, "phrase": {}, "list": {}}
@@ -52,7 +54,8 @@ class Splitter:
         known = self._known[context]
         items: list[str | Value] = []
         position = 0
-        chunks = CHUNK.findall(run)
+        is_plain = self._has_plain_spaces and run.isascii() and "\\" not in run
+        chunks = run.split() if is_plain else CHUNK.findall(run)
         self._spend(len(chunks), offset)
         for chunk in chunks:
             found = known.get(chunk)
@@ -70,7 +73,8 @@ class Splitter:
             items += found
             if len(items) > MAX_WORDS:
                 break
-        self._spend(len(items) - len(chunks), offset)
+        if len(items) != len(chunks):
+            self._spend(len(items) - len(chunks), offset)
         return tuple(items)
 
     def _spend(self, count: int, offset: int) -> None:
@@ -199,7 +203,15 @@ class LocatingSplitter(Splitter):
 
 
 def _locate(chunk: str, run: str, position: int) -> tuple[int, int]:
-    return next(match.span() for match in CHUNK.finditer(run, position) if match[0] == chunk)
+    """Its first place as a whole chunk. `position` must lie between chunks."""
+    if "\\" in run:  # then a space may be escaped
+        return next(match.span() for match in CHUNK.finditer(run, position) if match[0] == chunk)
+    while True:
+        start = run.index(chunk, position)
+        end = start + len(chunk)
+        if (start == 0 or run[start - 1] in SPACE) and (end == len(run) or run[end] in SPACE):
+            return start, end
+        position = end
 
 
 def _number(text: str, context: Context) -> Number | None:
@@ -221,8 +233,14 @@ def unescape(text: str) -> str:
 
 def signature(items: Items | list[str | Value]) -> tuple[str, tuple[Value, ...]]:
     """The name and the arguments of a phrase."""
-    words = [escape_word(item) if isinstance(item, str) else "$" for item in items]
-    return " ".join(words), tuple([item for item in items if not isinstance(item, str)])
+    words, args = [], []
+    for item in items:
+        if isinstance(item, str):
+            words.append(item if item.isalnum() else escape_word(item))
+        else:
+            words.append("$")
+            args.append(item)
+    return " ".join(words), tuple(args)
 
 
 def escape_word(word: str) -> str:
