@@ -122,8 +122,6 @@ class _Printer:
 
 def _width(text: str) -> int:
     """Of printable text, in the cells of a terminal."""
-    if text.isascii():
-        return len(text)
     from rich.cells import cell_len  # rich is slow to import
 
     return cell_len(text)

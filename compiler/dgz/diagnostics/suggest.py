@@ -12,6 +12,8 @@ def nearest(name: str, candidates: Iterable[str], most_slips: int = 3) -> str | 
 
     A slip is a letter added, dropped, changed or swapped with its neighbour, or else any other order of the words.
     """
+    from rapidfuzz.distance import OSA  # it is slow to import, and a program without slips does not need it
+
     if len(name) > _LONGEST_NAME:
         return None
     wanted = name.casefold()
@@ -24,19 +26,9 @@ def nearest(name: str, candidates: Iterable[str], most_slips: int = 3) -> str | 
         if candidate == name or abs(len(candidate) - len(name)) > limit:
             continue
         other = candidate.casefold()
-        slips = _distance(wanted, other, limit)
+        slips = OSA.distance(wanted, other, score_cutoff=limit)
         if sorted(other.split()) == words:
             slips = min(slips, 1)
         if slips <= limit:
             best, limit = candidate, slips - 1
     return best
-
-
-def _distance(one: str, other: str, limit: int) -> int:
-    """Any number above the limit stands for the rest."""
-    # A slip brings in at most one letter, and takes out at most one.
-    if len(set(one).difference(other)) > limit or len(set(other).difference(one)) > limit:
-        return limit + 1
-    from rapidfuzz.distance import OSA  # it is slow to import, and a program without slips does not need it
-
-    return OSA.distance(one, other, score_cutoff=limit)
