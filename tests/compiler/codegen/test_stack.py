@@ -64,6 +64,13 @@ def test_chain_of_calls_that_is_too_long_without_recursion(tmp_path, level):
     assert output(tmp_path, text, f"-H 4000 {level}") == "600"
 
 
+@pytest.mark.parametrize("flags", ["", "-O0", "-Os", "--stack 320", "-Os --stack 320"])
+def test_calls_that_never_return_do_while_the_stack_unwinds(tmp_path, flags):
+    rule = "(p{n} $A) ($A > 999) big (p{m} $A)\n(p{n} $A) ($A plus 1 into $B) (p{m} $B)\n(p{n} $) (quit)"
+    text = f"(program entry point) (random from 1 to 1 into $A) (p0 $A)\n{each(rule, range(100))}\n(p100 $A) $A (quit)"
+    assert output(tmp_path, text, flags) == "101"
+
+
 @pytest.mark.parametrize("predicates", [2, 30])
 def test_tail_calls_among_several_predicates_take_no_room(tmp_path, predicates):
     rule = "(p{n} $N) (if) ($N minus 1 into $M) (then) (now) (latest [$N]) (latest [$]) (p{m} $M) (else) done (endif)"

@@ -1,7 +1,9 @@
 """Compressed text prints as it did before, from addressable memory and from beyond it."""
 
+import struct
 from itertools import product
 from random import Random
+from string import ascii_lowercase
 
 import pytest
 from hypothesis import given, settings
@@ -50,9 +52,9 @@ def call(name, *args):
     return Instr("call", (Symbol(name), *args))
 
 
-def story_of(passages, **charset):
+def story_of(passages, letters=WORDS, **charset):
     """A passage is a list of texts and instructions. A number is printed between each two."""
-    image = image_of(HELPERS, charset=Charset(WORDS, **charset), prose={"story"})
+    image = image_of(HELPERS, charset=Charset(letters, **charset), prose={"story"})
     image.dictionary = Dictionary([word for word in WORDS if len(word) > 1], image.charset)
     code = []
     for number, passage in enumerate(passages):
@@ -90,9 +92,10 @@ def test_prose_is_near_while_there_is_room_and_smaller_than_z_text(room, own_alp
     words = WORDS + ["".join(random.choices("aeinorst", k=random.randrange(3, 9))) for _ in range(200)]
     sentences = [" ".join(random.choices(words, k=random.randrange(12, 120))).capitalize() for _ in range(70)]
     passages = [[call("mark"), sentence + "."] for sentence in sentences]
-    plain = story_of(passages, optimize_alphabet=own_alphabet)
+    letters = [word for word in WORDS if word.isascii()]
+    plain = story_of(passages, letters, optimize_alphabet=own_alphabet)
     shrink(plain)
-    image = compressed(story_of(passages, optimize_alphabet=own_alphabet), room)
+    image = compressed(story_of(passages, letters, optimize_alphabet=own_alphabet), room)
     assert ("end_far_passage" in image.routines) == (room != NEAR)
     assert len(image.tables["TEXT_SPELLINGS"].data) < room
     assert len(link(image).data) < len(link(plain).data)
@@ -115,6 +118,34 @@ def test_a_little_text_is_left_alone():
     image = story_of([["the rusty gate of the keeper"]])
     shrink(image, tuning=Tuning().for_size())
     assert "print_passage" not in image.routines
+
+
+def test_the_decoder_reads_nothing_beyond_its_table():
+    """It reads a word at the last code, and ZVM and Bocfel refuse that at the end of the file."""
+    image = compressed(story_of([["aaaaaaaaaaaa"], ["aaaaaaaaaaaaa"]] * 5), NEAR)
+    *_, (offset, size, last) = struct.iter_unpack(">HHB", image.tables["TEXT_ROWS"].data)
+    last_code = offset + ((last + 1) * size - 2) // 2
+    assert last_code + 2 <= len(image.tables["TEXT_SPELLINGS"].data)
+
+
+def test_far_text_has_no_word_too_long_for_frotz():
+    text = far.as_text("7" * 1000, ascii_lowercase)
+    assert far.LONGEST_WORD - 3 <= max(map(len, text.split())) <= far.LONGEST_WORD + 3
+
+
+def test_groups_that_only_end_a_word_are_skipped(monkeypatch):
+    monkeypatch.setattr(far, "LONGEST_WORD", 4)
+    random = Random(2)
+    image = compressed(story_of([[" ".join(random.choices(WORDS, k=40))] for _ in range(30)]), FAR)
+    assert "end_far_passage" in image.routines
+
+
+def test_no_text_is_far_if_the_digits_would_not_be_ascii():
+    random = Random(2)
+    passages = [[" ".join(random.choices(WORDS, k=40))] for _ in range(30)]
+    image = compressed(story_of(passages, optimize_alphabet=True), FAR)
+    assert "é" in image.charset.alphabet[:26]
+    assert "print_passage" in image.routines and "end_far_passage" not in image.routines
 
 
 def test_far_parts_begin_at_spaces_that_are_printed():

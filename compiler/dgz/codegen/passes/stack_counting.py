@@ -75,7 +75,7 @@ def counted_in_line(call: Instr, save: Label, level: Level, bound: Charge | int)
 
 
 def counted_by_routines(call: Instr, level: Level, charge: Charge, image: Image) -> Code:
-    """Afterwards `unwinding` is set only if the caller must save its frame."""
+    """If `unwinding` is set afterwards, the caller must return, and first save its frame if it has more to do."""
     opener = made_to_order(f"open counted call {level.number}", 3, Result.VALUE)
     if opener.name not in image.routines:
         image.routines[opener.name] = _opener(opener.name, level)

@@ -133,6 +133,10 @@ def _calls(code: Code) -> list[tuple[int, Instr]]:
     return [(position, instr) for position, instr in enumerate(code) if type(instr) is Instr and instr.op == "call"]
 
 
+def _following(code: Code, position: int) -> Instr:
+    return next(instr for at in range(position + 1, len(code)) if type(instr := code[at]) is Instr)
+
+
 class _Callees:
     def __init__(self, summaries: Mapping[str, Summary]) -> None:
         self._summaries = summaries
@@ -191,6 +195,8 @@ class _Rewriter:
                 added = [instr]
             else:
                 added = [instr, if_unwinding(save)]
+            if save is RETURN_FALSE and _following(old, position).op == "unreachable":
+                added.append(Instr("rfalse"))  # while the stack unwinds, the callee does return
             code += [*old[copied:position], *_with_origin_of(instr, added), resume]
             copied = position + 1
         code += old[copied:]
@@ -204,10 +210,9 @@ class _Rewriter:
         self._routine.code = code + self._cold
 
     def _is_last(self, code: Code, position: int, callees: list[str]) -> bool:
-        """Whether the routine would only pass on the callee's result, and so need not be entered again."""
-        instr = code[position]
-        following = next(code[at] for at in range(position + 1, len(code)) if isinstance(code[at], Instr))
-        assert isinstance(instr, Instr) and isinstance(following, Instr)
+        """Whether the routine would only pass on the callee's result, if any, and so need not be entered again."""
+        instr, following = code[position], _following(code, position)
+        assert isinstance(instr, Instr)
         if instr.note is KEEPS_FRAME:
             return False
         summaries = [self._summaries[callee] for callee in callees]

@@ -13,7 +13,14 @@ BASE: Final = 27
 GROUP_BITS: Final = 14
 NIBBLE_BITS: Final = 4
 SHORTEST_FAR: Final = 36  # characters; fewer are smaller as plain Z-text
-LONGEST_PART: Final = 400  # characters, unless it has no space; the buffer must hold one
+LONGEST_PART: Final = 400  # characters, unless it has no space; this keeps the buffer small
+# Frotz holds each word in a buffer, which in some builds has 200 places, even on its way to stream 3.
+LONGEST_WORD: Final = 120
+
+
+def suits(letters: str) -> bool:
+    """Whether they can be the digits. jzip does not send every other letter to stream 3 as its own code."""
+    return letters.isascii()
 
 
 class FarPassage(NamedTuple):
@@ -42,6 +49,8 @@ def as_text(nibbles: str, letters: str) -> str:
     bits = int(f"{spare_bits // NIBBLE_BITS:x}{nibbles}", 16) << spare_bits
     text = ""
     for group in reversed(range(groups)):
+        if len(text) - text.rfind(" ") > LONGEST_WORD:
+            text += digits[-1] + "  "  # a group that is too large, which the decoder skips
         first, rest = divmod((bits >> GROUP_BITS * group) % (1 << GROUP_BITS), BASE * BASE)
         text += digits[first] + digits[rest // BASE] + digits[rest % BASE]
     return text

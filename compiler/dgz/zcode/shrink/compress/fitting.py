@@ -40,12 +40,13 @@ class Fitting:
             tables = Tables(self._grammar, near, parts, self._directives, self._words, self._charset)
             if tables.size <= room:
                 return tables
-            self._free(2 * (tables.size - room + MARGIN))
+            self._free(nibbles=2 * (tables.size - room + MARGIN))
         return None
 
     def _free(self, nibbles: int) -> None:
         """The longest passages lose least by being far."""
-        for text in sorted(self.near, key=len, reverse=True):
+        may_be_far = self.near if far.suits(letters_of(self._charset)) else ()
+        for text in sorted(may_be_far, key=len, reverse=True):
             if nibbles > 0 and (passage := far.cut(text, self._opening)):
                 self.far[text] = passage
                 del self.near[text]

@@ -37,6 +37,7 @@ PRUNING_ROUNDS: Final = 3
 # While pieces are being added, a use of one is charged this share of its part of the piece's own size.
 AMORTISED: Final = 0.8
 LONGEST_RUN: Final = 4  # pieces
+LONGEST_PIECE: Final = 200  # characters; it bounds the time that spelling takes
 SEED_LENGTHS: Final = range(4, 40)  # in words, of the repeats that the search begins with
 _WORD: Final = re.compile(r" ?\w+|.", re.DOTALL)
 
@@ -60,7 +61,7 @@ class Grammar:
     def search(self, texts: Sequence[str], most_pieces: int) -> None:
         self.uses = _seeds(texts)
         self.short = dict.fromkeys(piece for piece, _ in self.uses.most_common(FIRST_BYTES // 2))
-        self._pieces = list(self.uses)
+        self._pieces = [piece for piece in self.uses if len(piece) <= LONGEST_PIECE]
         for number in range(GROWING_ROUNDS + PRUNING_ROUNDS):
             is_growing = number < GROWING_ROUNDS
             self.spell(texts, AMORTISED if is_growing else 0)
@@ -132,7 +133,7 @@ class Grammar:
                 runs.update(zip(*[spelling[start:] for start in range(length)], strict=False))
         for run, count in runs.items():
             piece = "".join(run)
-            if count > 1 and piece not in self.uses:
+            if count > 1 and len(piece) <= LONGEST_PIECE and piece not in self.uses:
                 otherwise = self.size_of(run)
                 size = SYLLABLE_SIZE if self._is_syllable(piece) else otherwise
                 if self._gain(count, otherwise, size) > 0:

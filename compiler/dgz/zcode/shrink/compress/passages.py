@@ -97,6 +97,7 @@ class Passages:
             return None
         if self._words_below(callee(instr)) > MOST_DIRECTIVE_WORDS:
             return None
+        # The argument need not be meant as a letter: either way, the routine gets the same number.
         if len(instr.args) == 2 and instr.args[1] in range(ord("a"), ord("z") + 1):
             return Step("call", instr.args[:1], takes_letter=True)
         return Step("call", instr.args)

@@ -172,4 +172,5 @@ def _row_tables(rows: list[Row]) -> tuple[bytes, bytes, list[Datum]]:
         entries += struct.pack(">HHB", len(spellings) & 0xFFFF, row.size, len(row.spellings) - 1)
         digits = "".join(row.spellings)
         spellings += bytes.fromhex(digits + "0" * (len(digits) % 2))
+    spellings.append(0)  # the decoder reads a word even for a code of one byte, and this table may end the file
     return bytes(spellings), bytes(entries), pages
