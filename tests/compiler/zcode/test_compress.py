@@ -143,7 +143,7 @@ def test_groups_that_only_end_a_word_are_skipped(monkeypatch):
 def test_no_text_is_far_if_the_digits_would_not_be_ascii():
     random = Random(2)
     passages = [[" ".join(random.choices(WORDS, k=40))] for _ in range(30)]
-    image = compressed(story_of(passages, optimize_alphabet=True), FAR)
+    image = compressed(story_of(passages, optimize_alphabet=True), 900)
     assert "é" in image.charset.alphabet[:26]
     assert "print_passage" in image.routines and "end_far_passage" not in image.routines
 
