@@ -146,12 +146,13 @@ class Shapes(Templates):
     def wide(self):
         """More live variables than a routine has locals, and sometimes more than the heap has words."""
         heap = self.options.heap
-        count = self.part_of(heap, 0.5, 2.6) if heap < 100 and self.chance(0.6) else self.random.randint(14, 40)
+        count = self.part_of(heap, 1.5, 3.5) if heap < 100 and self.chance(0.6) else self.random.randint(14, 40)
         steps = " ".join(f"($X plus {index} into $V{index})" for index in range(count))
         values = " ".join(f"$V{index}" for index in range(count))
-        middle = self.choice(
-            ["", "", "IDLE", "(upto% 5 $Made) $Made", f"(if) {COUNT_DOWN} (then) (wide% $M $X) (endif)"]
-        )
+        recursion = f"(if) {COUNT_DOWN} (then) (wide% $M $X) (endif)"
+        middle = self.choice(["", "", "IDLE", "(upto% 5 $Made) $Made", recursion])
+        if count > heap:
+            middle = recursion  # only then are the variables kept on the heap
         use = self.choice([values, f"(if) (never) (then) {values} (endif) $V0"])
         ballast = self.part_of(min(heap, 2000), 0, 0.5)
         work = f"(random from 1 to 3 into $X) (upto% {ballast} $L) (wide% 2 $X) STAR(wide% 0 $X) (last% $L $Z) $Z"
