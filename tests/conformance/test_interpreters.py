@@ -112,7 +112,8 @@ def wordy_story():
     random = Random(1)
     words = ["the", "a", "keeper", "Lighthouse", "gate,", "behind.", "it's", "(uppercase)", "(no space)", "(line)"]
     rules = [f"(tell {number}) {' '.join(random.choices(words, k=random.choice([3, 40])))}" for number in range(60)]
-    rules.append("(tell 60) " + "many short lines (line) " * 60)  # jzip must know where each ends
+    # Some of these lines just fit on jzip's screen.
+    rules.append("(tell 60) " + " (line) ".join("gate " * 38 + "x" * length for length in range(1, 15)))
     numbers = " ".join(map(str, range(320)))
     entry = f"(program entry point) (exhaust) {{ *($N is one of [{numbers}]) (tell $N) (line) }}"
     with tempfile.TemporaryDirectory() as folder:

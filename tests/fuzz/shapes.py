@@ -25,7 +25,7 @@ def shape(random, setting):
         shapes += [writer.bindings] * 2
     if setting.options.heap < 150:
         shapes += [writer.wide] * 2
-    return writer.rules(random.choice(shapes)())
+    return writer.rules(random.choice([*shapes, writer.long_cycle, writer.endless_chain])())
 
 
 class Shapes(Templates):
@@ -91,6 +91,29 @@ class Shapes(Templates):
         elsewhere = self.some(self.choice([f"(collect 1) {other} (into $L) $L", f"(exhaust) {other}", other]), 0.85)
         rounds = self.part_of(min(self.options.heap, 4000), 0.25, 0.7)
         return [*rules, self.run(f"{elsewhere} ({names[0]} {rounds}{argument})")]
+
+    def long_cycle(self):
+        """Too long to be inlined into one loop. Each step cuts a multi-query, with a term in hand."""
+        count = self.random.randint(9, 12)
+        rules = [f"(pick% {number}) (always) (always) (always)" for number in (1, 2, 3)]
+        rules += [*UPTO, "(step%-0 0 $Held) (just) done $Held"]
+        for index in range(count):
+            step = COUNT_DOWN if index == 0 else "($M = $N)"
+            following = f"{self.some('*', 0.3)}(step%-{(index + 1) % count} $M $Held)"
+            rules.append(f"(step%-{index} $N $Held) *(pick% $P) ($P > 1) (just) {step} {following}")
+        entries = " (or) ".join(f"(step%-{index} 1 $Held)" for index in range(count))
+        rounds = self.part_of(min(self.options.heap, 4000), 0.02, 0.12)
+        return [*rules, self.run(f"(upto% 2 $Held) (select) {entries} (cycling) (step%-0 {rounds} $Held)")]
+
+    def endless_chain(self):
+        """More nested queries than the stack has room for, none of which returns."""
+        count = self.random.randint(40, 110)
+        rules = [f"(link%-{count} $N) $N (quit)"]
+        for index in range(count):
+            this, following = f"(link%-{index} $N)", f"link%-{index + 1}"
+            rules += [f"{this} (never) odd ({following} $N)", f"{this} ($N plus 1 into $M) ({following} $M)"]
+            rules.append(f"{this} (quit)")
+        return [*rules, self.run("(random from 1 to 3 into $N) (link%-0 $N)")]
 
     def sharing(self):
         """Many references to one term, which would not fit as so many copies."""
