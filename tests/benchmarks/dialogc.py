@@ -20,7 +20,7 @@ GAMES = {
 FORUM_FILES = ["forum-generator.dg", "forum-driver.dg"]
 FORUM_PUZZLES = ["16 8 20", "27 13 30"]
 FROTZ_ROUNDS = 15
-COMPILE_ROUNDS = 5
+COMPILE_ROUNDS = 12  # a build of seconds seldom finds a busy machine quiet throughout
 ROOM_SEEDS = range(1, 6)
 
 
