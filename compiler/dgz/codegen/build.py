@@ -86,8 +86,7 @@ def _emit(plan: StoryPlan, economy: Economy) -> Routines:
 def _is_short_of_memory(plan: StoryPlan) -> bool:
     image = plan.image
     size = plan.options.tuning.other_memory + OBJECT_BYTES * len(image.objects) + ENTRY_BYTES * plan.data.space.words
-    for table in image.tables.values():
-        size += len(table.data) if isinstance(table.data, bytes) else 2 * len(table.data)
+    size += sum(table.size for table in image.tables.values())
     return size > MOST_ADDRESSABLE or plan.data.words_lacking() > 0
 
 

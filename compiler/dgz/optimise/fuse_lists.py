@@ -16,20 +16,11 @@ def fuse_lists(module: Module) -> None:
     for variant in module.variants:
         operations = nodes.walk(variant.body)
         if nodes.MakePair in map(type, operations):
-            mentions = _count_mentions(operations)
+            mentions = Counter(slot for node in operations for slot in nodes.slots(node))
             read_once = {slot for slot, count in mentions.items() if count == 2}  # the other mention writes it
             for block in nodes.all_blocks(variant.body):
                 if not _FUSING.isdisjoint(map(type, block)):
                     _fuse_block(block, read_once)
-
-
-def _count_mentions(operations: list[nodes.Node]) -> Counter[Slot]:
-    mentioned: list[Operand | None] = []
-    for node in operations:
-        if type(node) is not nodes.EnterRule:
-            mentioned += node.reads()
-            mentioned += node.writes()
-    return Counter([operand for operand in mentioned if type(operand) is Slot])
 
 
 def _fuse_block(block: nodes.Block, read_once: set[Slot]) -> None:

@@ -19,10 +19,9 @@ def find_liveness(params: list[Slot], operations: list[nodes.Node]) -> Liveness:
     starts = dict.fromkeys(params, 0)
     ends = starts.copy()
     for position, node in enumerate(operations):
-        for slot in (*node.reads(), *node.writes()):
-            if type(slot) is Slot:
-                starts.setdefault(slot, position + 1)
-                ends[slot] = position
+        for slot in nodes.slots(node):
+            starts.setdefault(slot, position + 1)
+            ends[slot] = position
     changes = [0] * (len(operations) + 1)
     heap_changes = changes.copy()
     for slot, start in starts.items():

@@ -71,7 +71,7 @@ def terms_variables(terms: Iterable[Term | None]) -> int:
     found = 0
     for term in terms:
         if type(term) is model.Var:
-            found |= 1 << term.index
+            found |= bitsets.only(term.index)
         elif type(term) is model.List:
             found |= terms_variables((*term.items, term.tail))
     return found

@@ -25,6 +25,10 @@ class Table:
     memory: Literal["dynamic", "static", "last dynamic", "first static"] = "static"
     purpose: str = "tables"  # the heading under which its size is reported
 
+    @property
+    def size(self) -> int:
+        return len(self.data) if isinstance(self.data, bytes) else 2 * len(self.data)
+
 
 @dataclass(slots=True)
 class ZObject:

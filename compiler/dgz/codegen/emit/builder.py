@@ -120,13 +120,12 @@ class Builder:
         while last > 0 and isinstance(block[last], nodes.Move):
             last -= 1
         origin, runs = self.origin, self.survey.frequencies.runs
-        is_counted = self.survey.frequencies.counted is not None
         for index, node in enumerate(block):
             if not self.reachable:
                 break
             self.commits = commits and index >= last
             if node in runs:
-                self.present_heat = self.heat(node) if is_counted else self.frame.heat * runs[node]
+                self.present_heat = self.heat(node)
             self._emit_node(self, node)
         self.origin = origin
 
@@ -216,7 +215,7 @@ class Builder:
     # Instructions
 
     def emit(self, op: str, *args: Operand, store: Place | None = None) -> None:
-        self._out.append(Instr(op, args, store, None, True, "", None, self.origin))
+        self._out.append(Instr(op, args, store, origin=self.origin))
 
     def compute(self, op: str, *args: Operand) -> Temp:
         result = Temp()
@@ -235,7 +234,7 @@ class Builder:
         self.changed(routine.effects)
 
     def branch(self, op: str, *args: Operand, to: Label, when: bool = True, store: Place | None = None) -> None:
-        self._out.append(Instr(op, args, store, to, when, "", None, self.origin))
+        self._out.append(Instr(op, args, store, to, when, origin=self.origin))
 
     def extend(self, code: Sequence[Instr | Label]) -> None:
         for item in code:

@@ -92,7 +92,7 @@ class Memory:
         if len(tables) > 1 and memory in ("last dynamic", "first static"):
             raise CodeError(f"there are {len(tables)} {memory} tables")
         # Words first, so that each has an even address.
-        for table in sorted(tables, key=lambda table: _size(table.data) % 2):
+        for table in sorted(tables, key=lambda table: table.size % 2):
             self.addresses[table.name] = self._add(table.purpose, table.data)
 
     def _add_globals(self, names: list[str]) -> dict[str, int]:
@@ -112,7 +112,7 @@ class Memory:
         if unicode_table:
             self._add("character tables", unicode_table)
         # Bocfel refuses a story whose dynamic memory could not hold all 240 globals and the default properties.
-        last = sum(_size(table.data) for table in self._tables if table.memory == "last dynamic")
+        last = sum(table.size for table in self._tables if table.memory == "last dynamic")
         self._pad_to(HEADER_SIZE + 2 * MOST_GLOBALS + PROPERTY_DEFAULT_BYTES - last)
         self._pad_to(self.size + self.size % 2)
         self._add_tables("last dynamic")
@@ -135,8 +135,8 @@ class Memory:
         self._add_tables("first static")
         for name, abbreviation in self.abbreviations.items():
             self._add_filler(name, pack(text.spell(abbreviation)), "abbreviations")
-        for table in sorted(self._tables, key=lambda table: _size(table.data)):
-            size = _size(table.data)
+        for table in sorted(self._tables, key=lambda table: table.size):
+            size = table.size
             if table.memory == "static" and size and size % 2 == 0 and self.filler_bytes + size <= MOST_FILLER_BYTES:
                 self._add_filler(table.name, table.data, table.purpose)
         fillers = {each.name for each in self.fillers}

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Final
 
 from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, STACK, Code, Global, Instr, Label, Operand, Symbol, Temp
+from dgz.zcode.liveness import written
 from dgz.zcode.opcodes import (
     ARITHMETIC,
     BY_REFERENCE,
@@ -242,8 +243,7 @@ def _forget_effects(instr: Instr, values: KnownValues) -> None:
         values.memory = {}
         if op in RUNS_CODE:
             values.globals = {}
-    place = instr.args[0] if op in UPDATES else instr.store
-    if place is not None:
+    if (place := written(instr)) is not None:
         values.forget(place)
 
 

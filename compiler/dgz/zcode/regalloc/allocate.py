@@ -5,8 +5,7 @@ from __future__ import annotations
 from dgz.tuning import DEFAULT_TUNING, Tuning
 from dgz.zcode.errors import CodeError
 from dgz.zcode.instructions import LOCALS, Code, Instr, Operand, Routine, Temp, Variable
-from dgz.zcode.liveness import first_variables, liveness, loop_depths, number_temps
-from dgz.zcode.opcodes import UPDATES
+from dgz.zcode.liveness import first_variables, liveness, loop_depths, number_temps, written
 from dgz.zcode.opt.passes import optimise_allocated
 from dgz.zcode.opt.stack import use_stack
 from dgz.zcode.regalloc.spill import Spiller, spill
@@ -77,7 +76,7 @@ class _InterferenceGraph:
             for arg in instr.args:
                 if type(arg) is Temp and arg not in conflicts:
                     conflicts[arg] = 0
-            changed = instr.args[0] if instr.op in UPDATES else instr.store
+            changed = written(instr)
             if type(changed) is Temp:
                 live = live_after[position]
                 if instr.op == "move" and type(source := instr.args[0]) is Temp:

@@ -20,7 +20,7 @@ from dgz.codegen.abi.symbols import CAPITAL_PENDING, COLLECTING_DEPTH, SPACING
 from dgz.tuning import Tuning
 from dgz.zcode.instructions import RETURN_FALSE, RETURN_TRUE, Code, Global, Instr, Label, Routine, Symbol
 from dgz.zcode.liveness import written
-from dgz.zcode.opcodes import ENDS_FLOW, UPDATES
+from dgz.zcode.opcodes import ENDS_FLOW
 
 AUTOMATIC: Final = 1
 TIGHT: Final = 2
@@ -155,7 +155,7 @@ class SpacingStates:
                 continue
             before[position] = taken = states
             op = instr.op
-            place = instr.args[0] if op in UPDATES else instr.store
+            place = written(instr)
             if not states and place != COLLECTING_DEPTH:
                 continue
             if result is None or instr.args != (result,):
@@ -233,7 +233,7 @@ def _may_change_state(instr: Instr) -> bool:
     op = instr.op
     if op == "catch" or (op == "call" and called_or_resumed(instr) is None):
         return True
-    return (instr.args[0] if op in UPDATES else instr.store) in _STATE
+    return written(instr) in _STATE
 
 
 def _after_write(instr: Instr, states: int) -> int:

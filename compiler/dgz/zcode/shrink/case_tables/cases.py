@@ -13,6 +13,7 @@ from typing import Final, NamedTuple
 
 from dgz.zcode.instructions import STACK, Code, Instr, Label, Operand, Place, Variable
 from dgz.zcode.opcodes import ENDS_FLOW, RUNS_CODE, signed
+from dgz.zcode.opt.jumps import label_positions
 
 LARGEST_CASE: Final = 12  # instructions
 MOST_NUMBERS: Final = 62  # `scan_table` takes rows of up to 127 bytes
@@ -52,7 +53,7 @@ class Switches:
 
     def __init__(self, code: Code) -> None:
         self._code = code
-        self._positions = {label: position for position, label in enumerate(code) if type(label) is Label}
+        self._positions = label_positions(code)
         self._incoming = Counter([instr.target for instr in code if type(instr) is Instr])
         self._taken: set[int] = set()
 

@@ -82,7 +82,7 @@ class Tables:
 
     @property
     def size(self) -> int:
-        return sum(len(each.data) * (1 if isinstance(each.data, bytes) else 2) for each in self.tables)
+        return sum(table.size for table in self.tables)
 
     def add_to(self, image: Image) -> None:
         image.tables.update((table.name, table) for table in self.tables)
